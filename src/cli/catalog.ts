@@ -1,0 +1,21 @@
+/** Every command, in the order that help lists them. Each has a file of its name in `commands/`. */
+export const COMMANDS: Record<string, string> = {
+  init: 'Set up .qa/ for an app',
+  doctor: 'Check the browser, Codex, 1Password, the config and the app',
+  tickets: 'Show how tickets were read',
+  auth: 'Sign in and save the login of a role',
+  probe: 'Sign in, then have one agent confirm the login',
+  fanout: 'Test tickets with agents, re-verify their verdicts and write a report',
+  replay: 'Run recordings, with no model',
+  report: "Open a run's report",
+  ui: 'Review verdicts, past runs and jobs in the browser',
+  recheck: 'Measure a ticket again with a fresh login',
+  review: 'Confirm or overturn a verdict',
+  export: 'Write recordings as Playwright specs',
+  mcp: "Serve a ticket's guarded browser to any MCP client",
+  merge: 'Make one run from the runs of shards',
+  worker: 'Take tickets from a Redis queue',
+  clean: 'Remove old runs',
+  agent: 'Run and supervise Codex jobs in the background',
+  team: 'Run coding jobs in waves, or implement, review and fix',
+};

@@ -1,0 +1,30 @@
+#!/usr/bin/env node
+import { createRequire } from 'node:module';
+import { Command } from 'commander';
+import { COMMANDS } from './catalog.js';
+import { reportFailure } from './failure.js';
+
+interface CommandModule {
+  define(command: Command): void;
+}
+
+const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
+const program = new Command('qa')
+  .description('Browser QA by Codex agents, with verdicts that prove themselves')
+  .version(version)
+  .enablePositionalOptions()
+  .showHelpAfterError('(--help shows the usage)');
+
+const [first, second] = process.argv.slice(2);
+const wanted = first === 'help' ? second : first;
+
+try {
+  for (const [name, summary] of Object.entries(COMMANDS)) {
+    const command = program.command(name).summary(summary).description(summary);
+    // Only the command in use is loaded: `qa agent status` must not pay for Playwright.
+    if (name === wanted) ((await import(`./commands/${name}.js`)) as CommandModule).define(command);
+  }
+  await program.parseAsync();
+} catch (error) {
+  process.exitCode = reportFailure(error);
+}
