@@ -1,0 +1,184 @@
+import { z } from 'zod';
+
+export const RUN_VERSION = 1;
+
+export const verdictSchema = z.enum(['pass', 'fail', 'blocked', 'disputed']);
+export const proofSchema = z.enum(['replayed', 'checked', 'judged', 'human', 'none']);
+
+/** Why something could not be tested. */
+export const causeSchema = z.enum([
+  'agent', // the agent said so
+  'no-verdict',
+  'ungrounded',
+  'guard',
+  'login',
+  'setup',
+  'app',
+  'browser',
+  'model',
+  'timeout',
+  'stopped',
+  'step', // a recorded step can no longer be taken
+  'no-recording',
+]);
+
+const usageSchema = z.object({ input: z.number(), cached: z.number(), output: z.number() });
+const requestSchema = z.object({ method: z.string(), url: z.string() });
+
+// Every path in a record resolves from the project's root.
+
+export const checkResultSchema = z.object({
+  /** The check in words, such as: text of heading "Orders". */
+  description: z.string(),
+  expected: z.string(),
+  found: z.string(),
+  outcome: z.enum(['held', 'failed', 'unknown']),
+  /** How many of the attempt's steps came before it. */
+  afterSteps: z.int(),
+  screenshot: z.string().optional(),
+  /** Where the element is in the screenshot, as fractions of its width and height. The page draws the mark. */
+  mark: z.object({ x: z.number(), y: z.number(), width: z.number(), height: z.number() }).optional(),
+  /** The agent's reason for taking the check back. */
+  withdrawn: z.string().optional(),
+});
+
+export const replayResultSchema = z.object({
+  /** `broken`: a step could not be taken. `fault`: the environment got in the way. */
+  outcome: z.enum(['pass', 'fail', 'broken', 'fault']),
+  detail: z.string(),
+  checks: z.array(checkResultSchema),
+});
+
+/** What one attempt found for one criterion. */
+export const opinionSchema = z.object({
+  task: z.string(),
+  by: z.enum(['agent', 'second', 'recording']),
+  verdict: z.enum(['pass', 'fail', 'blocked']),
+  cause: causeSchema.optional(),
+  note: z.string(),
+  checks: z.array(checkResultSchema),
+  judged: z.object({ screenshot: z.string(), reason: z.string() }).optional(),
+  /** The agent's reason why text that the criterion quotes is not meant literally. */
+  notLiteral: z.string().optional(),
+  /** Why the checks do not carry the verdict. */
+  ungrounded: z.string().optional(),
+  /** The agent had run script in the page, so its checks count only once they have replayed. */
+  scripted: z.boolean().optional(),
+  replays: z.array(replayResultSchema),
+});
+
+export const decisionSchema = z.object({
+  action: z.enum(['confirm', 'overturn']),
+  verdict: z.enum(['pass', 'fail', 'blocked']),
+  by: z.string(),
+  at: z.string(),
+  reason: z.string(),
+});
+
+export const criterionResultSchema = z.object({
+  text: z.string(),
+  /** What stands: the latest decision's verdict, or else the machine's. */
+  verdict: verdictSchema,
+  proof: proofSchema,
+  /** One or two sentences on how the machine's verdict came about. */
+  reason: z.string(),
+  cause: causeSchema.optional(),
+  flaky: z.boolean(),
+  /** Why a second look was called for, in words. */
+  surprises: z.array(z.string()),
+  opinions: z.array(opinionSchema),
+  /** Set once a person has decided, so that nothing is erased. */
+  machine: z.object({ verdict: verdictSchema, proof: proofSchema }).optional(),
+  decisions: z.array(decisionSchema),
+  /** Replays that a person asked for. They change no verdict. */
+  rechecks: z.array(replayResultSchema.extend({ at: z.string() })),
+  /** The same criterion in the last run that had it, and what a person decided there. */
+  previous: z.object({ verdict: verdictSchema, decision: decisionSchema.optional() }).optional(),
+  /** The recording expected something else than this run's checks do. */
+  expectationChanged: z.object({ before: z.array(z.string()), after: z.array(z.string()) }).optional(),
+});
+
+export const attemptSchema = z.object({
+  task: z.string(),
+  kind: z.enum(['agent', 'second', 'recording', 'replay']),
+  jobId: z.string().optional(),
+  startedAt: z.string(),
+  seconds: z.number(),
+  usage: usageSchema,
+  summary: z.string(),
+  /** Why the attempt does not count, or ended without a verdict. */
+  fault: z.object({ cause: causeSchema, message: z.string() }).optional(),
+  /** The steps in words. */
+  steps: z.array(z.string()),
+  /** The file with its steps and checks as data, which `qa recheck` replays. */
+  journal: z.string().optional(),
+  finalUrl: z.string().optional(),
+  screenshots: z.array(z.string()),
+  trace: z.string().optional(),
+  consoleErrors: z.array(z.string()),
+  networkErrors: z.array(z.string()),
+  writes: z.array(requestSchema),
+  /** Whether the agent says that it undid its writes. */
+  undone: z.boolean().optional(),
+  /** `rule` is the line for `guard.allow` or `guard.drop` that matches the request. */
+  refusals: z.array(requestSchema.extend({ reason: z.string(), harmless: z.boolean(), rule: z.string() })),
+});
+
+export const ticketResultSchema = z.object({
+  id: z.string(),
+  title: z.string(),
+  description: z.string(),
+  file: z.string(),
+  role: z.string().optional(),
+  tags: z.array(z.string()),
+  /** A hash of all that the ticket asks for. */
+  fingerprint: z.string(),
+  verdict: verdictSchema,
+  /** The Markdown report. */
+  report: z.string(),
+  criteria: z.array(criterionResultSchema),
+  attempts: z.array(attemptSchema),
+  /** What a person must know whatever the verdict, such as a failed teardown. */
+  warnings: z.array(z.string()),
+  recording: z.enum(['saved', 'replayed', 'repaired', 'retired', 'none']),
+  previous: z.object({ runId: z.string(), verdict: verdictSchema }).optional(),
+  seconds: z.number(),
+  usage: usageSchema,
+});
+
+export const runSchema = z.object({
+  version: z.literal(RUN_VERSION),
+  /** Sorts by time. */
+  runId: z.string(),
+  dir: z.string(),
+  command: z.enum(['fanout', 'probe', 'replay', 'mcp', 'merge']),
+  /** `stopped`: it ended early, and `stopReason` says why. */
+  state: z.enum(['running', 'finished', 'stopped']),
+  stopReason: z.string().optional(),
+  startedAt: z.string(),
+  finishedAt: z.string().optional(),
+  baseUrl: z.string(),
+  model: z.string(),
+  effort: z.string(),
+  /** `of` is a hash of the whole selection that was split. */
+  shard: z.object({ index: z.int(), count: z.int(), of: z.string() }).optional(),
+  /** Every ticket that the run set out to test. Those not in `tickets` have no result yet. */
+  planned: z.array(z.object({ id: z.string(), title: z.string(), file: z.string() })),
+  probes: z.array(ticketResultSchema),
+  tickets: z.array(ticketResultSchema),
+  warnings: z.array(z.string()),
+  usage: usageSchema,
+});
+
+export type Verdict = z.infer<typeof verdictSchema>;
+export type Proof = z.infer<typeof proofSchema>;
+export type Cause = z.infer<typeof causeSchema>;
+export type Usage = z.infer<typeof usageSchema>;
+export type CheckResult = z.infer<typeof checkResultSchema>;
+export type ReplayResult = z.infer<typeof replayResultSchema>;
+export type Opinion = z.infer<typeof opinionSchema>;
+export type Decision = z.infer<typeof decisionSchema>;
+export type CriterionResult = z.infer<typeof criterionResultSchema>;
+export type Attempt = z.infer<typeof attemptSchema>;
+export type TicketResult = z.infer<typeof ticketResultSchema>;
+export type Run = z.infer<typeof runSchema>;
