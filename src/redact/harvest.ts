@@ -1,0 +1,67 @@
+import { isOpaque, isOrdinary, isUuid, namesData, namesSecret, namesToken } from './looks.js';
+
+/** Where a value was found decides how little it takes to suspect it. */
+export type Source = 'cookie' | 'storage' | 'response';
+
+const MAX_DEPTH = 12;
+/** Keys that say nothing, so that the enclosing key's name counts. */
+const WRAPPERS = /^(v|value|valueEncoded|val|data|raw|current|o|a|\d+)$/;
+const SCHEME = /^(?:Bearer|Basic|Token)\s+(\S+)$/i;
+
+function isSecret(name: string, value: string, source: Source, nested: boolean): boolean {
+  if (isOrdinary(value)) return false;
+  if (/^eyJ[\w-]+\.[\w-]+\./.test(value) || namesToken(name)) return true;
+  if (source === 'response') return namesSecret(name) && isOpaque(value) && !isUuid(value);
+  if (namesSecret(name)) return true;
+  if (nested || namesData(name)) return false;
+  return source === 'cookie' ? isOpaque(value, 12) : isOpaque(value, 20) && !isUuid(value);
+}
+
+function parseJson(text: string): unknown {
+  if (!/^\s*[[{"]/.test(text)) return undefined;
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function percentDecoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
+
+/** The secrets in a named value, which may be JSON to any depth. */
+export function* harvest(name: string, value: unknown, source: Source, depth = 0, nested = false): Generator<string> {
+  if (depth > MAX_DEPTH) return;
+  if (typeof value === 'object' && value !== null) {
+    // Key-value rows, as IndexedDB stores and Playwright's encoding of them have.
+    const row = value as Record<string, unknown>;
+    const label = [row.k, row.key, row.name].find((key) => typeof key === 'string');
+    for (const [key, inner] of Object.entries(row)) {
+      if (!WRAPPERS.test(key)) yield* harvest(key, inner, source, depth + 1, true);
+      else yield* harvest(label ?? name, inner, source, depth + 1, true);
+    }
+    return;
+  }
+  if (typeof value !== 'string') return;
+
+  const parsed = parseJson(source === 'cookie' ? percentDecoded(value) : value);
+  if (parsed !== undefined) {
+    yield* harvest(name, parsed, source, depth + 1, nested);
+    return;
+  }
+  const bare = SCHEME.exec(value)?.[1];
+  if (bare !== undefined && !isOrdinary(bare)) yield bare;
+  if (!isSecret(name, value, source, nested)) return;
+  yield value;
+  // A signed cookie wraps an id that the app also uses alone.
+  if (source === 'cookie' && !value.startsWith('eyJ')) {
+    yield* percentDecoded(value)
+      .split(/[.:|&]|--/)
+      .filter((part) => isOpaque(part, 20) && !isUuid(part));
+  }
+}
