@@ -1,0 +1,68 @@
+import type { Command } from 'commander';
+import colors from 'picocolors';
+import { inspectTickets } from '../../project/load.js';
+import { formatPlace, printable, problemsError } from '../../project/problem.js';
+import type { Ticket } from '../../project/ticket.js';
+
+const count = (n: number, one: string, many: string) => `${n} ${n === 1 ? one : many}`;
+const hanging = (label: string, text: string) => printable(text).replaceAll('\n', `\n${' '.repeat(label.length)}`);
+
+function show(ticket: Ticket, full: boolean): string {
+  const { viewport, device, locale, timezone } = ticket.browser;
+  const { role, url, changes, owns, setup, teardown, uploads, tags } = ticket;
+  const settings = {
+    role,
+    url,
+    changes,
+    writes: ticket.writes?.map(({ method, path }) => `${method ?? ''} ${path}`.trim()),
+    owns,
+    setup,
+    teardown,
+    uploads,
+    login: ticket.testsLogin ? 'its own' : undefined,
+    browser: [viewport && `${viewport.width}x${viewport.height}`, device, locale, timezone],
+    expect: ticket.expect,
+    tags,
+    text: full ? ticket.description : undefined,
+  };
+  const access = changes.length > 0 ? colors.yellow('changes data') : colors.dim('read-only');
+  const lines = [
+    `${colors.bold(colors.cyan(printable(ticket.id)))}  ${colors.bold(printable(ticket.title).replaceAll('\n', ' '))}`,
+    `  ${colors.dim(`${printable(formatPlace(ticket))} ·`)} ${access}`,
+  ];
+  for (const [name, value] of Object.entries(settings)) {
+    const text = [value]
+      .flat()
+      .filter(Boolean)
+      .join(name === 'changes' ? '\n' : ', ');
+    const label = `  ${name.padEnd(9)}`;
+    if (text) lines.push(colors.dim(label) + hanging(label, text));
+  }
+  for (const [index, criterion] of ticket.criteria.entries()) {
+    const label = `  ${String(index + 1).padStart(String(ticket.criteria.length).length)}. `;
+    lines.push(colors.green(label) + hanging(label, criterion));
+  }
+  return `${lines.join('\n')}\n\n`;
+}
+
+export function define(command: Command): void {
+  command
+    .argument('[tickets...]', 'files, folders, ids or globs (default: .qa/tickets/)')
+    .option('--tag <tag>', 'only tickets with this tag (repeatable)', (tag, tags: string[] = []) => [...tags, tag])
+    .option('--full', 'show descriptions too')
+    .option('--json', 'print the tickets as JSON')
+    .action(async (targets: string[], options: { tag?: string[]; full?: boolean; json?: boolean }) => {
+      const { tickets, notes, problems } = await inspectTickets(process.cwd(), { targets, tags: options.tag });
+      if (!options.json && tickets.length > 0) {
+        const criteria = tickets.reduce((sum, ticket) => sum + ticket.criteria.length, 0);
+        process.stdout.write(tickets.map((ticket) => show(ticket, options.full ?? false)).join(''));
+        process.stdout.write(
+          `${count(tickets.length, 'ticket', 'tickets')}, ${count(criteria, 'criterion', 'criteria')}\n`,
+        );
+      }
+      for (const note of notes) process.stderr.write(`${colors.yellow('note')} ${note}\n`);
+      if (problems.length > 0) throw problemsError(problems);
+      // JSON leaves C1 controls and direction overrides raw; spelled out, they are still the same JSON.
+      if (options.json) process.stdout.write(`${printable(JSON.stringify(tickets, null, 2))}\n`);
+    });
+}

@@ -1,0 +1,174 @@
+import type { Nodes } from 'mdast';
+import { fromMarkdown } from 'mdast-util-from-markdown';
+import { gfmFromMarkdown } from 'mdast-util-gfm';
+import { gfm } from 'micromark-extension-gfm';
+import { criteriaQualifier, isScenarioTitle, sectionKind, stepLetter } from './vocabulary.js';
+
+/** A line of a ticket, or the lines of one table or code block. `from` and `to` count lines from 0. */
+export interface Block {
+  kind: 'heading' | 'item' | 'text' | 'table' | 'code';
+  text: string;
+  from: number;
+  to: number;
+  indent: number;
+  /** Of a heading: 1 to 6, or LABEL. */
+  level?: number;
+  /** Of an item. */
+  marker?: string;
+  rows?: string[][];
+  /** A code block that runs to the end of the ticket. */
+  unclosed?: boolean;
+}
+
+/** The level of a line that serves as a heading by being bold, ending in a colon or being a known name. */
+export const LABEL = 7;
+
+// Criteria are kept as written, so inline markup need not be parsed; people indent without meaning code.
+const UNUSED = [
+  'attention',
+  'strikethrough',
+  'labelStartLink',
+  'labelStartImage',
+  'labelEnd',
+  'definition',
+  'codeIndented',
+  'blockQuote',
+  'emailAutolink',
+  'wwwAutolink',
+  'protocolAutolink',
+];
+const OPTIONS = {
+  extensions: [gfm(), { disable: { null: UNUSED } }],
+  mdastExtensions: gfmFromMarkdown().map((extension) => ({ ...extension, transforms: [] })),
+};
+
+// Markdown's own markers, and those that word processors and plain text bring.
+const BULLET = String.raw`[-*+–—→]\s|[•◦▪▫●○■‣·⁃➢►\uf0b7\uf0a7]|-(?=\p{L})|\(?(?:\d{1,3}(?:\.\d{1,3})*|[a-z]|[ivx]{2,4})\)\s|(?:\d{1,3}(?:\.\d{1,3})*|[a-z](?!\.\s\p{L}\.)|[ivx]{2,4})\.\s|\d{1,3}[.)](?=\p{L})|\d{1,3}\\\.\s`;
+const BOX = String.raw`\[[ xX✓]?\](?!\()|[☐☑☒✅✓✔]\ufe0f?|\([/x]\)\s`;
+const NUMBERED = String.raw`[*_]{0,2}A[CK][ -]?#?\d{1,3}[*_]{0,2}(?:[:.)]|\s[-–])?[*_]{0,2}\s`;
+const MARKER = new RegExp(`^(?:${BULLET})?\\s*(?:${BOX})?\\s*(?:${NUMBERED})?\\s*`, 'u');
+
+const cellsOf = (row: string) =>
+  row
+    .trim()
+    .replace(/^\||(?<!\\)\|$/g, '')
+    .split(/(?<!\\)\|/)
+    .map((cell) => cell.trim().replaceAll('\\|', '|'));
+
+/** What the Markdown parser is sure of, by first line, and the lines with their comments blanked. */
+function parseStructure(source: string): { found: Map<number, Block>; lines: string[] } {
+  const found = new Map<number, Block>();
+  const comments: [number, number][] = [];
+  const pending: Nodes[] = [fromMarkdown(source, OPTIONS)];
+  for (let node = pending.pop(); node; node = pending.pop()) {
+    if ('children' in node) for (const child of node.children) pending.push(child);
+    if (!node.position) continue;
+    const { start, end } = node.position;
+    const place = { from: start.line - 1, to: end.line - 1, indent: start.column - 1, text: '' };
+    if (node.type === 'html') comments.push([start.offset!, end.offset!]);
+    if (node.type === 'table') found.set(place.from, { ...place, kind: 'table' });
+    if (node.type === 'code') {
+      const unclosed = !/\n\s*(```|~~~)[`~]*\s*$/.test(source.slice(start.offset, end.offset));
+      found.set(place.from, { ...place, kind: 'code', text: node.value, unclosed });
+    }
+    if (node.type === 'heading' && place.to > place.from) {
+      found.set(place.to - 1, { ...place, from: place.to - 1, kind: 'heading', level: node.depth });
+    }
+  }
+  let visible = '';
+  for (const [start, end] of comments.sort(([a], [b]) => a - b).concat([[source.length, source.length]])) {
+    visible += source.slice(visible.length, start);
+    visible += source.slice(start, end).replace(/<!--.*?-->/gs, (comment) => comment.replace(/[^\n]/g, '\0'));
+  }
+  return { found, lines: visible.replaceAll('\0', '').split('\n') };
+}
+
+function isLabel(text: string): boolean {
+  if (isScenarioTitle(text)) return true;
+  if (stepLetter(text) !== '-' || text.length > 80) return false;
+  if (sectionKind(text) !== undefined && !/[.!]$/.test(text)) return true;
+  if (/:[*_]*$/.test(text) && criteriaQualifier(text) !== undefined) return true;
+  return /^(\*\*[^*]+\*\*|__[^_]+__|\*[^*]+\*|<(b|strong)>.+<\/\2>):?$/.test(text) && !/[.!?][*_]+$/.test(text);
+}
+
+function blocksOfLine(line: string, index: number): Block[] {
+  const text = line.trim();
+  const place = { from: index, to: index, indent: /^\s*/.exec(line)![0].replaceAll('\t', '    ').length };
+  if (/^([-*_=]\s*)*$|^(<\/?(details|div|p|ul|ol|br)\b[^>]*>)+$/.test(text)) return [];
+  const html = /^(?:<details>)?<(?:h([1-6])|summary)>(.*)<\/\w+>$/.exec(text);
+  if (html) return [{ ...place, kind: 'heading', level: Number(html[1] ?? LABEL), text: html[2]! }];
+  const [, hashes, gap, heading = ''] = /^(#{1,6})(\s*)(.*)$/s.exec(text) ?? [];
+  if (hashes && (gap || sectionKind(heading))) {
+    return [{ ...place, kind: 'heading', level: hashes.length, text: heading.replace(/\s#+$/, '').trim() }];
+  }
+  if (/^<li>.*<\/li>$/.test(text)) return [{ ...place, kind: 'item', marker: '-', text: text.slice(4, -5) }];
+  const marker = MARKER.exec(`${text} `)![0];
+  const rest = text.slice(marker.length);
+  if (marker) {
+    const isHeading = place.indent === 0 && /criteri|kriteri/i.test(rest) && sectionKind(rest) === 'criteria';
+    return [
+      isHeading
+        ? { ...place, kind: 'heading', level: LABEL, text: rest }
+        : { ...place, kind: 'item', marker, text: rest },
+    ];
+  }
+  if (isLabel(text)) return [{ ...place, kind: 'heading', level: LABEL, text }];
+  return [{ ...place, kind: 'text', text }];
+}
+
+/** "Acceptance criteria: The badge shows 2." is a heading and a line. */
+function splitLabel(block: Block): Block[] {
+  if (block.kind !== 'text' && block.kind !== 'heading') return [block];
+  const [, label = '', rest = ''] = /^([^:]{2,40}:[*_]{0,2})\s+(.+)$/s.exec(block.text) ?? [];
+  if (block.kind === 'heading' || sectionKind(label) !== 'criteria' || block.indent > 0) return [block];
+  return [{ ...block, kind: 'heading', level: LABEL, text: label }, ...blocksOfLine(rest, block.from)];
+}
+
+export function toBlocks(source: string[]): Block[] {
+  const { found, lines } = parseStructure(
+    source.map((line) => line.replace(/^( {0,3}> ?)+(?=\D|\d+[.)] |$)/, '')).join('\n'),
+  );
+  const blocks: Block[] = [];
+  const isRow = (line = '') => /^\s*\|.*\|\s*$/.test(line);
+  for (let index = 0; index < lines.length; index++) {
+    const line = lines[index]!;
+    const known = found.get(index);
+    if (known?.kind === 'code') {
+      const inner = lines.slice(index + 1, known.unclosed ? known.to + 1 : known.to);
+      const letters = inner.map((step) => stepLetter(step.trim())).join('');
+      if (/[GW].*T/.test(letters)) {
+        const skipped = /^\s*(#|@|Feature:|Funktionalität:)/;
+        blocks.push(
+          ...toBlocks(inner.map((step) => (skipped.test(step) ? '' : step))).map((step) => ({
+            ...step,
+            from: step.from + index + 1,
+            to: step.to + index + 1,
+          })),
+        );
+      } else
+        blocks.push({
+          ...known,
+          text: lines
+            .slice(index, known.to + 1)
+            .map((row) => row.replace(new RegExp(`^ {0,${known.indent}}`), ''))
+            .join('\n'),
+        });
+      index = known.to;
+    } else if (known?.kind === 'table' || isRow(line)) {
+      let to = index;
+      while (isRow(lines[to + 1]) || (to < (known?.to ?? 0) && lines[to + 1]!.includes('|'))) to++;
+      const written = lines.slice(index, to + 1).map((row) => row.trim());
+      const rows = written
+        .map((row) => cellsOf(/^\|\|[^|]+\|\|/.test(row) ? row.replaceAll('||', '|') : row))
+        .filter((cells) => !cells.every((cell) => /^:?-+:?$/.test(cell)));
+      blocks.push({ kind: 'table', from: index, to, indent: line.search(/\S/), text: written.join('\n'), rows });
+      index = to;
+    } else {
+      const own = blocksOfLine(line, index);
+      const underlined =
+        known && own[0]?.kind !== 'item' && lines[index + 1]!.trim().length >= 3 && !/[.!]$/.test(line);
+      blocks.push(...(underlined ? [{ ...known, text: line.trim() }] : own.flatMap(splitLabel)));
+    }
+  }
+  return blocks;
+}

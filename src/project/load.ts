@@ -1,0 +1,75 @@
+import { statSync } from 'node:fs';
+import path from 'node:path';
+import { UsageError } from '../errors.js';
+import { readConfig, type Site } from './config.js';
+import { formatPlace, printable, type Problem, problemsError } from './problem.js';
+import type { Project } from './project.js';
+import { type Selection, selectTickets } from './select.js';
+import { idProblems, resolveTicket } from './ticket-checks.js';
+import type { Ticket } from './ticket.js';
+
+export interface Plan {
+  project: Project;
+  tickets: Ticket[];
+  /** Files that were skipped and doubtful lines, each as `file:line: text`. Show them to the user. */
+  notes: string[];
+}
+
+function nearestRoot(cwd: string): string | undefined {
+  for (let folder = path.resolve(cwd); ; folder = path.dirname(folder)) {
+    if (statSync(path.join(folder, '.qa'), { throwIfNoEntry: false })?.isDirectory()) return folder;
+    if (folder === path.dirname(folder)) return undefined;
+  }
+}
+
+/** The nearest folder at or above `cwd` that holds `.qa/`. */
+export function findRoot(cwd: string): string {
+  const root = nearestRoot(cwd);
+  if (root) return root;
+  throw new UsageError(`There is no .qa folder in ${path.resolve(cwd)} or above it.`, 'Run `qa init` to set one up.');
+}
+
+export async function loadProject(cwd: string): Promise<Project> {
+  const root = findRoot(cwd);
+  const { config, problems } = await readConfig(root);
+  if (!config) throw problemsError(problems);
+  return { root, config };
+}
+
+async function readTickets(cwd: string, root: string, site: Site, selection: Selection) {
+  const { selected, all, skipped, problems } = await selectTickets(cwd, root, selection);
+  const tickets: Ticket[] = [];
+  const notes = [...skipped];
+  for (const candidate of selected) {
+    const resolved = await resolveTicket(candidate, root, site);
+    const own = [...candidate.problems, ...resolved.problems];
+    if (own.length === 0) tickets.push(resolved.ticket);
+    problems.push(...own);
+    notes.push(
+      ...candidate.notes.map(({ line, text }) => `${formatPlace({ file: candidate.ticket.file, line })}: ${text}`),
+    );
+  }
+  return {
+    tickets,
+    notes: notes.map(printable),
+    problems: problems.concat(idProblems(selected, all, site.roles ?? [])),
+  };
+}
+
+/** The config and the selected tickets, or one UsageError with every problem in them. */
+export async function loadPlan(cwd: string, selection: Selection): Promise<Plan> {
+  const root = findRoot(cwd);
+  const { config, site, problems } = await readConfig(root);
+  const { tickets, notes, problems: ticketProblems } = await readTickets(cwd, root, site, selection);
+  if (!config || ticketProblems.length > 0) throw problemsError([...problems, ...ticketProblems]);
+  return { project: { root, config }, tickets, notes };
+}
+
+/** The tickets that can be read, beside the problems of the others. It needs no project, and uses one if it can. */
+export async function inspectTickets(
+  cwd: string,
+  selection: Selection,
+): Promise<{ tickets: Ticket[]; notes: string[]; problems: Problem[] }> {
+  const root = selection.targets.length > 0 ? (nearestRoot(cwd) ?? path.resolve(cwd)) : findRoot(cwd);
+  return readTickets(cwd, root, (await readConfig(root)).site, selection);
+}

@@ -1,0 +1,62 @@
+import { existsSync, readdirSync } from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import Handlebars from 'handlebars';
+import { messageOf, QaError } from '../errors.js';
+import { LIMITS } from './limits.js';
+import { problemsError } from './problem.js';
+import { readText } from './text-file.js';
+
+type Template = (data: unknown, options?: Handlebars.RuntimeOptions) => string;
+
+const BUILT_IN = fileURLToPath(new URL('../../qa-templates', import.meta.url));
+const templatesByRoot = new Map<string, Record<string, Template>>();
+
+function compile(absolute: string, file: string): Template {
+  const source = readText(absolute, file, LIMITS.yamlBytes);
+  if (typeof source !== 'string') throw problemsError([source]);
+  // preventIndent: an indented partial would otherwise indent the lines of the data too.
+  return Handlebars.compile(source, { noEscape: true, preventIndent: true });
+}
+
+function lazyTemplate(absolute: string, override?: string): Template {
+  let compiled: Template | undefined;
+  return (data, options) => {
+    try {
+      compiled ??= compile(absolute, override ?? absolute);
+      return compiled(data, options);
+    } catch (error) {
+      if (override === undefined || error instanceof QaError) throw error;
+      const remedy = `Mend it, or delete it to use ${path.join(BUILT_IN, path.basename(absolute))}.`;
+      throw problemsError([{ file: override, cause: `The template is broken: ${messageOf(error)}`, remedy }]);
+    }
+  };
+}
+
+function findTemplates(root: string): Record<string, Template> {
+  const templates: Record<string, Template> = {};
+  for (const folder of [BUILT_IN, path.join(root, '.qa', 'templates')].filter((folder) => existsSync(folder))) {
+    for (const name of readdirSync(folder).filter((name) => name.endsWith('.hbs'))) {
+      const override = folder === BUILT_IN ? undefined : `.qa/templates/${name}`;
+      templates[path.basename(name, '.hbs')] = lazyTemplate(path.join(folder, name), override);
+    }
+  }
+  return templates;
+}
+
+/**
+ * Renders `qa-templates/<name>.hbs`, or the project's `.qa/templates/<name>.hbs` if there is one. Nothing is
+ * escaped, and data is never read as a template. Every template is also a partial of its name.
+ */
+export function renderTemplate(
+  root: string,
+  name: string,
+  data: unknown,
+  helpers: Record<string, Handlebars.HelperDelegate> = {},
+): string {
+  const templates = templatesByRoot.get(root) ?? findTemplates(root);
+  templatesByRoot.set(root, templates);
+  const template = templates[name];
+  if (!template) throw new Error(`There is no template ${name}.hbs in ${BUILT_IN}`);
+  return template(data, { helpers, partials: templates });
+}
