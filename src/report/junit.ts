@@ -1,0 +1,110 @@
+import { create } from 'xmlbuilder2';
+import type { Run, TicketResult } from '../record/schema.js';
+import { decisiveCheck, evidenceLines, gist, leadingOpinion } from './evidence.js';
+import { entriesOf, troublesOf, type Entry } from './triage.js';
+import { oneLine, printable, shorten } from './words.js';
+
+interface Case {
+  name: string;
+  problem?: { tag: 'failure' | 'error'; type: string; message: string; body: string };
+  screenshot?: string | undefined;
+}
+
+interface Suite {
+  id: string;
+  name: string;
+  file?: string | undefined;
+  seconds: number;
+  cases: Case[];
+  warnings: string[];
+}
+
+/** A suite for each ticket and a case for each criterion. Whatever was not tested is an error, never a skip. */
+export function junitXml(run: Run): string {
+  const suites = [...runSuite(run), ...entriesOf(run).map(ticketSuite)];
+  const seconds = suites.reduce((sum, suite) => sum + suite.seconds, 0);
+  const all = suites.flatMap((suite) => suite.cases);
+  const top = create({ version: '1.0', encoding: 'UTF-8' }).ele('testsuites', {
+    name: attribute(`qa ${run.command}`),
+    ...totals(all, seconds),
+  });
+  for (const suite of suites) {
+    const parent = top.ele('testsuite', {
+      name: attribute(suite.name),
+      ...totals(suite.cases, suite.seconds),
+      skipped: 0,
+      timestamp: attribute(run.startedAt.slice(0, 19)),
+    });
+    for (const { name, problem, screenshot } of suite.cases) {
+      const element = parent.ele('testcase', {
+        classname: attribute(suite.id),
+        name: attribute(name),
+        time: (suite.seconds / suite.cases.length).toFixed(3),
+        ...(suite.file && { file: attribute(suite.file) }),
+      });
+      if (!problem) continue;
+      const message = attribute(shorten(problem.message, 500));
+      element.ele(problem.tag, { type: problem.type, message }).txt(text(problem.body));
+      if (screenshot) element.ele('system-out').txt(`[[ATTACHMENT|${attribute(screenshot)}]]`);
+    }
+    if (suite.warnings.length > 0) parent.ele('system-err').txt(text(suite.warnings.join('\n')));
+  }
+  return `${top.end({ prettyPrint: true })}\n`;
+}
+
+function runSuite(run: Run): Suite[] {
+  if (run.state === 'finished') return [];
+  const message = troublesOf(run).join(' ') || 'The run had not ended when this file was written.';
+  const cases = [errorCase('The run finishes', run.state, message)];
+  return [{ id: 'run', name: `Run ${run.runId}`, seconds: 0, cases, warnings: run.warnings }];
+}
+
+function ticketSuite({ id, title, ticket, probe, status }: Entry): Suite {
+  const cases = ticket?.criteria.length
+    ? criterionCases(ticket, probe)
+    : [errorCase(title, status, 'The ticket has no result in this run.')];
+  const { file, seconds = 0, warnings = [] } = ticket ?? {};
+  return { id, name: `${id}: ${title}`, file, seconds, cases, warnings };
+}
+
+function criterionCases(ticket: TicketResult, probe: boolean): Case[] {
+  return ticket.criteria.map((criterion, index) => {
+    const name = `${index + 1}. ${criterion.text}`;
+    if (criterion.verdict === 'pass') return { name };
+    const opinion = leadingOpinion(criterion);
+    return {
+      name,
+      screenshot: opinion && (decisiveCheck(opinion)?.screenshot ?? opinion.judged?.screenshot),
+      problem: {
+        // A failed probe is a fault of the environment, and says nothing of the app's behaviour.
+        tag: criterion.verdict === 'fail' && !probe ? 'failure' : 'error',
+        type: criterion.verdict,
+        message: gist(criterion),
+        body: [...evidenceLines(criterion), `Report: ${ticket.report}`].join('\n'),
+      },
+    };
+  });
+}
+
+function errorCase(name: string, type: string, message: string): Case {
+  return { name, problem: { tag: 'error', type, message, body: message } };
+}
+
+function totals(cases: Case[], seconds: number): object {
+  const tagged = (tag: string): number => cases.filter(({ problem }) => problem?.tag === tag).length;
+  return { tests: cases.length, failures: tagged('failure'), errors: tagged('error'), time: seconds.toFixed(3) };
+}
+
+function text(value: string): string {
+  return (
+    printable(value)
+      // Jenkins and GitLab publish any file that is named in this way.
+      .replaceAll('[[ATTACHMENT|', '[[ATTACHMENT |')
+      // xmlbuilder2 leaves alone what looks like an entity, and one such as &nbsp; would break the file.
+      .replaceAll('&', '&amp;')
+  );
+}
+
+function attribute(value: string): string {
+  return text(oneLine(value));
+}
