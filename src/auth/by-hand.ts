@@ -1,0 +1,49 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { SharedBrowser } from '../browser/shared-browser.js';
+import { EnvironmentError } from '../errors.js';
+import { survey } from './form/controls.js';
+import { findLoginForm } from './form/recognise.js';
+import { LoginPage } from './login-page.js';
+import { withContext, type Setting } from './setting.js';
+import type { FreshLogin } from './sign-in.js';
+import { checkFailure, tryState, type Trial } from './trial.js';
+
+const LIMIT_MINUTES = 10;
+
+/** Lets a person sign in, in a window of `headed`. The checks run out of sight, in the setting's own browser. */
+export function signInByHand(setting: Setting, name: string, headed: SharedBrowser): Promise<FreshLogin> {
+  return withContext({ ...setting, browser: headed }, { policy: 'capture' }, async (guarded) => {
+    const { context } = guarded;
+    const login = new LoginPage(setting, name, guarded);
+    await login.open();
+    setting.onNotice(`Sign in as "${name}" in the browser window. It closes by itself once the login is confirmed.`);
+
+    const deadline = Date.now() + LIMIT_MINUTES * 60_000;
+    let looked = '';
+    let trial: Trial | undefined;
+    while (context.pages().length > 0 && Date.now() < deadline) {
+      const { page } = login;
+      await guarded.settle(page);
+      const screens = await survey(page);
+      // Reading the whole state makes a tab flash, so it waits until the form is gone and something has changed.
+      const now = JSON.stringify([
+        screens.map(({ url, headings, controls }) => [url, headings, controls.length]),
+        await context.cookies().catch(() => []),
+      ]);
+      if (now !== looked && login.isApp(page.url()) && !findLoginForm(screens)) {
+        const unused = await guarded.saveState().catch(() => undefined);
+        if (unused) {
+          looked = now;
+          trial = await tryState(setting, name, unused);
+          const loginOrigins = [...login.origins].filter((origin) => !login.isApp(origin));
+          if (trial.status === 'alive') return { state: trial.state, unused, loginOrigins };
+        }
+      }
+      await sleep(300, undefined, { signal: setting.signal });
+    }
+    const ending = context.pages().length > 0 ? `${LIMIT_MINUTES} minutes passed` : 'The window was closed';
+    const lead = `${ending} before the login of "${name}" was confirmed`;
+    const remedy = `Try again. If you were signed in, check roles.${name}.signedIn in .qa/config.yaml.`;
+    throw trial ? checkFailure(setting, name, trial, lead, remedy) : new EnvironmentError(`${lead}.`, remedy);
+  });
+}

@@ -1,0 +1,78 @@
+import path from 'node:path';
+import type { BrowserContext, Page } from 'playwright';
+import writeFileAtomic from 'write-file-atomic';
+import { authFolder } from './auth-folder.js';
+import { COMPLAINT } from './form/wording.js';
+import type { Setting } from './setting.js';
+
+const MESSAGES =
+  '[role=alert], [aria-live=assertive], [class*=error i], [id*=error i], [class*=danger], [class*=invalid-feedback], [class*=negative]';
+
+/** Collects what the app says against a login. A toast may be gone by the time the login is given up. */
+export class Complaints {
+  private before = new Set<string>();
+  private heard: string[] = [];
+
+  constructor(context: BrowserContext) {
+    context.on('dialog', (dialog) => {
+      if (dialog.message()) this.heard = [dialog.message()];
+      dialog.dismiss().catch(() => {});
+    });
+  }
+
+  /** Notes what the page says before anything is sent, as that is no complaint. */
+  async ignorePresent(page: Page): Promise<void> {
+    this.before = new Set(await candidates(page));
+  }
+
+  async listen(page: Page): Promise<void> {
+    const lines = (await candidates(page)).filter((line) => !this.before.has(line));
+    if (lines.length > 0) this.heard = [...new Set(lines)].slice(0, 3);
+  }
+
+  forget(): void {
+    this.heard = [];
+  }
+
+  get text(): string {
+    return this.heard.join(' ');
+  }
+}
+
+async function candidates(page: Page): Promise<string[]> {
+  const linesOf = async (selector: string): Promise<string[]> => {
+    const frames = page.frames().filter((frame) => frame.url());
+    const texts = frames.map((frame) =>
+      frame
+        .locator(selector)
+        .filter({ visible: true })
+        .allInnerTexts()
+        .catch(() => []),
+    );
+    // A longer text with such a class is a field's wrapper or the whole page.
+    const short = (await Promise.all(texts)).flat().filter((text) => selector === 'body' || text.length < 300);
+    return short.flatMap((text) => text.split('\n').map((line) => line.trim())).filter(Boolean);
+  };
+  const marked = await linesOf(MESSAGES);
+  const worded = [...marked, ...(await linesOf('body'))].filter((line) => line.length < 300 && COMPLAINT.test(line));
+  return worded.length > 0 ? worded : marked;
+}
+
+/** Saves a picture of the page with every field masked, and gives its path from the project's root. */
+export async function maskedScreenshot(setting: Setting, role: string, page: Page): Promise<string | undefined> {
+  const { project, redactor } = setting;
+  const file = path.join(await authFolder(project.root), `${role}.failed.png`);
+  try {
+    const mask = [];
+    for (const frame of page.frames().filter((each) => each.url())) {
+      mask.push(frame.locator('input:not([type=submit], [type=button], [type=checkbox]), textarea, [contenteditable]'));
+      // A debug page may repeat what was posted.
+      const lines = (await frame.locator('body').allInnerTexts()).flatMap((text) => text.split(/[\n\t]/));
+      mask.push(...lines.filter((line) => redactor.contains(line)).map((line) => frame.getByText(line)));
+    }
+    await writeFileAtomic(file, await page.screenshot({ mask, maskColor: '#888' }), { mode: 0o600 });
+    return path.relative(project.root, file);
+  } catch {
+    return undefined;
+  }
+}

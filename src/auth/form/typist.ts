@@ -1,0 +1,50 @@
+import type { ElementHandle } from 'playwright';
+import { readCredential, roleNamed, type Credential } from '../credentials.js';
+import type { Setting } from '../setting.js';
+import type { Transport } from '../transport.js';
+
+/** Hands out a role's credentials during one login, and puts them into fields. */
+export class Typist {
+  /** Whether the app may have seen a password or a code, so that a failure may count towards a lockout. */
+  spent = false;
+  private waited = 0;
+  private waitingSince?: number;
+
+  constructor(
+    private readonly setting: Setting,
+    private readonly role: string,
+    readonly transport: Transport,
+  ) {}
+
+  has(which: Credential): boolean {
+    return roleNamed(this.setting, this.role)[which] !== undefined;
+  }
+
+  async read(which: Credential): Promise<string> {
+    this.waitingSince = Date.now();
+    try {
+      return await readCredential(this.setting, this.role, which);
+    } finally {
+      this.waited = this.waitedMs;
+      this.waitingSince = undefined;
+    }
+  }
+
+  /** Time spent waiting for 1Password or the next code, which is not the login's. */
+  get waitedMs(): number {
+    return this.waited + (this.waitingSince ? Date.now() - this.waitingSince : 0);
+  }
+
+  /** Says whether the field took the value. It does not while a modal covers it, or when the page redraws it. */
+  async type(field: ElementHandle<HTMLElement | SVGElement>, value: string): Promise<boolean> {
+    await this.transport.clearField(field);
+    // Keys go to whatever has the focus, which must not be a search box.
+    const focused = await field.evaluate((element) => {
+      element.focus();
+      return (element.getRootNode() as Document | ShadowRoot).activeElement === element;
+    });
+    if (!focused) return false;
+    await field.fill(value);
+    return true;
+  }
+}

@@ -1,0 +1,173 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { stripVTControlCharacters } from 'node:util';
+import type { Page } from 'playwright';
+import type { Guarded } from '../browser/guarded.js';
+import { EnvironmentError, messageOf, QaError } from '../errors.js';
+import { Complaints, maskedScreenshot } from './complaints.js';
+import { roleNamed } from './credentials.js';
+import { scriptDriver, stepsDriver } from './declared.js';
+import type { Driver, Move } from './driver.js';
+import { FormFiller } from './form/form-filler.js';
+import { Typist } from './form/typist.js';
+import { COMPLAINT } from './form/wording.js';
+import type { Setting } from './setting.js';
+import { showsMarker } from './signed-in.js';
+import { Traffic } from './traffic.js';
+import { Transport, unsafeTransport } from './transport.js';
+
+/** How long a complaint must stand beside the form before it is taken as the app's last word. */
+const COMPLAINT_MS = 500;
+
+/** One go at a role's login, in a context that refuses nothing. */
+export class LoginPage {
+  readonly typist: Typist;
+  /** The origins that the pages passed through. */
+  readonly origins = new Set<string>();
+  /** Whether the app answered with a complaint and the login form. */
+  wasRefused = false;
+  private readonly complaints: Complaints;
+  private readonly traffic: Traffic[] = [];
+
+  constructor(
+    private readonly setting: Setting,
+    private readonly name: string,
+    readonly guarded: Guarded,
+  ) {
+    this.typist = new Typist(setting, name, new Transport(setting));
+    this.complaints = new Complaints(guarded.context);
+    guarded.context.on('request', (request) => {
+      if (request.isNavigationRequest() && /^http/.test(request.url())) this.origins.add(new URL(request.url()).origin);
+    });
+    guarded.context.on('page', (page) => {
+      const isOnItsWay = (url: string): boolean => this.isApp(url) || this.origins.has(new URL(url).origin);
+      this.traffic.push(new Traffic(page, isOnItsWay));
+    });
+  }
+
+  /** The newest page, as an identity provider may open a popup. */
+  get page(): Page {
+    const page = this.guarded.context.pages().at(-1);
+    if (!page) throw new EnvironmentError(`The browser was closed while "${this.name}" was signing in.`);
+    return page;
+  }
+
+  get trouble(): string | undefined {
+    return this.traffic.findLast((each) => each.trouble)?.trouble;
+  }
+
+  isApp(url: string): boolean {
+    return URL.canParse(url) && this.guarded.site.origins.includes(new URL(url).origin);
+  }
+
+  async open(): Promise<void> {
+    const role = roleNamed(this.setting, this.name);
+    const url = new URL(role.login?.url ?? role.signedIn.url, this.guarded.site.baseUrl).href;
+    await this.typist.transport.watch(this.guarded);
+    const page = await this.guarded.context.newPage();
+    try {
+      await page.goto(url, { waitUntil: 'domcontentloaded' });
+    } catch (error) {
+      const reason = /net::\w+|Timeout \w+/.exec(messageOf(error))?.[0];
+      if (!reason) return;
+      if (/ERR_CERT/.test(reason)) throw unsafeTransport(this.traffic[0]?.route.at(-1) ?? url, 'a bad certificate');
+      const remedy = /AUTH/.test(reason)
+        ? 'It wants HTTP basic auth. Set basicAuth'
+        : 'Check that the app is running, and baseUrl';
+      throw new EnvironmentError(`The login page ${url} did not load: ${reason}.`, `${remedy} in .qa/config.yaml.`);
+    }
+  }
+
+  /** Works through the login, and calls `confirm` whenever it may be complete. Gives up with `undefined`. */
+  async drive<T>(confirm: () => Promise<T | undefined>): Promise<T | undefined> {
+    const { timeouts } = this.setting.project.config;
+    const { typist, complaints } = this;
+    const driver = this.driver();
+    const began = Date.now();
+    const remaining = (): number => began + typist.waitedMs + timeouts.login * 1000 - Date.now();
+    let [lastAction, lastProgress] = [began, began];
+
+    while (remaining() > 0) {
+      this.setting.signal.throwIfAborted();
+      const { page } = this;
+      await this.guarded.settle(page);
+      await (typist.spent || lastAction > began ? complaints.listen(page) : complaints.ignorePresent(page));
+      const heard = complaints.text;
+      const move = await withinTime(driver.advance(page), remaining, this.setting.signal);
+      if (typist.transport.breach) throw typist.transport.breach;
+      if (move === 'acted') {
+        lastAction = lastProgress = Date.now();
+        if (complaints.text === heard) complaints.forget();
+        continue;
+      }
+      const awaited = this.traffic.some((each) => each.awaited);
+      if (awaited) lastProgress = Date.now();
+      // Opening a protected page while an identity provider is still at work could restart its flow.
+      if (typist.spent || move === 'finished') {
+        const confirmed =
+          move !== 'searching' && this.isApp(page.url()) && (move === 'finished' || !awaited)
+            ? await confirm()
+            : undefined;
+        if (confirmed) return confirmed;
+      }
+      const refused =
+        COMPLAINT.test(complaints.text) && move !== 'searching' && Date.now() - lastProgress > COMPLAINT_MS;
+      const patience = timeouts.check * (move === 'searching' && !this.isErrorPage() ? 3000 : 2000);
+      if (refused || Date.now() - lastProgress > patience) {
+        this.wasRefused = Boolean(complaints.text) && (move === 'askedAgain' || COMPLAINT.test(complaints.text));
+        return undefined;
+      }
+      await sleep(100);
+    }
+    return undefined;
+  }
+
+  /** Adds the app's own words and a picture to the reason for giving up. */
+  async explain(error: unknown): Promise<EnvironmentError> {
+    const page = this.guarded.context.pages().at(-1);
+    if (page) await this.complaints.listen(page);
+    const picture = page?.url().startsWith('http') && (await maskedScreenshot(this.setting, this.name, page));
+    const clean = (text: string): string =>
+      stripVTControlCharacters(this.setting.redactor.redact(text)).replace(/\p{Cc}+/gu, ' ');
+    const said = this.complaints.text && ` The app says: "${clean(this.complaints.text)}"`;
+    const remedy = [error instanceof QaError && error.remedy, picture && `The page as it was left: ${picture}`];
+    return new EnvironmentError(`${clean(messageOf(error))}${said}`, remedy.filter(Boolean).join('\n'));
+  }
+
+  /** Why no credential was ever asked for. */
+  noForm(): EnvironmentError {
+    const status = this.traffic[0]?.status ?? 0;
+    const where = `${this.page.url().split('?')[0]}${this.isErrorPage() ? `, which answers ${status}` : ''}`;
+    return new EnvironmentError(
+      `No form that takes the password of "${this.name}" was found at ${where}.`,
+      status === 401
+        ? 'If the site is behind HTTP basic auth, set basicAuth in .qa/config.yaml.'
+        : `Check login.url in .qa/config.yaml. An unusual form needs login.steps or login.script, or a person: qa auth capture ${this.name} --headed`,
+    );
+  }
+
+  private isErrorPage(): boolean {
+    return (this.traffic[0]?.status ?? 0) >= 400;
+  }
+
+  private driver(): Driver {
+    const { root, config } = this.setting.project;
+    const { login, signedIn } = roleNamed(this.setting, this.name);
+    if (login?.script) return scriptDriver(login.script, root, this.guarded, this.typist);
+    if (login?.steps) return stepsDriver(login.steps, this.guarded, this.typist, config.timeouts.check * 3000);
+    return new FormFiller(
+      this.typist,
+      (url) => this.isApp(url),
+      (page) => showsMarker(page, signedIn),
+    );
+  }
+}
+
+/** A script, or a page stuck in a loop, would otherwise hold the login for ever. */
+async function withinTime(move: Promise<Move>, remaining: () => number, signal: AbortSignal): Promise<Move> {
+  for (;;) {
+    const result = await Promise.race([move, sleep(500, undefined, { signal, ref: false })]);
+    if (result) return result;
+    if (remaining() < 0)
+      throw new EnvironmentError('The login took too long.', 'Raise timeouts.login if the app is slow.');
+  }
+}

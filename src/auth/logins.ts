@@ -1,0 +1,198 @@
+import { randomUUID } from 'node:crypto';
+import { rm } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Guarded, SavedState, Site } from '../browser/guarded.js';
+import type { SharedBrowser } from '../browser/shared-browser.js';
+import { UsageError } from '../errors.js';
+import type { Config } from '../project/config-schema.js';
+import { authFolder } from './auth-folder.js';
+import { signInByHand } from './by-hand.js';
+import { readCredential, type Credential } from './credentials.js';
+import { RoleLogin } from './role-login.js';
+import { references } from './secrets/secrets.js';
+import { openContext, type LoginOptions, type Setting } from './setting.js';
+import { checkSignedIn, type Finding } from './signed-in.js';
+import { settingFor } from './site.js';
+import { saveLogin, stateFile, type Login } from './state-file.js';
+import { holdsRefreshToken, wear } from './tokens.js';
+import { checkFailure, questionFor, tryState } from './trial.js';
+import { checkPublicVisit, checkVisit, looksAsConfigured, type Visit, type VisitPlan } from './visit.js';
+
+export type { Visit, VisitPlan } from './visit.js';
+
+/** Another run may end each new login by signing in at the same moment, but not this often in a row. */
+const MOST_RENEWALS = 3;
+
+/** Every `env:NAME` that the config names, to be withheld from jobs. */
+export function secretVariables(config: Config): string[] {
+  return references(config).flatMap((source) => (source.startsWith('env:') ? source.slice('env:'.length) : []));
+}
+
+/** The logins of one run. */
+export class Logins {
+  private readonly setting: Setting;
+  private readonly roles = new Map<string, RoleLogin>();
+  /** The open contexts. Those with a copy of a shared login say whose, and what it held at the start. */
+  private readonly contexts = new Map<Guarded, { keeper: RoleLogin; state: SavedState } | undefined>();
+  /** Shared states of which some copy has replaced a token in a refresh. */
+  private readonly refreshed = new WeakSet<SavedState>();
+  private readonly throwawayFiles: string[] = [];
+
+  constructor(options: LoginOptions) {
+    this.setting = settingFor(options);
+  }
+
+  site(): Promise<Site> {
+    return this.setting.site();
+  }
+
+  /** Signs in afresh, confirms the login and saves it. A role that has only a state file has that confirmed. */
+  async capture(role: string): Promise<void> {
+    await this.keeperOf(role).capture();
+  }
+
+  /** The same, with a person signing in, in a window of `headed`. */
+  async captureByHand(role: string, headed: SharedBrowser): Promise<void> {
+    const keeper = this.keeperOf(role);
+    if (keeper.role.storageState)
+      throw new UsageError(
+        `The role "${role}" names its own storageState file, which qa never writes.`,
+        `Remove roles.${role}.storageState from .qa/config.yaml to sign in by hand.`,
+      );
+    await keeper.captureBy(() => signInByHand(this.setting, role, headed));
+  }
+
+  /** Where a role's shared login is kept, and whether jobs can share it, as far as this run knows. */
+  describe(role: string): { file: string; shared: boolean } {
+    const { file, shareable } = this.keeperOf(role);
+    return { file, shared: shareable };
+  }
+
+  /** A guarded context whose login was just confirmed, with one page for the job. */
+  async open(role: string | undefined, plan: VisitPlan): Promise<Visit> {
+    if (role === undefined) return this.enter(plan);
+    const keeper = this.keeperOf(role);
+    const shared = plan.policy.testsLogin
+      ? undefined
+      : await this.useShared(keeper, (login) => this.tryVisit(keeper, login, plan));
+    return shared ?? this.enter(plan, keeper, await keeper.throwaway());
+  }
+
+  /** A state file with a live login, for a ticket's setup and teardown. */
+  async statePath(role: string): Promise<string> {
+    const keeper = this.keeperOf(role);
+    const shared = await this.useShared(keeper, async ({ state }) => {
+      const trial = await tryState(this.setting, role, state);
+      if (wear(state, trial.state) === 'spent') keeper.stopSharing();
+      return { finding: trial, result: keeper.shareable ? keeper.file : undefined };
+    });
+    if (shared) return shared;
+    const { root } = this.setting.project;
+    const file = stateFile(root, `${role}.${randomUUID()}`);
+    const login = await keeper.throwaway();
+    await authFolder(root);
+    this.throwawayFiles.push(file);
+    await saveLogin(file, login);
+    return file;
+  }
+
+  /** For tickets that test the login. Each `otp` is one that has not been used. */
+  credential(role: string, which: Credential): Promise<string> {
+    return readCredential(this.setting, role, which);
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled([...this.contexts.keys()].map((guarded) => guarded.close()));
+    this.contexts.clear();
+    await Promise.all(this.throwawayFiles.splice(0).map((file) => rm(file, { force: true })));
+  }
+
+  private keeperOf(role: string): RoleLogin {
+    const keeper = this.roles.get(role) ?? new RoleLogin(this.setting, role);
+    this.roles.set(role, keeper);
+    return keeper;
+  }
+
+  /** Tries the shared login, renewing it when it is dead. Gives `undefined` once it proves not to be shareable. */
+  private async useShared<T>(
+    keeper: RoleLogin,
+    attempt: (login: Login) => Promise<{ finding: Finding; result?: T }>,
+  ): Promise<T | undefined> {
+    let dead: Login | undefined;
+    for (let renewals = 0; ; renewals++) {
+      await this.noticeWear(keeper);
+      if (dead && this.refreshed.has(dead.state)) keeper.stopSharing();
+      const login = keeper.shareable && (await keeper.shared(dead));
+      if (!login || !keeper.shareable) return undefined;
+      const { finding, result } = await attempt(login);
+      if (finding.status === 'alive') return result;
+      if (finding.status === 'unreachable' || renewals === MOST_RENEWALS) {
+        const lead = `Each new login of "${keeper.name}" ends at once`;
+        const remedy = `If someone else uses the account, give the tests their own. Or set roles.${keeper.name}.login.shared: false.`;
+        throw checkFailure(this.setting, keeper.name, finding, lead, remedy);
+      }
+      dead = login;
+    }
+  }
+
+  private async tryVisit(
+    keeper: RoleLogin,
+    login: Login,
+    plan: VisitPlan,
+  ): Promise<{ finding: Finding; result?: Visit }> {
+    const { setting } = this;
+    if (!looksAsConfigured(setting, plan.emulation)) {
+      const trial = await tryState(setting, keeper.name, login.state);
+      if (trial.status !== 'alive') return { finding: trial };
+      const spent = wear(login.state, trial.state) === 'spent';
+      if (spent) keeper.stopSharing();
+      return {
+        finding: trial,
+        result: await this.enter(plan, keeper, spent ? { ...login, state: trial.state } : login, !spent),
+      };
+    }
+    const visit = await this.enter(plan, keeper, login, true);
+    let finding: Finding | undefined;
+    try {
+      finding = await checkSignedIn(visit.guarded, visit.page, questionFor(setting, keeper.name));
+      return { finding, result: visit };
+    } finally {
+      if (finding?.status !== 'alive') await visit.close();
+    }
+  }
+
+  private async enter(plan: VisitPlan, keeper?: RoleLogin, login?: Login, isShared = false): Promise<Visit> {
+    const { setting } = this;
+    const policy = { ...plan.policy, loginOrigins: login?.loginOrigins ?? [] };
+    const guarded = await openContext(setting, { ...plan, policy, state: login?.state });
+    this.contexts.set(guarded, isShared && keeper && login ? { keeper, state: login.state } : undefined);
+    return {
+      guarded,
+      page: await guarded.context.newPage(),
+      check: () => (keeper ? checkVisit(setting, keeper.name, guarded, plan.emulation) : checkPublicVisit(guarded)),
+      close: async (tracePath) => {
+        if (keeper) await this.noticeWear(keeper, guarded);
+        this.contexts.delete(guarded);
+        await guarded.close(tracePath);
+      },
+    };
+  }
+
+  /** Finds out whether a copy of the shared login has used up its refresh token, which ends all other copies. */
+  private async noticeWear(keeper: RoleLogin, closing?: Guarded): Promise<void> {
+    for (const [guarded, copy] of this.contexts) {
+      if (copy?.keeper !== keeper || !keeper.shareable || (closing && guarded !== closing)) continue;
+      const sawRefresh = guarded.log.some(({ type }) => type === 'refresh');
+      // A refresh at an unusual URL is not logged as one, so a context that ends is looked at regardless.
+      if (!sawRefresh && !(closing && holdsRefreshToken(copy.state))) continue;
+      // A page that shows a dialog does not answer.
+      const now = await Promise.race([
+        guarded.saveState().catch(() => undefined),
+        sleep(5000, undefined, { ref: false }),
+      ]);
+      const worn = now ? wear(copy.state, now) : 'none';
+      if (worn === 'spent') keeper.stopSharing();
+      if (worn === 'renewed' && sawRefresh) this.refreshed.add(copy.state);
+    }
+  }
+}

@@ -1,0 +1,158 @@
+import { readFile } from 'node:fs/promises';
+import path from 'node:path';
+import pLimit from 'p-limit';
+import { EnvironmentError } from '../errors.js';
+import type { Role } from '../project/config-schema.js';
+import { authFolder, withLock } from './auth-folder.js';
+import { roleNamed, signsInAlone } from './credentials.js';
+import type { Setting } from './setting.js';
+import { LoginRejected, signIn, type FreshLogin } from './sign-in.js';
+import { loadLogin, NewerState, saveLogin, stateFile, type Login } from './state-file.js';
+import { wear } from './tokens.js';
+import { checkFailure, tryState, withSoundCheck } from './trial.js';
+
+/** The logins of one role in one run: the shared one, which is saved, and throwaway ones, which are not. */
+export class RoleLogin {
+  readonly role: Role;
+  readonly file: string;
+  /** Whether every visit may use a copy of one state. */
+  shareable: boolean;
+  private current?: Login;
+  /** The file as this process last saw it. A difference means that another process has signed in. */
+  private seen?: string;
+  private rejection?: LoginRejected;
+  private everSignedIn = false;
+  private checkIsSound = false;
+  private readonly renewals = pLimit(1);
+  /** One at a time, so that a wrong password is sent once however many jobs wait. */
+  private readonly signIns = pLimit(1);
+
+  constructor(
+    private readonly setting: Setting,
+    readonly name: string,
+  ) {
+    const { root } = setting.project;
+    this.role = roleNamed(setting, name);
+    this.file = this.role.storageState ? path.resolve(root, this.role.storageState) : stateFile(root, name);
+    this.shareable = this.role.login?.shared ?? true;
+  }
+
+  /** The shared login, captured first if this run has none, or if the one it has is `dead`. */
+  shared(dead?: Login): Promise<Login> {
+    return this.renewals(async () =>
+      this.current && this.current !== dead ? this.current : this.renew(Boolean(dead)),
+    );
+  }
+
+  async capture(): Promise<void> {
+    await this.renewals(() => this.renew(false));
+  }
+
+  async captureBy(signInOtherwise: () => Promise<FreshLogin>): Promise<void> {
+    await authFolder(this.setting.project.root);
+    this.current = await this.soundly(signInOtherwise);
+    await saveLogin(this.file, this.current);
+  }
+
+  async throwaway(): Promise<Login> {
+    if (signsInAlone(this.role)) return this.signIn();
+    throw new EnvironmentError(
+      `This needs a login of its own, and the role "${this.name}" has only a saved state.`,
+      `Give roles.${this.name} a login and a password in .qa/config.yaml.`,
+    );
+  }
+
+  stopSharing(): void {
+    if (!this.shareable || !signsInAlone(this.role)) return;
+    this.shareable = false;
+    this.setting.onNotice(
+      `The login of "${this.name}" has single-use tokens, so each job gets its own. To say so up front, set roles.${this.name}.login.shared: false.`,
+    );
+  }
+
+  private async renew(afterDeath: boolean): Promise<Login> {
+    if (!signsInAlone(this.role)) return (this.current = await this.fromFile());
+    await authFolder(this.setting.project.root);
+    if (!afterDeath) this.seen = await this.fileText();
+    return withLock(this.file, this.setting.signal, async () => {
+      this.current = (await this.adopt()) ?? (await this.captureAnew());
+      this.seen = await this.fileText();
+      return this.current;
+    });
+  }
+
+  /** Takes over what another run just saved. Where a user has one session, signing in would throw that run out. */
+  private async adopt(): Promise<Login | undefined> {
+    if (!this.shareable || (await this.fileText()) === this.seen) return undefined;
+    const login = await loadLogin(this.file).catch(() => undefined);
+    if (!login) return undefined;
+    const trial = await this.soundly(() => tryState(this.setting, this.name, login.state));
+    if (trial.status !== 'alive') return undefined;
+    if (wear(login.state, trial.state) !== 'spent') return login;
+    this.stopSharing();
+    return undefined;
+  }
+
+  private async captureAnew(): Promise<Login> {
+    // A file from a newer version is refused before it could be replaced.
+    await loadLogin(this.file).catch((error: unknown) => {
+      if (error instanceof NewerState) throw error;
+    });
+    let login = await this.signIn();
+    const worn = this.shareable ? wear(login.unused, login.state) : 'none';
+    if (worn === 'spent') this.stopSharing();
+    // Most apps that renew a token still honour the old one. Only using it again tells.
+    if (worn === 'renewed' && (await tryState(this.setting, this.name, login.unused)).status === 'dead') {
+      this.stopSharing();
+      // An app may answer a used token by ending the whole login.
+      const trial = await tryState(this.setting, this.name, login.state);
+      login = trial.status === 'alive' ? { ...login, state: trial.state } : await this.signIn();
+    }
+    await saveLogin(this.file, login);
+    return login;
+  }
+
+  private async fromFile(): Promise<Login> {
+    const { setting, name, role } = this;
+    const shown = path.relative(setting.project.root, this.file);
+    const remedy = role.storageState
+      ? `Write that file anew, or give roles.${name} a login and a password in its place.`
+      : `Sign in by hand: qa auth capture ${name} --headed`;
+    const login = await loadLogin(this.file);
+    if (!login) throw new EnvironmentError(`The role "${name}" has no password, and ${shown} does not exist.`, remedy);
+    const trial = await this.soundly(() => tryState(setting, name, login.state));
+    if (trial.status !== 'alive') throw checkFailure(setting, name, trial, `The login in ${shown} has ended`, remedy);
+    if (wear(login.state, trial.state) !== 'spent') return login;
+    if (!role.storageState) await saveLogin(this.file, { ...login, state: trial.state });
+    throw new EnvironmentError(
+      `The login in ${shown} has single-use tokens, so jobs cannot share it.`,
+      `Give roles.${name} a login and a password in .qa/config.yaml, and each job gets its own login.`,
+    );
+  }
+
+  private signIn(): Promise<FreshLogin> {
+    return this.signIns(async () => {
+      if (this.rejection) throw this.rejection;
+      return this.soundly(async () => {
+        try {
+          const login = await signIn(this.setting, this.name);
+          this.everSignedIn = true;
+          return login;
+        } catch (error) {
+          if (error instanceof LoginRejected && !(error.duringOutage && this.everSignedIn)) this.rejection = error;
+          throw error;
+        }
+      });
+    });
+  }
+
+  private async soundly<T>(work: () => Promise<T>): Promise<T> {
+    const result = await (this.checkIsSound ? work() : withSoundCheck(this.setting, this.name, work));
+    this.checkIsSound = true;
+    return result;
+  }
+
+  private fileText(): Promise<string | undefined> {
+    return readFile(this.file, 'utf8').catch(() => undefined);
+  }
+}
