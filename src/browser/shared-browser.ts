@@ -1,107 +1,70 @@
-import type { Browser, Page } from 'playwright';
+import { EnvironmentError, messageOf, QaError } from '../errors.js';
 import type { Redactor } from '../redact/redactor.js';
-import { contextOptionsFor } from './emulation.js';
-import type { ContextPlan, Guarded, Happening, SavedState } from './guarded.js';
+import { bounded, ignore } from './bounded.js';
+import type { ContextPlan, Guarded } from './guarded.js';
+import { GuardedContext } from './guarded-context.js';
+import { Interceptor } from './interceptor.js';
 import { launch } from './launch.js';
-import { isTrustedHost } from './trust.js';
+
+const CLOSE_MS = 10_000;
 
 /** One Chromium for all contexts, launched on first use and again after a crash. */
 export class SharedBrowser {
-  #browser?: Promise<Browser>;
+  #running?: Promise<Interceptor>;
+
   constructor(private readonly options: { redactor: Redactor; headed?: boolean }) {}
 
+  /** Launches the browser now, so that a missing one is known early and the first context does not wait. */
   async start(): Promise<void> {
-    await (this.#browser ??= launch(this.options.headed ?? false));
+    await this.#interceptor();
   }
 
   async open(plan: ContextPlan): Promise<Guarded> {
-    await this.start();
-    const { redactor } = this.options;
-    const { site, state, policy } = plan;
-    const context = await (
-      await this.#browser!
-    ).newContext({
-      ...contextOptionsFor(plan.emulation),
-      baseURL: site.baseUrl,
-      storageState: state && { cookies: state.cookies, origins: state.origins },
-      ignoreHTTPSErrors: isTrustedHost(site.baseUrl, site.insecureHosts),
-      httpCredentials: site.basicAuth,
-      extraHTTPHeaders: site.headers,
-    });
-    context.setDefaultTimeout(plan.timeouts.actionMs);
-    context.setDefaultNavigationTimeout(plan.timeouts.navigationMs);
-    await context.addInitScript((all) => {
-      if (sessionStorage.length === 0) Object.assign(sessionStorage, all[location.origin]);
-    }, state?.sessionStorage ?? {});
-    const log: Happening[] = [];
-    const listeners: (() => void)[] = [];
-    const asides = new WeakSet<Page>();
-    const own = (url: string): boolean => site.origins.includes(new URL(url).origin);
-    if (policy !== 'capture') {
-      await context.route('**', (route) => {
-        const [method, url] = [route.request().method(), route.request().url()];
-        const logout = /log-?out/.test(url) && !policy.testsLogin;
-        if (!logout && method === 'GET') return route.continue();
-        if (!logout && (policy.writes !== 'none' || policy.testsLogin)) {
-          for (const listener of listeners) listener();
-          log.push({ type: 'write', method, url });
-          return route.continue();
-        }
-        const rule = `{ method: ${method}, path: ${new URL(url).pathname} }`;
-        log.push({ type: 'refusal', reason: logout ? 'logout' : 'write', method, url, harmless: !own(url), rule });
-        return route.request().isNavigationRequest() ? route.fulfill({ status: 204 }) : route.abort();
-      });
+    for (let isRetry = false; ; isRetry = true) {
+      const interceptor = await this.#interceptor();
+      try {
+        return await interceptor.whileConnected(GuardedContext.open(interceptor, plan, this.options.redactor));
+      } catch (error) {
+        // It may have died just before, and the news was still on its way.
+        if (!isRetry && !interceptor.browser.isConnected() && !interceptor.isClosing) continue;
+        if (error instanceof QaError) throw error;
+        throw new EnvironmentError(
+          `The browser could not open a context: ${this.options.redactor.redact(messageOf(error)).split('\n').slice(0, 2).join(' ')}`,
+          'Check the viewport, locale and time zone, and capture the login again.',
+        );
+      }
     }
-    context.on('response', (response) => {
-      const [request, url] = [response.request(), response.url()];
-      const resource = request.resourceType();
-      log.push({ type: 'response', method: request.method(), url, status: response.status(), own: own(url), resource });
-    });
-    context.on(
-      'console',
-      (m) => m.type() === 'error' && log.push({ type: 'consoleError', text: redactor.redact(m.text()) }),
-    );
-    context.on('weberror', (e) => log.push({ type: 'consoleError', text: redactor.redact(e.error().message) }));
-    context.on('page', (page) =>
-      page.on('download', (download) => log.push({ type: 'download', name: download.suggestedFilename(), download })),
-    );
-    const learnSecrets = async (): Promise<void> => {
-      for (const { name, value } of await context.cookies()) redactor.learn(name, value, 'cookie');
-    };
-    await learnSecrets();
-    return {
-      context,
-      site,
-      log,
-      lost: new AbortController().signal,
-      onWrite: (listener) => void listeners.push(listener),
-      act: (action) => action(),
-      settle: (page) =>
-        page.waitForTimeout(150).then(
-          () => true,
-          () => false,
-        ),
-      async aside(use) {
-        const page = await context.newPage();
-        asides.add(page);
-        return use(page).finally(() => page.close());
-      },
-      isAside: (page) => asides.has(page),
-      learnSecrets,
-      async saveState(): Promise<SavedState> {
-        const page = context.pages()[0];
-        const session = await page
-          ?.evaluate(() => ({ [location.origin]: { ...sessionStorage } }))
-          .catch(() => undefined);
-        return { ...(await context.storageState({ indexedDB: true })), sessionStorage: session };
-      },
-      close: () => context.close(),
-    };
   }
 
   async close(): Promise<void> {
-    const browser = await this.#browser?.catch(() => undefined);
-    this.#browser = undefined;
-    await browser?.close();
+    const running = this.#running;
+    this.#running = undefined;
+    const interceptor = await running?.catch(ignore);
+    if (!interceptor) return;
+    interceptor.isClosing = true;
+    // Pages go first, while what they send on their way out is still intercepted.
+    await bounded(Promise.all(interceptor.browser.contexts().map((context) => context.close())), CLOSE_MS);
+    await interceptor.browser.close();
+  }
+
+  #interceptor(): Promise<Interceptor> {
+    if (this.#running) return this.#running;
+    const forget = (): void => {
+      if (this.#running === running) this.#running = undefined;
+    };
+    const running: Promise<Interceptor> = launch(this.options.headed ?? false).then(async (browser) => {
+      browser.on('disconnected', forget);
+      try {
+        return await Interceptor.on(browser);
+      } catch (error) {
+        await browser.close();
+        throw new EnvironmentError(
+          `This browser cannot be guarded: ${messageOf(error)}`,
+          'Set QA_BROWSER to a recent Chrome or Chromium.',
+        );
+      }
+    });
+    running.catch(forget);
+    return (this.#running = running);
   }
 }

@@ -81,6 +81,11 @@ export class Redactor {
     return this.#passwords.has(value) && reachOf(value) !== 'labelled' && !/^\d+$/.test(value);
   }
 
+  /** Whether a value, as a whole, is a known secret, however weak. */
+  isSecret(value: string): boolean {
+    return this.#secrets.has(value);
+  }
+
   /** Whether a known secret occurs. */
   contains(text: string): boolean {
     return [...layersOf(text)].some((layer) => !this.#knownSpans(layer.text).next().done);

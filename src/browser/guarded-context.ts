@@ -1,0 +1,226 @@
+import type { BrowserContext, Page } from 'playwright';
+import type { Redactor } from '../redact/redactor.js';
+import { bounded, ignore } from './bounded.js';
+import { contextOptionsFor } from './emulation.js';
+import { Guard } from './guard.js';
+import type { ContextPlan, Guarded, Happening, SavedState, Site } from './guarded.js';
+import type { Interceptor } from './interceptor.js';
+import { learnFromJson, learnFromResponse, learnFromSite, learnFromState } from './learn.js';
+import { observe } from './observe.js';
+import { answerNativePrompts, countTimers, PAGE_BINDING } from './page-script.js';
+import { SHORT_TIMER_MS } from './settle.js';
+import { SOCKET_BINDING } from './socket-script.js';
+import { Tab } from './tab.js';
+import { TabStorage } from './tab-storage.js';
+import { callOf } from './target-session.js';
+import { saveTrace, scrubTrace, startTrace } from './trace.js';
+
+const LEARN_MS = 1000;
+const CLOSE_MS = 10_000;
+
+export class GuardedContext implements Guarded {
+  readonly site: Site;
+  readonly log: readonly Happening[];
+  readonly #lost = new AbortController();
+  readonly lost = this.#lost.signal;
+  readonly #tabs = new Map<Page, Tab>();
+  readonly #asides = new WeakSet<Page>();
+  readonly #storage: TabStorage;
+  readonly #learning = new Set<Promise<unknown>>();
+  #openingAsides = 0;
+  #closing?: Promise<void>;
+
+  private constructor(
+    readonly context: BrowserContext,
+    private readonly plan: ContextPlan,
+    private readonly guard: Guard,
+    private readonly interceptor: Interceptor,
+    private readonly redactor: Redactor,
+  ) {
+    this.site = plan.site;
+    this.log = guard.journal.entries;
+    this.#storage = new TabStorage(plan.state?.sessionStorage ?? {}, redactor);
+  }
+
+  static async open(interceptor: Interceptor, plan: ContextPlan, redactor: Redactor): Promise<Guarded> {
+    learnFromSite(redactor, plan.site);
+    if (plan.state) learnFromState(redactor, plan.state);
+    const guard = new Guard(plan, redactor);
+    const context = await interceptor.newContext(
+      { ...contextOptionsFor(plan.emulation), baseURL: plan.site.baseUrl },
+      guard,
+    );
+    const guarded = new GuardedContext(context, plan, guard, interceptor, redactor);
+    try {
+      await guarded.#prepare();
+      return guarded;
+    } catch (error) {
+      await guarded.close();
+      throw error;
+    }
+  }
+
+  onWrite(listener: () => void): void {
+    this.guard.writeListeners.push(listener);
+  }
+
+  async act<T>(action: () => Promise<T>): Promise<T> {
+    this.guard.journal.makeRoom();
+    for (const { page, id } of this.#ordinaryTabs()) {
+      const before = page.url();
+      this.guard.sockets.actionIn(await id, () => page.url() !== before);
+    }
+    return action();
+  }
+
+  async settle(page: Page): Promise<boolean> {
+    const quiet = (await this.#tabs.get(page)?.settle()) ?? false;
+    await this.learnSecrets();
+    return quiet;
+  }
+
+  async aside<T>(use: (page: Page) => Promise<T>): Promise<T> {
+    // Other listeners hear of the page before newPage returns it, and must already be told that it is ours.
+    this.#openingAsides++;
+    const page = await this.context.newPage().finally(() => this.#openingAsides--);
+    const tab = this.#tabs.get(page)!;
+    let seeded = {};
+    try {
+      this.guard.asideIds.add(await tab.id);
+      page.on('filechooser', ignore);
+      await this.#readTabs();
+      seeded = await this.#storage.seed(page);
+      return await use(page);
+    } finally {
+      await this.#storage.handBack(tab, seeded, this.#ordinaryTabs());
+      await bounded(page.close(), CLOSE_MS);
+    }
+  }
+
+  isAside(page: Page): boolean {
+    return this.#asides.has(page);
+  }
+
+  async learnSecrets(): Promise<void> {
+    const [cookies = []] = await Promise.all([
+      bounded(this.interceptor.whileConnected(this.interceptor.cookiesOf(this.guard)), CLOSE_MS),
+      this.#readTabs(),
+      Promise.all(this.#learning),
+    ]);
+    for (const { name, value } of cookies) this.redactor.learn(name, value, 'cookie');
+  }
+
+  async saveState(): Promise<SavedState> {
+    await this.learnSecrets();
+    const stored = await this.context.storageState({ indexedDB: true });
+    const sessionStorage = this.#storage.present;
+    const state = { ...stored, ...(Object.keys(sessionStorage).length > 0 && { sessionStorage }) };
+    learnFromState(this.redactor, state);
+    return state;
+  }
+
+  close(tracePath?: string): Promise<void> {
+    return (this.#closing ??= this.#close(tracePath));
+  }
+
+  async #close(tracePath?: string): Promise<void> {
+    try {
+      if (tracePath === undefined || !this.plan.trace) return;
+      await this.learnSecrets();
+      await saveTrace(this.context, tracePath, (raw) => scrubTrace(raw, this.redactor, Object.keys(this.site.headers)));
+    } finally {
+      await bounded(this.context.close(), CLOSE_MS);
+    }
+  }
+
+  async #prepare(): Promise<void> {
+    const { context, guard, plan } = this;
+    context.setDefaultTimeout(plan.timeouts.actionMs);
+    context.setDefaultNavigationTimeout(plan.timeouts.navigationMs);
+    context.on('close', () => {
+      if (!this.#closing) this.#lost.abort(new Error('The browser crashed or was closed.'));
+    });
+    if (plan.state) await context.setStorageState({ cookies: plan.state.cookies, origins: plan.state.origins });
+
+    context.on('page', (page) => this.#adopt(page));
+    observe(context, guard.journal, { isOwn: this.#isOwn, isAside: (page) => this.isAside(page) });
+    context.on('response', (response) => {
+      if (!/^(document|fetch|xhr)$/.test(response.request().resourceType())) return;
+      const learning = bounded(learnFromResponse(this.redactor, response), LEARN_MS);
+      this.#learning.add(learning);
+      void learning.then(() => this.#learning.delete(learning));
+    });
+
+    await Promise.all([
+      context.exposeBinding(PAGE_BINDING, ({ page }, what: unknown) => this.#hear(page, what)),
+      context.exposeBinding(SOCKET_BINDING, async ({ page }, question: string) =>
+        guard.sockets.answer(question, (await this.#tabs.get(page)?.id) ?? '', !this.#tabs.has(page)),
+      ),
+    ]);
+    const scripts = [
+      guard.sockets.script,
+      callOf(countTimers, SHORT_TIMER_MS),
+      callOf(answerNativePrompts, PAGE_BINDING),
+    ];
+    await context.addInitScript(scripts.filter(Boolean).join(';\n'));
+    if (plan.trace) await startTrace(context);
+  }
+
+  #adopt(page: Page): void {
+    const tab = new Tab(page, this.#openingAsides > 0, this.interceptor.targets, this.#isOwn);
+    this.#tabs.set(page, tab);
+    if (tab.isAside) this.#asides.add(page);
+    page.on('close', () => this.#tabs.delete(page));
+    page.on('crash', () => this.#lost.abort(new Error('The page crashed.')));
+    page.on('websocket', (socket) =>
+      socket.on('framereceived', ({ payload }) => learnFromJson(this.redactor, String(payload))),
+    );
+    page.on('popup', (popup) => {
+      const opened = this.#tabs.get(popup);
+      if (opened) opened.isAside = tab.isAside;
+      if (!tab.isAside) return void this.#asides.delete(popup);
+      this.#asides.add(popup);
+      popup.close().catch(ignore);
+    });
+
+    // Only `goto` can reach chrome:, view-source:, data: or javascript:, and these make no request to intercept.
+    const frame = page.mainFrame();
+    const goto = frame.goto.bind(frame);
+    let seeding: Promise<unknown> | undefined;
+    frame.goto = async (url, options) => {
+      const target = URL.canParse(url, this.site.baseUrl) ? new URL(url, this.site.baseUrl).href : url;
+      const sent = { method: 'GET', url: target, headers: {}, body: '', kind: 'page' } as const;
+      if (URL.canParse(target) && !/^(https?:|about:blank$)/.test(target) && !this.guard.admits(sent, await tab.id)) {
+        throw new Error(`page.goto: net::ERR_ABORTED at ${target.slice(0, 200)}`);
+      }
+      this.guard.journal.makeRoom();
+      if (!tab.isAside && page.url() === 'about:blank')
+        await (seeding ??= this.#readTabs().then(() => this.#storage.seed(page)));
+      return goto(url, options);
+    };
+  }
+
+  /** A page says that it asked for something native or, with no words, that it is a new document. */
+  async #hear(page: Page, what: unknown): Promise<void> {
+    const tab = this.#tabs.get(page);
+    if (!tab || tab.isAside) return;
+    if (typeof what === 'string') {
+      const last = this.log.at(-1);
+      if (what !== 'beforeunload' || last?.type !== 'asked' || last.what !== what)
+        this.guard.journal.add({ type: 'asked', what });
+      return;
+    }
+    tab.settler.newDocument();
+    this.guard.sockets.newDocumentIn(await tab.id);
+  }
+
+  readonly #isOwn = (url: string): boolean => URL.canParse(url) && this.site.origins.includes(new URL(url).origin);
+
+  #ordinaryTabs(): Tab[] {
+    return [...this.#tabs.values()].filter((tab) => !tab.isAside);
+  }
+
+  async #readTabs(): Promise<void> {
+    await Promise.all([...this.#tabs.values()].map((tab) => this.#storage.read(tab)));
+  }
+}

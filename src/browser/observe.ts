@@ -1,0 +1,80 @@
+import type { BrowserContext, Page, Request } from 'playwright';
+import { ignore } from './bounded.js';
+import { REFUSED_HEADER } from './guard.js';
+import type { Happening } from './guarded.js';
+import type { Journal } from './journal.js';
+
+/** What browsers and HTTP libraries say when a request is stopped, and for how long after a refusal it is an echo. */
+const ECHO = /Failed to fetch|Network ?Error|ERR_FAILED|Unknown Error/i;
+const ECHO_MS = 2000;
+const NO_FAULT = /ERR_BLOCKED_BY_CLIENT|ERR_ABORTED/;
+
+function pageOf(request: Request): Page | null {
+  try {
+    return request.frame().page();
+  } catch {
+    // A service worker's request has no frame, nor has a popup's first.
+    return null;
+  }
+}
+
+/** Logs what a context's pages meet, and answers the dialogs that nobody else will. */
+export function observe(
+  context: BrowserContext,
+  journal: Journal,
+  { isOwn, isAside }: { isOwn: (url: string) => boolean; isAside: (page: Page) => boolean },
+): void {
+  const log = (page: Page | null, entry: Happening): void => {
+    if (!page || !isAside(page)) journal.add(entry);
+  };
+  const describe = (request: Request): { method: string; url: string; own: boolean; resource: string } => ({
+    method: request.method(),
+    url: request.url(),
+    own: isOwn(request.url()),
+    resource: request.resourceType(),
+  });
+  const logError = (page: Page | null, text: string): void => {
+    const isEcho =
+      text.includes('ERR_BLOCKED_BY_CLIENT') ||
+      (ECHO.test(text) && performance.now() - journal.lastRefusalAt < ECHO_MS);
+    if (!isEcho) log(page, { type: 'consoleError', text });
+  };
+
+  context.on('response', (response) => {
+    if (REFUSED_HEADER in response.headers()) return;
+    log(pageOf(response.request()), { type: 'response', ...describe(response.request()), status: response.status() });
+  });
+  context.on('requestfailed', (request) => {
+    const error = request.failure()?.errorText ?? 'failed';
+    const isEcho = ECHO.test(error) && performance.now() - journal.lastRefusalAt < ECHO_MS;
+    if (!NO_FAULT.test(error) && !isEcho) log(pageOf(request), { type: 'requestFailed', ...describe(request), error });
+  });
+  context.on('console', (message) => {
+    // A full browser asks for an icon that the page never named.
+    if (message.type() === 'error' && !message.location().url.endsWith('/favicon.ico'))
+      logError(message.page(), message.text());
+  });
+  context.on('weberror', (event) => {
+    const { name, message } = event.error();
+    logError(event.page(), name ? `${name}: ${message}` : message);
+  });
+  context.on('page', (page) => {
+    page.on('download', (download) => log(page, { type: 'download', name: download.suggestedFilename(), download }));
+  });
+
+  // Playwright dismisses a dialog by itself only while nobody listens, and this is a listener.
+  context.on('dialog', (dialog) => {
+    const page = dialog.page();
+    if (dialog.type() === 'beforeunload') {
+      log(page, { type: 'asked', what: 'beforeunload' });
+      dialog.accept().catch(ignore);
+    } else if ((page && isAside(page)) || listenersOn(context) + listenersOn(page) === 1) {
+      dialog.dismiss().catch(ignore);
+    }
+  });
+}
+
+/** Playwright's objects are event emitters, though their types do not say so. */
+function listenersOn(emitter: BrowserContext | Page | null): number {
+  return (emitter as unknown as NodeJS.EventEmitter | null)?.listenerCount('dialog') ?? 0;
+}

@@ -1,0 +1,71 @@
+// Scripts that run in every page before its own. Each is sent as text, so it may use nothing from around it.
+
+export const PAGE_BINDING = '__qaTell';
+
+/** Answers what would otherwise wait for a person, and says what was asked. */
+export function answerNativePrompts(binding: string): void {
+  const scope = window as unknown as Record<string, (what?: string) => Promise<void>>;
+  const tell = (what?: string): void => void scope[binding]?.(what).catch(() => undefined);
+  if (window === top) tell();
+
+  window.print = () => {
+    tell('print');
+    dispatchEvent(new Event('beforeprint'));
+    dispatchEvent(new Event('afterprint'));
+  };
+
+  const cancel = (owner: object | undefined, ...names: string[]): void => {
+    for (const name of names.filter((known) => owner && known in owner)) {
+      (owner as Record<string, unknown>)[name] = () => {
+        tell(name.startsWith('show') ? `a file picker (${name})` : name);
+        return Promise.reject(new DOMException('The user aborted a request.', 'AbortError'));
+      };
+    }
+  };
+  cancel(window, 'showOpenFilePicker', 'showSaveFilePicker', 'showDirectoryPicker');
+  cancel(navigator, 'share');
+  cancel(navigator.mediaDevices, 'getDisplayMedia');
+
+  // The page's handlers still run, but none can raise the "Leave site?" dialog.
+  const askedToStay = (reason: unknown = true): void => (reason ? tell('beforeunload') : undefined);
+  BeforeUnloadEvent.prototype.preventDefault = () => askedToStay();
+  Object.defineProperty(BeforeUnloadEvent.prototype, 'returnValue', { get: () => '', set: askedToStay });
+  let handler: ((event: Event) => unknown) | null = null;
+  const runHandler = (event: Event): void => askedToStay(handler?.call(window, event) ?? false);
+  Object.defineProperty(window, 'onbeforeunload', {
+    configurable: true,
+    get: () => handler,
+    set(value: typeof handler) {
+      handler = typeof value === 'function' ? value : null;
+      addEventListener('beforeunload', runHandler);
+    },
+  });
+}
+
+/** Counts the short timers that are still to fire, such as a debounce. One that keeps setting itself is a clock. */
+export function countTimers(longestMs: number): void {
+  const pending = new Set<unknown>();
+  let depth = 0;
+  Object.defineProperty(window, '__qaTimers', { get: () => pending.size });
+
+  const [set, clear, clearRepeating] = [setTimeout, clearTimeout, clearInterval] as ((...args: unknown[]) => unknown)[];
+  Object.assign(window, {
+    setTimeout(callback: unknown, delay?: number, ...rest: unknown[]) {
+      if (typeof callback !== 'function' || Number(delay ?? 0) > longestMs) return set!(callback, delay, ...rest);
+      const ownDepth = depth + 1;
+      const id = set!(() => {
+        pending.delete(id);
+        depth = ownDepth;
+        try {
+          callback.apply(window, rest);
+        } finally {
+          depth = 0;
+        }
+      }, delay);
+      if (ownDepth <= 2) pending.add(id);
+      return id;
+    },
+    clearTimeout: (id: unknown) => void (pending.delete(id), clear!(id)),
+    clearInterval: (id: unknown) => void (pending.delete(id), clearRepeating!(id)),
+  });
+}
