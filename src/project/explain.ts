@@ -53,15 +53,19 @@ function complaint(issue: z.core.$ZodIssue): string {
 export function explain(issue: z.core.$ZodIssue, data: unknown, root: Shape): Fault[] {
   const { path } = issue;
   const shape = path.reduce<Shape | undefined>(childShape, root);
+  const value = path.reduce<unknown>((parent, key) => (parent as Record<PropertyKey, unknown> | null)?.[key], data);
   if (issue.code === 'unrecognized_keys') {
     const known = Object.keys((shape?.anyOf?.find((option) => option.properties) ?? shape)?.properties ?? {});
+    // In `{ password: a,b }`, the rest of the secret is a key with no value.
+    const mayBeSecret = (key: string) =>
+      known.includes('password') && isMapping(value) && JSON.stringify(value[key]) === '{}';
     return issue.keys.map((key) => ({
       path: [...path, key],
-      cause: `Unknown key "${shownKey(key)}"${path.length > 0 ? ` in ${nameOf(path)}` : ''}.`,
+      cause: `Unknown key${mayBeSecret(key) ? '' : ` "${shownKey(key)}"`}${path.length > 0 ? ` in ${nameOf(path)}` : ''}.`,
       remedy: key.includes(':') ? 'Put a space after the colon.' : suggest(key, known, 'keys here'),
     }));
   }
-  const value = path.reduce<unknown>((parent, key) => (parent as Record<PropertyKey, unknown> | null)?.[key], data);
+
   const cause = `${nameOf(path)} ${value === undefined && issue.code !== 'custom' ? 'is missing.' : complaint(issue)}`;
   if (issue.code === 'custom' && typeof issue.params?.remedy === 'string') {
     return [{ path, cause, remedy: issue.params.remedy }];

@@ -12,11 +12,24 @@ type Template = (data: unknown, options?: Handlebars.RuntimeOptions) => string;
 const BUILT_IN = fileURLToPath(new URL('../../qa-templates', import.meta.url));
 const templatesByRoot = new Map<string, Record<string, Template>>();
 
+const NOTHING = Handlebars.parse('{{#if false}}{{/if}}').body;
+
+/** Unescaped values are joined with `+`, so `{{a}}{{b}}` would add two numbers. An empty string first prevents that. */
+class JoinAsText extends Handlebars.Visitor {
+  override Program(program: hbs.AST.Program): void {
+    super.Program(program);
+    if (program.body.length > 1) program.body.unshift(...NOTHING);
+  }
+}
+
 function compile(absolute: string, file: string): Template {
   const source = readText(absolute, file, LIMITS.yamlBytes);
   if (typeof source !== 'string') throw problemsError([source]);
+  const program = Handlebars.parse(source);
+  new JoinAsText().accept(program);
+  // ignoreStandalone: parsing has already trimmed those lines.
   // preventIndent: an indented partial would otherwise indent the lines of the data too.
-  return Handlebars.compile(source, { noEscape: true, preventIndent: true });
+  return Handlebars.compile(program, { noEscape: true, ignoreStandalone: true, preventIndent: true });
 }
 
 function lazyTemplate(absolute: string, override?: string): Template {

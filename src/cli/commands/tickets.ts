@@ -42,27 +42,25 @@ function show(ticket: Ticket, full: boolean): string {
     const label = `  ${String(index + 1).padStart(String(ticket.criteria.length).length)}. `;
     lines.push(colors.green(label) + hanging(label, criterion));
   }
-  return `${lines.join('\n')}\n\n`;
+  return `${lines.join('\n')}\n`;
 }
 
 export function define(command: Command): void {
   command
     .argument('[tickets...]', 'files, folders, ids or globs (default: .qa/tickets/)')
-    .option('--tag <tag>', 'only tickets with this tag (repeatable)', (tag, tags: string[] = []) => [...tags, tag])
+    .option('--tag <tag>', 'only tickets with this tag (repeatable)', (tag, tags?: string[]) => [...(tags ?? []), tag])
     .option('--full', 'show descriptions too')
     .option('--json', 'print the tickets as JSON')
     .action(async (targets: string[], options: { tag?: string[]; full?: boolean; json?: boolean }) => {
       const { tickets, notes, problems } = await inspectTickets(process.cwd(), { targets, tags: options.tag });
       if (!options.json && tickets.length > 0) {
         const criteria = tickets.reduce((sum, ticket) => sum + ticket.criteria.length, 0);
-        process.stdout.write(tickets.map((ticket) => show(ticket, options.full ?? false)).join(''));
-        process.stdout.write(
-          `${count(tickets.length, 'ticket', 'tickets')}, ${count(criteria, 'criterion', 'criteria')}\n`,
-        );
+        console.log(tickets.map((ticket) => show(ticket, options.full ?? false)).join('\n'));
+        console.log(`${count(tickets.length, 'ticket', 'tickets')}, ${count(criteria, 'criterion', 'criteria')}`);
       }
-      for (const note of notes) process.stderr.write(`${colors.yellow('note')} ${note}\n`);
+      for (const note of notes) console.error(`${colors.yellow('note')} ${note}`);
       if (problems.length > 0) throw problemsError(problems);
       // JSON leaves C1 controls and direction overrides raw; spelled out, they are still the same JSON.
-      if (options.json) process.stdout.write(`${printable(JSON.stringify(tickets, null, 2))}\n`);
+      if (options.json) console.log(printable(JSON.stringify(tickets, null, 2)));
     });
 }

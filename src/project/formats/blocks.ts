@@ -2,6 +2,7 @@ import type { Nodes } from 'mdast';
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { gfmFromMarkdown } from 'mdast-util-gfm';
 import { gfm } from 'micromark-extension-gfm';
+import { hasCriteriaColumn } from './table.js';
 import { criteriaQualifier, isScenarioTitle, sectionKind, stepLetter } from './vocabulary.js';
 
 /** A line of a ticket, or the lines of one table or code block. `from` and `to` count lines from 0. */
@@ -13,7 +14,7 @@ export interface Block {
   indent: number;
   /** Of a heading: 1 to 6, or LABEL. */
   level?: number;
-  /** Of an item. */
+  /** Of an item, or of a heading that is written as one. */
   marker?: string;
   rows?: string[][];
   /** A code block that runs to the end of the ticket. */
@@ -47,6 +48,9 @@ const BULLET = String.raw`[-*+–—→]\s|[•◦▪▫●○■‣·⁃➢►\
 const BOX = String.raw`\[[ xX✓]?\](?!\()|[☐☑☒✅✓✔]\ufe0f?|\([/x]\)\s`;
 const NUMBERED = String.raw`[*_]{0,2}A[CK][ -]?#?\d{1,3}[*_]{0,2}(?:[:.)]|\s[-–])?[*_]{0,2}\s`;
 const MARKER = new RegExp(`^(?:${BULLET})?\\s*(?:${BOX})?\\s*(?:${NUMBERED})?\\s*`, 'u');
+
+// "> 5 rows" is a comparison.
+const QUOTE_MARK = /^ {0,3}>+(?!=| ?\d+(?!\d|[.)] )) ?/;
 
 const cellsOf = (row: string) =>
   row
@@ -108,7 +112,7 @@ function blocksOfLine(line: string, index: number): Block[] {
     const isHeading = place.indent === 0 && /criteri|kriteri/i.test(rest) && sectionKind(rest) === 'criteria';
     return [
       isHeading
-        ? { ...place, kind: 'heading', level: LABEL, text: rest }
+        ? { ...place, kind: 'heading', level: LABEL, marker, text: rest }
         : { ...place, kind: 'item', marker, text: rest },
     ];
   }
@@ -120,51 +124,67 @@ function blocksOfLine(line: string, index: number): Block[] {
 function splitLabel(block: Block): Block[] {
   if (block.kind !== 'text' && block.kind !== 'heading') return [block];
   const [, label = '', rest = ''] = /^([^:]{2,40}:[*_]{0,2})\s+(.+)$/s.exec(block.text) ?? [];
-  if (block.kind === 'heading' || sectionKind(label) !== 'criteria' || block.indent > 0) return [block];
-  return [{ ...block, kind: 'heading', level: LABEL, text: label }, ...blocksOfLine(rest, block.from)];
+  const qualifies = block.kind === 'heading' && criteriaQualifier(label) !== undefined;
+  if (qualifies || sectionKind(label) !== 'criteria' || block.indent > 0) return [block];
+  return [{ ...block, kind: 'heading', level: block.level ?? LABEL, text: label }, ...blocksOfLine(rest, block.from)];
+}
+
+const isRow = (line = '') => /^\s*\|.*\|\s*$/.test(line);
+
+function tableAt(lines: string[], from: number, parsedTo = from): Block {
+  let to = from;
+  while (isRow(lines[to + 1]) || (to < parsedTo && lines[to + 1]!.includes('|'))) to++;
+  const written = lines.slice(from, to + 1).map((row) => row.trim());
+  const isJiraHeader = (row: string) => /^\|\|[^|]+\|\|/.test(row);
+  const all = written.map((row) => cellsOf(isJiraHeader(row) ? row.replaceAll('||', '|') : row));
+  const rows = all.filter((cells) => !cells.every((cell) => /^:?-+:?$/.test(cell)));
+  const hasHeader = rows.length < all.length || isJiraHeader(written[0]!) || hasCriteriaColumn(rows);
+  return {
+    kind: 'table',
+    from,
+    to,
+    indent: lines[from]!.search(/\S/),
+    text: written.join('\n'),
+    rows: hasHeader ? rows : [[], ...rows],
+  };
+}
+
+/** Code stays in one piece, unless it is Gherkin that was fenced for its colours. */
+function codeAt(lines: string[], code: Block): Block[] {
+  const start = code.from + 1;
+  const inner = lines.slice(start, code.unclosed ? code.to + 1 : code.to);
+  if (/[GW].*T/.test(inner.map((step) => stepLetter(step.trim())).join(''))) {
+    const steps = inner.map((step) => (/^\s*(#|@|Feature:|Funktionalität:|```|~~~)/.test(step) ? '' : step));
+    return toBlocks(steps).map((step) => ({ ...step, from: step.from + start, to: step.to + start }));
+  }
+  const margin = new RegExp(`^ {0,${code.indent}}`, 'gm');
+  return [
+    {
+      ...code,
+      text: lines
+        .slice(code.from, code.to + 1)
+        .join('\n')
+        .replace(margin, ''),
+    },
+  ];
 }
 
 export function toBlocks(source: string[]): Block[] {
-  const { found, lines } = parseStructure(
-    source.map((line) => line.replace(/^( {0,3}> ?)+(?=\D|\d+[.)] |$)/, '')).join('\n'),
-  );
+  const { found, lines } = parseStructure(source.map((line) => line.replace(QUOTE_MARK, '')).join('\n'));
   const blocks: Block[] = [];
-  const isRow = (line = '') => /^\s*\|.*\|\s*$/.test(line);
   for (let index = 0; index < lines.length; index++) {
     const line = lines[index]!;
     const known = found.get(index);
     if (known?.kind === 'code') {
-      const inner = lines.slice(index + 1, known.unclosed ? known.to + 1 : known.to);
-      const letters = inner.map((step) => stepLetter(step.trim())).join('');
-      if (/[GW].*T/.test(letters)) {
-        const skipped = /^\s*(#|@|Feature:|Funktionalität:)/;
-        blocks.push(
-          ...toBlocks(inner.map((step) => (skipped.test(step) ? '' : step))).map((step) => ({
-            ...step,
-            from: step.from + index + 1,
-            to: step.to + index + 1,
-          })),
-        );
-      } else
-        blocks.push({
-          ...known,
-          text: lines
-            .slice(index, known.to + 1)
-            .map((row) => row.replace(new RegExp(`^ {0,${known.indent}}`), ''))
-            .join('\n'),
-        });
+      blocks.push(...codeAt(lines, known));
       index = known.to;
     } else if (known?.kind === 'table' || isRow(line)) {
-      let to = index;
-      while (isRow(lines[to + 1]) || (to < (known?.to ?? 0) && lines[to + 1]!.includes('|'))) to++;
-      const written = lines.slice(index, to + 1).map((row) => row.trim());
-      const rows = written
-        .map((row) => cellsOf(/^\|\|[^|]+\|\|/.test(row) ? row.replaceAll('||', '|') : row))
-        .filter((cells) => !cells.every((cell) => /^:?-+:?$/.test(cell)));
-      blocks.push({ kind: 'table', from: index, to, indent: line.search(/\S/), text: written.join('\n'), rows });
-      index = to;
+      const table = tableAt(lines, index, known?.kind === 'table' ? known.to : index);
+      blocks.push(table);
+      index = table.to;
     } else {
       const own = blocksOfLine(line, index);
+      // A rule below a sentence or a bullet that Markdown does not know is no underline.
       const underlined =
         known && own[0]?.kind !== 'item' && lines[index + 1]!.trim().length >= 3 && !/[.!]$/.test(line);
       blocks.push(...(underlined ? [{ ...known, text: line.trim() }] : own.flatMap(splitLabel)));

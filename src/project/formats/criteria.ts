@@ -1,9 +1,9 @@
 import { quote } from '../problem.js';
 import type { Note } from './draft.js';
 import { type Entry, joinScenarios, lastLineOf, leadsIn, toOutline, wholeText } from './outline.js';
-import type { Section } from './sections.js';
+import { holdsCriteria, type Section } from './sections.js';
 import { hasCriteriaColumn, tableCriteria } from './table.js';
-import { isPlaceholder, isRemark, sectionKind, statesADemand, stepLetter } from './vocabulary.js';
+import { isPlaceholder, isPointer, isRemark, sectionKind, statesADemand, stepLetter } from './vocabulary.js';
 
 export interface Found {
   criteria: string[];
@@ -18,21 +18,24 @@ const within = (context: string[], text: string) =>
 
 /** A lead-in that says only that criteria follow. */
 const EMPTY_LEAD_IN =
-  /^((all of )?the following|these) (criteria )?(must|should) (all )?(hold|be (true|met))|\b(done|complete|accepted) (when|if):$|^folgendes (muss|soll) gelten|^es gilt:$/i;
+  /^((all of )?the following|these) (criteria )?(must|should) (all )?(hold|be (true|met))|^(this|the) ((ticket|story|issue) )?is (done|complete|accepted) (when|if):$|^folgendes (muss|soll) gelten|^es gilt:$/i;
 
 /** Items that mean something only together: a sequence, or a choice. */
 const isOneStatement = (lead: string) =>
   leadsIn(lead) &&
-  /\b((this|that|following|the|in) order(?! [a-z])|one of|any of|either|reihenfolge|entweder|eine[rs]? (der|von))\b/i.test(
+  /\b((this|that|following|in|in the) order(?=:| [*_(])|one of|any of|either|reihenfolge|entweder|eine[rs]? (der|von))\b/i.test(
     lead,
   );
+
+/** An item such as "Checkout" or "Cart page", which groups others and states nothing itself. */
+const NAME = /^[\p{L}\d-]*( (\p{Lu}\p{L}*|page|view|form|dialog|tab|list|section|screen|users?))?$/u;
 
 function itemCriteria(entry: Entry, context: string[]): string[] {
   if (entry.children.length === 0) return isPlaceholder(entry.text) ? [] : [within(context, entry.text)];
   const areSteps = stepLetter(entry.text) !== '-' && entry.children.every(({ text }) => /[WTA]/.test(stepLetter(text)));
   if (areSteps || isOneStatement(entry.text)) return [within(context, wholeText(entry))];
   const children = joinScenarios(entry.children);
-  const isName = withoutEmphasis(entry.text) !== entry.text || /^\S*( \S+)?(?<![.!])$/.test(entry.text);
+  const isName = withoutEmphasis(entry.text) !== entry.text || NAME.test(entry.text);
   const onlyLeads = leadsIn(entry.text) || isName || children.every(({ scenario }) => scenario);
   const nested = children.flatMap((child) => itemCriteria(child, entry.text ? [...context, entry.text] : context));
   return onlyLeads && nested.length > 0 ? nested : [...itemCriteria({ ...entry, children: [] }, context), ...nested];
@@ -71,10 +74,11 @@ function readSection(section: Section, isLeaf: boolean, found: Found): void {
   const firstListed = entries.findIndex(isListed);
   for (const [index, entry] of entries.entries()) {
     const note = (text: string) => found.notes.push({ line: entry.from, text: `${quote(entry.text)} ${text}` });
-    if (entry.kind === 'code' || EMPTY_LEAD_IN.test(entry.text)) continue;
+    if (entry.kind === 'code' || (entry.kind === 'text' && leadsIn(entry.text) && EMPTY_LEAD_IN.test(entry.text)))
+      continue;
     if (isListed(entry)) take(found, entry, context);
-    else if (isPlaceholder(entry.text)) continue;
-    else if (!statesADemand(entry.text) && (isRemark(entry.text) || index < firstListed || leadsIn(entry.text))) {
+    else if (isPlaceholder(entry.text) || isRemark(entry.text)) continue;
+    else if (!statesADemand(entry.text) && (isPointer(entry.text) || index < firstListed || leadsIn(entry.text))) {
       note('stands among the criteria, and was read as description. Make it a list item to have it tested.');
     } else {
       take(found, entry, context);
@@ -83,9 +87,12 @@ function readSection(section: Section, isLeaf: boolean, found: Found): void {
   }
   if (!heading) return;
   if (entries.length === 0 && isLeaf && (section.nested || section.holds === 'single')) {
-    found.criteria.push(within(context.slice(0, -1), heading.text));
+    found.criteria.push(within(context.slice(0, -1), context.at(-1)!));
   }
-  if (found.criteria.length > before || entries.length === 0) found.used.push([heading.from, heading.to]);
+  if (found.criteria.length === before) return;
+  for (let at: Section | undefined = section; at?.heading && holdsCriteria(at); at = at.parent) {
+    found.used.push([at.heading.from, at.heading.to]);
+  }
 }
 
 /** Where no heading announces criteria, what can hardly be anything else. */
@@ -95,7 +102,8 @@ function isSelfEvident(entry: Entry): boolean {
   return entry.scenario === true || isWholeScenario || /[[☐☑☒]|A[CK]/.test(entry.marker ?? '');
 }
 
-export function findCriteria(sections: Section[]): Found {
+/** With criteria `elsewhere`, only a heading adds more. */
+export function findCriteria(sections: Section[], elsewhere: boolean): Found {
   const found: Found = { criteria: [], used: [], notes: [] };
   const read = (...kinds: Section['holds'][]) => {
     for (const [index, section] of sections.entries()) {
@@ -104,9 +112,9 @@ export function findCriteria(sections: Section[]): Found {
     }
   };
   read('criteria', 'single');
-  const announced = found.criteria.length > 0;
+  const announced = elsewhere || found.criteria.length > 0;
   if (!announced) read('fallback');
-  const headed = found.criteria.length > 0;
+  const headed = elsewhere || found.criteria.length > 0;
 
   for (const { holds, heading, blocks } of sections) {
     if (holds === 'fallback' && announced && heading && blocks.length > 0) {
@@ -131,7 +139,7 @@ export function findCriteria(sections: Section[]): Found {
   }
 
   const [only] = sections;
-  if (found.criteria.length === 0 && only && sections.length === 1) {
+  if (!elsewhere && found.criteria.length === 0 && only && sections.length === 1) {
     const entries = toOutline(only.blocks);
     const items = entries.filter(({ kind }) => kind === 'item');
     // Numbered or introduced, a list is as likely to be steps to reproduce.

@@ -2,7 +2,7 @@ import { quote } from '../problem.js';
 import { type Column, stepCriteria } from './columns.js';
 import { type Draft, idFromTitle, type Reading, slug } from './draft.js';
 import { labelSettings } from './labels.js';
-import { readProse } from './prose.js';
+import { type Part, readProse } from './prose.js';
 import { parseSheet, type Row, type Sheet } from './sheet.js';
 
 const SETTINGS = ['role', 'url', 'changes', 'owns', 'viewport', 'device', 'locale', 'timezone', 'expect'] as const;
@@ -15,6 +15,9 @@ interface Group {
 
 const cellsIn = ({ columns }: Sheet, { cells }: Row, column: Column) =>
   cells.filter((cell, index) => cell && columns[index] === column);
+
+/** One line is the result as it stands, even "None" or "- 5 €". */
+const oneResult = (cell: string) => (/^([-–—]|n\/a)$/i.test(cell) ? [] : [cell.replace(/^[-*•] (?=\p{L})/u, '')]);
 
 /** A row that names no other ticket than the one above it continues that one, as in a step table. */
 function groupRows(sheet: Sheet): Group[] {
@@ -44,7 +47,7 @@ function readGroup(sheet: Sheet, { id, title, rows }: Group, stem: string): Draf
     problems: [],
   };
   const described: string[] = [];
-  const read = (cell: string, part: 'body' | 'criteria', at: number) => {
+  const read = (cell: string, part: Part, at: number) => {
     const prose = readProse(cell, part, at);
     described.push(prose.description);
     draft.notes.push(...prose.notes.map((note) => ({ ...note, line: at })));
@@ -53,40 +56,44 @@ function readGroup(sheet: Sheet, { id, title, rows }: Group, stem: string): Draf
   };
 
   const filled = distinct('criteria').length + distinct('expected').length > 0;
-  const inBody = distinct('description').flatMap((cell) => {
-    // Beside a criteria column, a bare list in the description is only description.
-    if (!filled || /criteri|kriteri|\bA[CK]s?\b/i.test(cell)) return read(cell, 'body', line);
-    described.push(cell);
-    return [];
-  });
+  const inBody = distinct('description').flatMap((cell) => read(cell, filled ? 'context' : 'body', line));
   const inColumn = rows.flatMap((row, index) =>
     cellsIn(sheet, row, 'criteria')
       .filter((cell) => index === 0 || !cellsIn(sheet, rows[index - 1]!, 'criteria').includes(cell))
       .flatMap((cell) => read(cell, 'criteria', row.line)),
   );
+  // A tracker's export has dozens of fields about people and planning; a sheet of one's own has only what matters.
+  const isExport = sheet.columns.length > 20;
+  const extras = sheet.header.cells
+    .map((name, index) => ({ name, values: rows.map(({ cells }) => cells[index] ?? '') }))
+    .filter(
+      ({ name }, index) =>
+        sheet.columns[index] === 'unknown' &&
+        (!isExport || /precondition|environment|vorbedingung|umgebung/i.test(name)),
+    )
+    .map(({ name, values }) => ({
+      texts: values.map((value) => (value && name ? `${name}: ${value}` : value)),
+      ofTheStep: sheet.columns.includes('expected') && values.some((value) => value !== '' && value !== values[0]),
+    }));
   const { criteria, rest } = stepCriteria(
-    rows.map((row) => ({
-      action: [
-        ...cellsIn(sheet, row, 'action').filter((cell) => !/^\d+\.?$/.test(cell)),
-        ...cellsIn(sheet, row, 'data').map((data) => `(${data})`),
-      ].join(' '),
-      expected: cellsIn(sheet, row, 'expected').flatMap((cell) => read(cell, 'criteria', row.line)),
-    })),
+    rows.map((row, index) => {
+      const data = [
+        ...cellsIn(sheet, row, 'data'),
+        ...extras.map(({ texts, ofTheStep }) => (ofTheStep ? texts[index] : '')),
+      ];
+      const actions = cellsIn(sheet, row, 'action').filter((cell) => !/^\d+\.?$/.test(cell));
+      return {
+        action: [...actions, ...data.filter(Boolean).map((value) => `(${value})`)].join(' '),
+        expected: cellsIn(sheet, row, 'expected').flatMap((cell) =>
+          cell.includes('\n') ? read(cell, 'criteria', row.line) : oneResult(cell),
+        ),
+      };
+    }),
   );
   draft.criteria = [...inBody.filter((text) => !inColumn.includes(text)), ...inColumn, ...criteria];
   if (rest.length > 0) described.push(`${criteria.length > 0 ? 'Closing steps' : 'Steps'}:\n${rest.join('\n')}`);
 
-  // A tracker's export has dozens of fields about people and planning; a sheet of one's own has only what matters.
-  const isExport = sheet.columns.length > 20;
-  for (const [index, name] of sheet.header.cells.entries()) {
-    if (
-      sheet.columns[index] !== 'unknown' ||
-      (isExport && !/precondition|environment|vorbedingung|umgebung/i.test(name))
-    )
-      continue;
-    for (const cell of new Set(rows.map(({ cells }) => cells[index])))
-      if (cell) described.push(name ? `${name}: ${cell}` : cell);
-  }
+  for (const { texts, ofTheStep } of extras) if (!ofTheStep) described.push(...new Set(texts));
   draft.description = described.filter(Boolean).join('\n\n');
 
   const settings = labelSettings(distinct('tags').flatMap((cell) => cell.split(/\s*[,;\n]\s*/)));

@@ -5,6 +5,7 @@ import { LIMITS } from '../limits.js';
 import { quote } from '../problem.js';
 import { type Draft, type Reading, slug } from './draft.js';
 import { labelSettings } from './labels.js';
+import { isScenarioTitle, stepLetter } from './vocabulary.js';
 
 const unindent = (text: string) => text.replace(/^[ \t]+/gm, '').trim();
 
@@ -79,7 +80,28 @@ export function readGherkin(text: string, stem: string): Reading {
     notes: [],
     problems: scenarios.flatMap(problemsOf),
   };
-  if (scenarios.length === 0) {
+  // A mistyped keyword right below a title is description to the parser, and its scenario or step would be lost.
+  for (const part of [feature, ...rules, ...scenarios.filter(({ steps }) => steps.length > 0)]) {
+    const lost = part.description
+      .split('\n')
+      .map((line) => line.trim())
+      .find(
+        (line) =>
+          isScenarioTitle(line) ||
+          /^(scenario|szenario) /i.test(line) ||
+          stepLetter(line) === 'T' ||
+          ('steps' in part && /[GW]/.test(stepLetter(line))),
+      );
+    if (lost === undefined) continue;
+    const line =
+      text.split('\n').findIndex((written, index) => index >= part.location.line && written.trim() === lost) + 1;
+    draft.problems.push({
+      line,
+      cause: `${quote(lost)} was read as description.`,
+      remedy: 'Write "Scenario:" with its colon, and Given, When and Then with a capital.',
+    });
+  }
+  if (scenarios.length === 0 && draft.problems.length === 0) {
     draft.problems.push({
       line: draft.line,
       cause: 'The feature has no scenarios.',

@@ -20,12 +20,11 @@ export function isJiraMarkup(lines: string[], isCriteriaField: boolean): boolean
 export function jiraToMarkdown(lines: string[]): string[] {
   let inCode = false;
   return lines.map((line) => {
-    if (/^\s*\{(code|noformat)(:[^}]*)?\}/.test(line) && !/\}.*\{(code|noformat)\}/.test(line)) {
+    if ((line.match(/\{(code|noformat)(:[^}]*)?\}/g)?.length ?? 0) % 2 === 1 && (inCode || /^\s*\{/.test(line))) {
       inCode = !inCode;
       return '```';
     }
     if (inCode) return line;
-    if (/\{(code|noformat)\}\s*$/.test(line) && !/\{(code|noformat)[:}].*\{/.test(line)) return line;
     return line
       .replace(
         /^\s*([*#]+) +/,

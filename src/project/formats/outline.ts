@@ -21,7 +21,7 @@ function continues(entry: Entry, line: Block, lastLine: string): boolean {
   // A capital may start a noun in a wrapped sentence; a line that is wrapped is long, and its sentence ends later.
   return (
     dangles ||
-    (/^\p{Ll}/u.test(line.text) && !/^\p{Ll}/u.test(entry.text)) ||
+    (/^\p{Ll}/u.test(line.text) && (entry.kind === 'item' || !/^\p{Ll}/u.test(entry.text))) ||
     (lastLine.length >= 70 && endsSentence(line.text))
   );
 }
@@ -79,9 +79,10 @@ export function wholeText(entry: Entry): string {
 /** Makes one entry of each Given/When/Then sequence. A lone "When …, the badge hides" stays an entry of its own. */
 export function joinScenarios(entries: Entry[]): Entry[] {
   // An entry that already has its "then" is complete, and is no step of its neighbour.
-  const letters = entries
-    .map(({ text }) => (/\s(then|dann)\b/i.test(text) && stepLetter(text) !== 'T' ? '-' : stepLetter(text)))
-    .join('');
+  const own = entries.map(({ text }) => stepLetter(text));
+  const isComplete = (index: number) =>
+    /\s(then|dann)\b/i.test(entries[index]!.text) && !/[TA]/.test(`${own[index]}${own[index + 1] ?? ''}`);
+  const letters = own.map((letter, index) => (isComplete(index) ? '-' : letter)).join('');
   const joined: Entry[] = [];
   let next = 0;
   for (const { index, 0: run } of letters.matchAll(/(G[GA]*(W[WA]*)?T[TA]*(WA*T[TA]*)*|WA*T[TA]*)E*/g)) {

@@ -8,8 +8,8 @@ import { bare, criteriaQualifier, isScenarioTitle, sectionKind, stepLetter } fro
 
 export type Prose = Pick<Draft, 'description' | 'criteria' | 'notes' | 'problems'> & { title?: string };
 
-/** A whole ticket with its title, the body of an issue, or a field that holds nothing but criteria. */
-type Part = 'document' | 'body' | 'criteria';
+/** A whole ticket, the body of an issue, a field of nothing but criteria, or the description beside such a field. */
+export type Part = 'document' | 'body' | 'criteria' | 'context';
 
 function findTitle(blocks: Block[]): Block | undefined {
   const [first] = blocks;
@@ -79,7 +79,7 @@ export function readProse(text: string, part: Part, firstLine: number): Prose {
     blocks.filter((block) => block !== title),
     part === 'criteria',
   );
-  const found = findCriteria(sections);
+  const found = findCriteria(sections, part === 'context');
   if (title) found.used.push([title.from, title.to]);
   return {
     title: (title?.level === LABEL ? title.text.replace(/^[*_]+|[*_]+$/g, '') : title?.text)?.replace(

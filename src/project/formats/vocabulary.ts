@@ -82,10 +82,15 @@ export function stepLetter(text: string): string {
   return ['and', 'but', 'und', 'aber'].includes(word) ? 'A' : '-';
 }
 
-/** Prose that points elsewhere or comments, and asks for nothing. */
+/** A line whose label says that it is no criterion, such as "Note: …" or "Actual result: …". */
 export function isRemark(text: string): boolean {
-  const word =
-    /^[\s*_(]*((note|nb|ps|tip|hinweis|anmerkung)[*_]*[:.]|(see|siehe|cc|fyi|thanks|thank you|danke|closes|fixes|refs?)\b)/i;
+  const label = /^([^:]{2,40}):/.exec(text)?.[1];
+  return label !== undefined && (sectionKind(label) === 'aside' || /^(nb|ps|tip)$/i.test(bare(label)));
+}
+
+/** Prose that points elsewhere, and asks for nothing. */
+export function isPointer(text: string): boolean {
+  const word = /^[\s*_(]*(see|siehe|cc|fyi|thanks|thank you|danke|closes|fixes|refs?)\b/i;
   return word.test(text) || /^(!\[.*\)|<?https?:\/\/\S+|<img .*>|@\S+)$/.test(text);
 }
 
