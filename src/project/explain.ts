@@ -24,7 +24,7 @@ const shownKey = (key: string) => key.replace(/[:= ].*/s, '…').slice(0, 60);
 
 export function nameOf(path: PropertyKey[]): string {
   const name = path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${shownKey(String(key))}`)).join('');
-  return name.replace(/^\./, '') || 'The file';
+  return name.replace(/^\./, '') || 'The YAML';
 }
 
 function complaint(issue: z.core.$ZodIssue): string {

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import path from 'node:path';
 import picomatch from 'picomatch';
 import { glob } from 'tinyglobby';
-import { LIMITS } from './limits.js';
+import { LIMITS, TOO_MANY_TICKETS } from './limits.js';
 import { type Problem, problemsError, quote } from './problem.js';
 import { suggest } from './suggest.js';
 import { type Candidate, readTicketFile, type TicketFile } from './ticket-file.js';
@@ -95,12 +95,11 @@ export async function selectTickets(
   const cache = new Map<string, TicketFile>();
   let count = 0;
   const read = async (paths: string[]) => {
-    for (const absolute of paths.filter((file) => !cache.has(file))) {
+    for (const absolute of paths.filter((known) => !cache.has(known))) {
       cache.set(absolute, await readTicketFile(absolute, root));
-      count += cache.get(absolute)!.candidates.length;
-      if (count <= LIMITS.tickets) continue;
-      const cause = `There are more than ${LIMITS.tickets.toLocaleString('en')} tickets.`;
-      throw problemsError([{ file: path.relative(root, absolute), cause, remedy: 'Name fewer files.' }]);
+      const { candidates, stray, file } = cache.get(absolute)!;
+      count += stray ? 0 : candidates.length;
+      if (count > LIMITS.tickets) throw problemsError([{ file, ...TOO_MANY_TICKETS }]);
     }
     return paths.map((file) => cache.get(file)!);
   };

@@ -16,7 +16,9 @@ export function readText(absolute: string, file: string, maxBytes: number): stri
       return { file, cause: `The file is larger than ${maxBytes / 1e6} MB.`, remedy: 'Split or shorten it.' };
     }
     const text = new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(absolute));
-    return text.includes('\0') ? notText : text.replace(/\r+\n|\r/g, '\n');
+    return text.includes('\0')
+      ? { ...notText, cause: 'This is not text: it holds NUL bytes.' }
+      : text.replace(/\r+\n|\r/g, '\n');
   } catch (error) {
     if (codeOf(error) === 'ERR_ENCODING_INVALID_ENCODED_DATA') return notText;
     if (codeOf(error) === 'ENOENT') return { file, cause: 'There is no such file.', remedy: 'Check the path.' };

@@ -27,6 +27,11 @@ const SYNTAX: Record<string, [cause: string, remedy: string]> = {
   BAD_DQ_ESCAPE: ['A backslash in double quotes starts an escape.', 'Use single quotes.'],
 };
 
+const NO_BREAK_SPACE = [
+  'There is a no-break space, as in text copied from a web page.',
+  'Type a plain space in its place.',
+] as const;
+
 function offsetOf(document: Document, path: PropertyKey[]): number {
   let node: unknown = document.contents;
   let offset = 0;
@@ -49,14 +54,15 @@ export function parseYaml(text: string, file: string, firstLine = 1): Parsed {
     merge: true,
     prettyErrors: false,
     logLevel: 'error',
-    stringKeys: false,
+
     lineCounter,
   });
   const lineAt = (offset: number) => Math.max(1, lineCounter.linePos(offset).line) + firstLine - 1;
   const lineOf: LineOf = (path) => lineAt(offsetOf(document, path));
   const faults = [...document.errors, ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
   const problems = faults.map(({ code, pos }) => {
-    const [cause, remedy] = SYNTAX[code] ?? ['This is not valid YAML.', QUOTE_IT];
+    const pasted = /(^|:) *\u00a0/m.test(text) ? NO_BREAK_SPACE : undefined;
+    const [cause, remedy] = SYNTAX[code] ?? pasted ?? ['This is not valid YAML.', QUOTE_IT];
     return { file, line: lineAt(pos[0]), cause, remedy };
   });
   // What follows a syntax error is mostly its echo.

@@ -90,6 +90,11 @@ test.each([
     [{ criteria: ['(Quantity: 1) → Total 5', '(Quantity: 2) → Total 10'] }],
   ],
   [
+    'step numbers as a spreadsheet writes them',
+    'Step,Action,Expected\n1.0,Open,It opens\n',
+    [{ criteria: ['Open → It opens'] }],
+  ],
+  [
     'settings',
     'Key,Criteria,URL,Labels,Allowed changes\nA-1,One,/x,"a, role:clerk",none\n',
     [{ url: '/x', role: 'clerk', tags: ['a'], changes: [] }],
@@ -133,6 +138,13 @@ test.each([
   ],
   ['t.feature', 'Feature: A\nScenario: B\nGiven c\nthen d', 4, /not valid Gherkin.*then d/],
   ['t.feature', 'Feature: A\nScenario Outline: B\nThen <c>\nExamples:\n| c |', 2, /no examples/],
+  ['t.feature', 'Feature: A\n@role:clerk\nScenario: B\nThen c\nScenario: D\nThen e', 1, /different settings/],
+  [
+    't.csv',
+    `Key,Criteria\n${Array.from({ length: 10_001 }, (_, n) => `A-${n},One\n`).join('')}`,
+    undefined,
+    /more than 10,000/,
+  ],
   ['t.feature', 'Feature: A\nScenario B\nThen c\nScenario: D\nThen e', 2, /colon/],
 ])('%s is refused with its line and cause (%#)', async (name, content, line, message) => {
   const { problems } = await file(name, content);

@@ -24,7 +24,8 @@ export interface Block {
 /** The level of a line that serves as a heading by being bold, ending in a colon or being a known name. */
 export const LABEL = 7;
 
-// Criteria are kept as written, so inline markup need not be parsed; people indent without meaning code.
+// Criteria are kept as written, so inline markup need not be parsed. Lists are read line by line, as people indent
+// them freely and use bullets that Markdown does not know.
 const UNUSED = [
   'attention',
   'strikethrough',
@@ -34,6 +35,7 @@ const UNUSED = [
   'definition',
   'codeIndented',
   'blockQuote',
+  'list',
   'emailAutolink',
   'wwwAutolink',
   'protocolAutolink',
@@ -62,6 +64,8 @@ const cellsOf = (row: string) =>
 /** What the Markdown parser is sure of, by first line, and the lines with their comments blanked. */
 function parseStructure(source: string): { found: Map<number, Block>; lines: string[] } {
   const found = new Map<number, Block>();
+  // Most cells of a spreadsheet have nothing for the parser, which takes about a millisecond to say so.
+  if (!/```|~~~|<!--|\||^\s*(===|---)/m.test(source)) return { found, lines: source.split('\n') };
   const comments: [number, number][] = [];
   const pending: Nodes[] = [fromMarkdown(source, OPTIONS)];
   for (let node = pending.pop(); node; node = pending.pop()) {

@@ -1,3 +1,4 @@
+import { LIMITS, TOO_MANY_TICKETS } from '../limits.js';
 import { quote } from '../problem.js';
 import { type Column, stepCriteria } from './columns.js';
 import { type Draft, idFromTitle, type Reading, slug } from './draft.js';
@@ -81,7 +82,7 @@ function readGroup(sheet: Sheet, { id, title, rows }: Group, stem: string): Draf
         ...cellsIn(sheet, row, 'data'),
         ...extras.map(({ texts, ofTheStep }) => (ofTheStep ? texts[index] : '')),
       ];
-      const actions = cellsIn(sheet, row, 'action').filter((cell) => !/^\d+\.?$/.test(cell));
+      const actions = cellsIn(sheet, row, 'action').filter((cell) => !/^\p{N}[\p{N}.,)E+]*$/u.test(cell));
       return {
         action: [...actions, ...data.filter(Boolean).map((value) => `(${value})`)].join(' '),
         expected: cellsIn(sheet, row, 'expected').flatMap((cell) =>
@@ -119,8 +120,10 @@ export function readCsv(text: string, stem: string): Reading {
       problem: { line, cause: 'There are no rows below the header.', remedy: 'Add a row for each ticket.' },
     };
   }
-  const drafts = groupRows(sheet).map((group) => readGroup(sheet, group, stem));
+  const groups = groupRows(sheet);
   const meantAsTickets = sheet.columns.some((column) => ['criteria', 'expected', 'key'].includes(column));
+  if (groups.length > LIMITS.tickets) return { drafts: [], stray: !meantAsTickets, problem: TOO_MANY_TICKETS };
+  const drafts = groups.map((group) => readGroup(sheet, group, stem));
   const notes = cells.flatMap((name) => {
     if (/^(qa )?(setup|teardown|uploads)$/i.test(name))
       return `The column ${quote(name)} is only text: commands and files are set in a ticket's front matter alone.`;

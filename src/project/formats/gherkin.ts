@@ -101,6 +101,12 @@ export function readGherkin(text: string, stem: string): Reading {
       remedy: 'Write "Scenario:" with its colon, and Given, When and Then with a capital.',
     });
   }
+  const settingsOf = (tags: readonly { name: string }[]) =>
+    JSON.stringify({ ...labelSettings(tags.map(({ name }) => name).sort()), tags: [] });
+  if (new Set(pickles.map(({ tags }) => settingsOf(tags))).size > 1) {
+    const remedy = 'A feature is one ticket. Put a tag such as @role:clerk on the feature, or split the file.';
+    draft.problems.push({ line: draft.line, cause: 'The tags of its scenarios give different settings.', remedy });
+  }
   if (scenarios.length === 0 && draft.problems.length === 0) {
     draft.problems.push({
       line: draft.line,

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { LIMITS, TOO_MANY_TICKETS } from '../limits.js';
 import { type Draft, idFromTitle, type Reading } from './draft.js';
 import { labelSettings } from './labels.js';
 import { readProse } from './prose.js';
@@ -35,10 +36,12 @@ export function readGithub(text: string, stem: string): Reading {
     entries = [JSON.parse(text)].flat();
   } catch (error) {
     const position = /position (\d+)/.exec(String(error))?.[1];
-    const line = text.slice(0, position ? Number(position) : undefined).split('\n').length;
+    const line = position ? text.slice(0, Number(position)).split('\n').length : undefined;
     return { drafts: [], stray, problem: { line, cause: 'This is not valid JSON.', remedy: REMEDY } };
   }
   if (stray) return { drafts: [], stray, problem: { cause: 'This JSON holds no GitHub issues.', remedy: REMEDY } };
+
+  if (entries.length > LIMITS.tickets) return { drafts: [], problem: TOO_MANY_TICKETS };
 
   const lines = objectLines(text);
   const drafts: Draft[] = [];

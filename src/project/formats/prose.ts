@@ -66,8 +66,13 @@ export function readProse(text: string, part: Part, firstLine: number): Prose {
     );
   }
   const lines = text.split(/\r\n?|\n/);
-  const tooDeep = lines.findIndex((line) => /^\s*(([-*+]|\d+[.)])\s+){20}.*\w|^\s{200}\s*[-*+\d]/.test(line));
-  if (tooDeep >= 0) return refuse(firstLine + tooDeep, 'This list is nested too deeply.', 'Flatten it.');
+  if (lines.length > LIMITS.ticketLines) {
+    return refuse(
+      firstLine,
+      `The ticket has more than ${LIMITS.ticketLines.toLocaleString('en')} lines.`,
+      'Split it, or leave out logs.',
+    );
+  }
 
   const blocks = toBlocks(isJiraMarkup(lines, part === 'criteria') ? jiraToMarkdown(lines) : lines);
   const unclosed = blocks.find((block) => block.unclosed && /\n\s*([-*+#•]|\d+[.)])/.test(block.text));
