@@ -134,14 +134,14 @@ export class LoginPage {
   }
 
   /** Why no credential was ever asked for. */
-  noForm(): EnvironmentError {
+  noForm(remedy: string): EnvironmentError {
     const status = this.traffic[0]?.status ?? 0;
     const where = `${this.page.url().split('?')[0]}${this.isErrorPage() ? `, which answers ${status}` : ''}`;
     return new EnvironmentError(
       `No form that takes the password of "${this.name}" was found at ${where}.`,
       status === 401
         ? 'If the site is behind HTTP basic auth, set basicAuth in .qa/config.yaml.'
-        : `Check login.url in .qa/config.yaml. An unusual form needs login.steps or login.script, or a person: qa auth capture ${this.name} --headed`,
+        : remedy,
     );
   }
 

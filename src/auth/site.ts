@@ -24,9 +24,9 @@ async function readSite(config: Config, secrets: Secrets): Promise<Site> {
   return site;
 }
 
-export function settingFor(options: LoginOptions): Setting {
+export function settingFor(options: LoginOptions, known?: Secrets): Setting {
   const { project, redactor, signal } = options;
-  const secrets = new Secrets(redactor, { seconds: project.config.timeouts.secret, signal });
+  const secrets = known ?? new Secrets(redactor, { seconds: project.config.timeouts.secret, signal });
   let site: Promise<Site> | undefined;
   return { ...options, secrets, site: () => (site ??= readSite(project.config, secrets)) };
 }

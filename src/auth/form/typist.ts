@@ -7,6 +7,8 @@ import type { Transport } from '../transport.js';
 export class Typist {
   /** Whether the app may have seen a password or a code, so that a failure may count towards a lockout. */
   spent = false;
+  /** Whether the login asked for a one-time code. */
+  readCode = false;
   private waited = 0;
   private waitingSince?: number;
 
@@ -21,6 +23,7 @@ export class Typist {
   }
 
   async read(which: Credential): Promise<string> {
+    this.readCode ||= which === 'otp';
     this.waitingSince = Date.now();
     try {
       return await readCredential(this.setting, this.role, which);
