@@ -16,7 +16,7 @@ export function signInByHand(setting: Setting, name: string, headed: SharedBrows
     const { context } = guarded;
     const login = new LoginPage(setting, name, guarded);
     await login.open();
-    await login.typist.transport.clear(login.page.url());
+    login.typist.transport.clear(login.page.url());
     setting.onNotice(`Sign in as "${name}" in the browser window. It closes by itself once the login is confirmed.`);
 
     const deadline = Date.now() + LIMIT_MINUTES * 60_000;
@@ -24,7 +24,7 @@ export function signInByHand(setting: Setting, name: string, headed: SharedBrows
     let trial: Trial | undefined;
     while (context.pages().length > 0 && Date.now() < deadline) {
       const { page } = login;
-      if (login.typist.transport.breach) throw login.typist.transport.breach;
+      login.checkTransport();
       await guarded.settle(page);
       const screens = await survey(page);
       // Reading the whole state makes a tab flash, so it waits until the form is gone and something has changed.

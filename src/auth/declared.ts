@@ -90,7 +90,7 @@ export function scriptDriver(script: string, root: string, guarded: Guarded, typ
       const loaded = (await import(pathToFileURL(path.resolve(root, script)).href)) as { default?: unknown };
       if (typeof loaded.default !== 'function') throw new Error('its default export is not a function');
       await guarded.settle(page);
-      await typist.transport.clear(page.url());
+      typist.transport.clear(page.url());
       const username = typist.has('username') ? await typist.read('username') : undefined;
       const password = typist.has('password') ? await typist.read('password') : undefined;
       typist.spent = true;

@@ -93,7 +93,7 @@ export class LoginPage {
       await (typist.spent || lastAction > began ? complaints.listen(page) : complaints.ignorePresent(page));
       const heard = complaints.text;
       const move = await withinTime(driver.advance(page), remaining, this.setting.signal);
-      if (typist.transport.breach) throw typist.transport.breach;
+      this.checkTransport();
       if (move === 'acted') {
         lastAction = lastProgress = Date.now();
         if (complaints.text === heard) complaints.forget();
@@ -121,6 +121,14 @@ export class LoginPage {
     return undefined;
   }
 
+  /** Throws if the page has tried a way that credentials may not take. */
+  checkTransport(): void {
+    if (this.typist.transport.breach) throw this.typist.transport.breach;
+    const [, url] = /^(.*): net::ERR_CERT/.exec(this.trouble ?? '') ?? [];
+    if (url && (this.isApp(url) || this.page.url().startsWith('chrome-error:')))
+      throw unsafeTransport(url, 'a bad certificate');
+  }
+
   /** Adds the app's own words and a picture to the reason for giving up. */
   async explain(error: unknown): Promise<EnvironmentError> {
     const page = this.guarded.context.pages().at(-1);
@@ -139,9 +147,7 @@ export class LoginPage {
     const where = `${this.page.url().split('?')[0]}${this.isErrorPage() ? `, which answers ${status}` : ''}`;
     return new EnvironmentError(
       `No form that takes the password of "${this.name}" was found at ${where}.`,
-      status === 401
-        ? 'If the site is behind HTTP basic auth, set basicAuth in .qa/config.yaml.'
-        : remedy,
+      status === 401 ? 'If the site is behind HTTP basic auth, set basicAuth in .qa/config.yaml.' : remedy,
     );
   }
 

@@ -48,7 +48,10 @@ export async function signIn(setting: Setting, name: string): Promise<FreshLogin
       await login.open();
       const confirmed = await login.drive(confirm);
       if (confirmed) return confirmed;
-      if (!login.typist.spent && !tried) throw login.noForm(`Check login.url in .qa/config.yaml. An unusual form needs login.steps or login.script, or a person: qa auth capture ${name} --headed`);
+      if (!login.typist.spent && !tried)
+        throw login.noForm(
+          `Check login.url in .qa/config.yaml. An unusual form needs login.steps or login.script, or a person: qa auth capture ${name} --headed`,
+        );
       if (login.wasRefused) throw new EnvironmentError(`The login of "${name}" was refused.`, checkCredentials(name));
 
       // Some apps start their session only on a visit that passes through the identity provider, which no job may make.

@@ -1,7 +1,7 @@
 import type { ElementHandle, Frame } from 'playwright';
 import type { Guarded } from '../browser/guarded.js';
-import { isTrustedHost, mayGetCredentials } from '../browser/trust.js';
-import { EnvironmentError, messageOf } from '../errors.js';
+import { mayGetCredentials } from '../browser/trust.js';
+import { EnvironmentError } from '../errors.js';
 import type { Setting } from './setting.js';
 
 export function unsafeTransport(url: string, how: 'plain HTTP' | 'a bad certificate'): EnvironmentError {
@@ -12,11 +12,10 @@ export function unsafeTransport(url: string, how: 'plain HTTP' | 'a bad certific
   );
 }
 
-/** Keeps credentials off plain HTTP and bad certificates during one login. */
+/** Keeps credentials off plain HTTP during one login. The browser itself refuses a bad certificate. */
 export class Transport {
   /** Set when a page's script tried to send a secret over plain HTTP. */
   breach?: EnvironmentError;
-  private readonly cleared = new Set<string>();
 
   constructor(private readonly setting: Setting) {}
 
@@ -42,36 +41,12 @@ export class Transport {
       );
     });
     for (let frame: Frame | null = await field.ownerFrame(); frame; frame = frame.parentFrame())
-      await this.clear(frame.url());
-    for (const url of targets) await this.clear(url);
+      this.clear(frame.url());
+    for (const url of targets) this.clear(url);
   }
 
-  async clear(url: string): Promise<void> {
-    if (!/^https?:/.test(url)) return;
-    const { origin } = new URL(url);
-    const { insecureHosts, origins } = await this.setting.site();
-    if (this.cleared.has(origin) || isTrustedHost(url, insecureHosts)) return;
-    if (!mayGetCredentials(url, insecureHosts)) throw unsafeTransport(url, 'plain HTTP');
-    // A context that overlooks one host's certificate overlooks them all, so this one is tried in a strict context.
-    if (insecureHosts.length > 0 || origins.some((own) => isTrustedHost(own, []))) await this.checkCertificate(origin);
-    this.cleared.add(origin);
-  }
-
-  private async checkCertificate(origin: string): Promise<void> {
-    const navigationMs = this.setting.project.config.timeouts.navigation * 1000;
-    const strict = await this.setting.browser.open({
-      site: { baseUrl: origin, origins: [origin], insecureHosts: [], headers: {} },
-      emulation: {},
-      policy: 'capture',
-      timeouts: { actionMs: navigationMs, navigationMs },
-    });
-    try {
-      await (await strict.context.newPage()).goto(`${origin}/robots.txt`, { waitUntil: 'commit' });
-    } catch (error) {
-      if (/ERR_(CERT|SSL)/.test(messageOf(error))) throw unsafeTransport(origin, 'a bad certificate');
-      if (!/ERR_(HTTP_RESPONSE|ABORTED|INVALID_AUTH|TOO_MANY)|Download/.test(messageOf(error))) throw error;
-    } finally {
-      await strict.close();
-    }
+  clear(url: string): void {
+    const { insecureHosts } = this.setting.project.config;
+    if (url.startsWith('http:') && !mayGetCredentials(url, insecureHosts)) throw unsafeTransport(url, 'plain HTTP');
   }
 }

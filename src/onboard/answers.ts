@@ -39,12 +39,18 @@ const LOGIN_PATH = /\/(log[-_]?in|sign[-_]?in|anmeld\w*)\b/i;
 /** Takes what the flags say, and asks for the rest where there is someone to ask. */
 export async function gatherAnswers(flags: InitFlags, ask?: Ask): Promise<Answers> {
   const url = await obtain(flags.url, ask, "The app's URL: ", readUrl);
-  if (!url) throw new UsageError("qa init needs the app's URL.", 'Example: qa init --url https://shop.test --item "op://QA/Shop admin"');
+  if (!url)
+    throw new UsageError(
+      "qa init needs the app's URL.",
+      'Example: qa init --url https://shop.test --item "op://QA/Shop admin"',
+    );
   if (!/^\p{L}[\p{L}\p{N}_-]{0,39}$/u.test(flags.role))
     throw new UsageError(`--role ${flags.role} cannot be a file's name.`, 'Use letters, digits, "-" and "_".');
 
   const isLoginPage = LOGIN_PATH.test(url.pathname);
-  const site: Answers['site'] = { baseUrl: isLoginPage || url.pathname === '/' ? url.origin : url.origin + url.pathname };
+  const site: Answers['site'] = {
+    baseUrl: isLoginPage || url.pathname === '/' ? url.origin : url.origin + url.pathname,
+  };
   if (flags.insecureHost) site.insecureHosts = flags.insecureHost;
   if (flags.basicAuthUsername ?? flags.basicAuthPassword)
     site.basicAuth = {
@@ -59,23 +65,37 @@ export async function gatherAnswers(flags: InitFlags, ask?: Ask): Promise<Answer
   return { site, account: { name: flags.role, credentials, loginUrl, signedIn } };
 }
 
-async function gatherCredentials(flags: InitFlags, ask?: Ask): Promise<NonNullable<Answers['account']>['credentials'] | undefined> {
+async function gatherCredentials(
+  flags: InitFlags,
+  ask?: Ask,
+): Promise<NonNullable<Answers['account']>['credentials'] | undefined> {
   const given = [flags.item, flags.username, flags.password, flags.otp].some((flag) => flag !== undefined);
   if (flags.public && given) throw new UsageError('--public takes no credentials.', 'Leave out one or the other.');
   if (flags.public) return undefined;
 
-  const question = 'Its login: a 1Password item (op://vault/item), env:NAME for a password in a variable, or nothing for a public site: ';
+  const question =
+    'Its login: a 1Password item (op://vault/item), env:NAME for a password in a variable, or nothing for a public site: ';
   const fromItem = await obtain(flags.item, given ? undefined : ask, question, readItem);
   if (!fromItem && !given) return undefined;
   const password = checked('--password', secretReference, flags.password ?? fromItem?.password);
   const readName = (text: string): string => checked('--username', valueOrReference, text);
-  const username = await obtain(flags.username ?? fromItem?.username, ask, 'The user name, or nothing if there is none: ', readName);
+  const username = await obtain(
+    flags.username ?? fromItem?.username,
+    ask,
+    'The user name, or nothing if there is none: ',
+    readName,
+  );
   const otp = flags.otp === undefined ? fromItem?.otp : checked('--otp', secretReference, flags.otp);
   return { username, password, otp: otp?.startsWith('op://') && !otp.includes('?') ? `${otp}?attribute=otp` : otp };
 }
 
 /** A wrong flag is an error. A wrong answer is explained and asked for again. */
-async function obtain<T>(flag: string | undefined, ask: Ask | undefined, question: string, read: (text: string) => T): Promise<T | undefined> {
+async function obtain<T>(
+  flag: string | undefined,
+  ask: Ask | undefined,
+  question: string,
+  read: (text: string) => T,
+): Promise<T | undefined> {
   if (flag !== undefined) return read(flag);
   while (ask) {
     const answer = (await ask(question)).trim();

@@ -14,12 +14,17 @@ export async function browse(guarded: Guarded, page: Page): Promise<void> {
     .filter({ visible: true })
     .evaluateAll((anchors: HTMLAnchorElement[]) =>
       anchors
-        .filter((anchor) => !anchor.matches('[download], [data-method], [data-turbo-method], [data-confirm], [rel~=nofollow]'))
+        .filter(
+          (anchor) =>
+            !anchor.matches('[download], [data-method], [data-turbo-method], [data-confirm], [rel~=nofollow]'),
+        )
         .map((anchor) => ({ href: anchor.href, words: `${anchor.innerText} ${anchor.pathname} ${anchor.hash}` })),
     );
   const plain = links.filter(({ href, words }) => {
     const url = URL.parse(href);
-    return url && guarded.site.origins.includes(url.origin) && !url.search && !ACTION.test(words) && !LOG_OUT.test(words);
+    return (
+      url && guarded.site.origins.includes(url.origin) && !url.search && !ACTION.test(words) && !LOG_OUT.test(words)
+    );
   });
   const others = [...new Set(plain.map(({ href }) => href))].filter((href) => href.replace(/#$/, '') !== page.url());
   for (const href of others.slice(0, MOST_PAGES)) {
@@ -31,5 +36,7 @@ export async function browse(guarded: Guarded, page: Page): Promise<void> {
 /** The rules for the writes that the guard refused, and that a verdict could depend on. */
 export function refusedRules({ log }: Guarded): string[] {
   const refusals = log.filter((happening) => happening.type === 'refusal');
-  return [...new Set(refusals.filter(({ reason, harmless }) => reason === 'write' && !harmless).map(({ rule }) => rule))];
+  return [
+    ...new Set(refusals.filter(({ reason, harmless }) => reason === 'write' && !harmless).map(({ rule }) => rule)),
+  ];
 }

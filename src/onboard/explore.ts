@@ -28,7 +28,9 @@ export interface Findings {
 /** Path, query and fragment, less what belongs to one login. */
 function placeOf(href: string): string {
   const { pathname, searchParams, hash } = new URL(href);
-  const kept = [...searchParams].filter(([name, value]) => !/code|state|token|session|ticket|sid/i.test(name) && value.length < 20);
+  const kept = [...searchParams].filter(
+    ([name, value]) => !/code|state|token|session|ticket|sid/i.test(name) && value.length < 20,
+  );
   const query = new URLSearchParams(kept).toString();
   return `${pathname.replace(/;.*/, '')}${query && `?${query}`}${/^#!?\/[\w/-]*$/.test(hash) ? hash : ''}`;
 }
@@ -61,10 +63,13 @@ export async function exploreSignedIn(setting: Setting, name: string, wish: Part
     const confirm = async (): Promise<Findings | undefined> => {
       const { page } = login;
       if (findLoginForm(await survey(page))) return undefined;
-      if (wish.url && !tried) await page.goto(new URL(wish.url, guarded.site.baseUrl).href).then(() => guarded.settle(page));
+      if (wish.url && !tried)
+        await page.goto(new URL(wish.url, guarded.site.baseUrl).href).then(() => guarded.settle(page));
       const sights = await lookAt(page).catch(() => undefined);
       if (!sights) return undefined;
-      const guessed = candidateMarkers(sights, username).filter((each) => !setting.redactor.contains(JSON.stringify(each)));
+      const guessed = candidateMarkers(sights, username).filter(
+        (each) => !setting.redactor.contains(JSON.stringify(each)),
+      );
       const candidates = (wish.text ?? wish.selector) ? [{ text: wish.text, selector: wish.selector }] : guessed;
       const url = wish.url ?? placeOf(page.url());
       const state = await guarded.saveState();
@@ -78,7 +83,10 @@ export async function exploreSignedIn(setting: Setting, name: string, wish: Part
       await login.open();
       const findings = await login.drive(confirm);
       if (findings) return { ...findings, usedCode: login.typist.readCode };
-      if (!login.typist.spent) throw login.noForm('Name the page of the form with --login-url. For an unusual form, write login.steps: see docs/logins.md.');
+      if (!login.typist.spent)
+        throw login.noForm(
+          'Name the page of the form with --login-url. For an unusual form, write login.steps: see docs/logins.md.',
+        );
       throw login.wasRefused || !tried
         ? new EnvironmentError('The login was refused.', 'Check the user name and password. They were sent once.')
         : new EnvironmentError(
@@ -109,7 +117,13 @@ async function unseenSignedOut(setting: Setting, url: string, candidates: Marker
 }
 
 /** Picks the best marker that is there again in a context like a job's, which a one-off message is not. */
-async function tryMarkers(setting: Setting, url: string, markers: Marker[], state: SavedState, first: Page): Promise<Findings | undefined> {
+async function tryMarkers(
+  setting: Setting,
+  url: string,
+  markers: Marker[],
+  state: SavedState,
+  first: Page,
+): Promise<Findings | undefined> {
   if (!markers[0]) return undefined;
   const question = { signedIn: { url, ...markers[0] }, timeouts: setting.project.config.timeouts };
   return withContext(setting, { state }, async (guarded) => {

@@ -37,7 +37,11 @@ export async function init(options: InitOptions): Promise<InitResult> {
   const { root, flags, ask, say } = options;
   const schema = { [`.qa/${SCHEMA_FILE}`]: `${JSON.stringify(configJsonSchema(), null, 2)}\n` };
   if (existsSync(path.join(root, CONFIG))) {
-    if (flags.url) throw new UsageError(`${CONFIG} exists, and qa init overwrites nothing.`, 'Edit it, or move it away and try again.');
+    if (flags.url)
+      throw new UsageError(
+        `${CONFIG} exists, and qa init overwrites nothing.`,
+        'Edit it, or move it away and try again.',
+      );
     const { created, kept } = await writeProject(root, schema);
     return { created, kept: [CONFIG, ...kept], proposals: [], notes: [] };
   }
@@ -46,7 +50,8 @@ export async function init(options: InitOptions): Promise<InitResult> {
   const { site, findings } = await tryApp(answers, options);
   const { account } = answers;
   const { signedIn, needed } = findings;
-  if (signedIn) say(`Signed in. ${signedIn.url} shows ${describeMarker(signedIn)} only to a signed-in user, so that is the check.`);
+  if (signedIn)
+    say(`Signed in. ${signedIn.url} shows ${describeMarker(signedIn)} only to a signed-in user, so that is the check.`);
   const proposals = propose(findings);
   if (ask) await decide(proposals, ask, say);
 
@@ -68,11 +73,20 @@ export async function init(options: InitOptions): Promise<InitResult> {
   const notes = [];
   if (open.length > 0)
     notes.push(
-      [`While only being read, the app sent these, and the guard refused them. ${CONFIG} has them as comments, for you to allow or drop:`, ...open.map(({ rule }) => `  ${rule}`)].join('\n'),
+      [
+        `While only being read, the app sent these, and the guard refused them. ${CONFIG} has them as comments, for you to allow or drop:`,
+        ...open.map(({ rule }) => `  ${rule}`),
+      ].join('\n'),
     );
-  if (needed.length > 0 && !proposals.some(({ rule, list, decided }) => needed.includes(rule) && decided && list === 'allow'))
-    notes.push(`${findings.url} does not load without such a request. No ticket runs until you allow the one that it needs.`);
-  if (findings.showsLogin) notes.push('The app shows a login form, but the config has no role: tickets will see it signed out.');
+  if (
+    needed.length > 0 &&
+    !proposals.some(({ rule, list, decided }) => needed.includes(rule) && decided && list === 'allow')
+  )
+    notes.push(
+      `${findings.url} does not load without such a request. No ticket runs until you allow the one that it needs.`,
+    );
+  if (findings.showsLogin)
+    notes.push('The app shows a login form, but the config has no role: tickets will see it signed out.');
   return { ...written, signedIn, proposals, notes };
 }
 
@@ -83,12 +97,18 @@ async function writeProject(root: string, files: Record<string, string>): Promis
   return written;
 }
 
-async function tryApp({ site: given, account }: Answers, { root, signal, say }: InitOptions): Promise<{ site: Answers['site']; findings: Findings }> {
+async function tryApp(
+  { site: given, account }: Answers,
+  { root, signal, say }: InitOptions,
+): Promise<{ site: Answers['site']; findings: Findings }> {
   const redactor = new Redactor();
   const browser = new SharedBrowser({ redactor });
-  const roles = account && { [account.name]: { ...account.credentials, login: { url: account.loginUrl }, signedIn: NO_CHECK } };
+  const roles = account && {
+    [account.name]: { ...account.credentials, login: { url: account.loginUrl }, signedIn: NO_CHECK },
+  };
   const parsed = configSchema.safeParse({ ...given, roles });
-  if (!parsed.success) throw new UsageError(parsed.error.issues.map(({ path, message }) => `${path.join('.')} ${message}`).join('\n'));
+  if (!parsed.success)
+    throw new UsageError(parsed.error.issues.map(({ path, message }) => `${path.join('.')} ${message}`).join('\n'));
   const setting = settingFor({ project: { root, config: parsed.data }, browser, redactor, signal, onNotice: say });
   try {
     say(`Opening ${given.baseUrl}`);
@@ -96,7 +116,10 @@ async function tryApp({ site: given, account }: Answers, { root, signal, say }: 
     const project = { root, config: { ...parsed.data, baseUrl: site.baseUrl } };
     const moved = settingFor({ ...setting, project }, setting.secrets);
     if (account) say('Signing in');
-    return { site, findings: await (account ? exploreSignedIn(moved, account.name, account.signedIn) : explorePublic(moved)) };
+    return {
+      site,
+      findings: await (account ? exploreSignedIn(moved, account.name, account.signedIn) : explorePublic(moved)),
+    };
   } catch (error) {
     throw error instanceof EnvironmentError ? inTermsOfFlags(error) : error;
   } finally {

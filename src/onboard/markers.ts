@@ -37,7 +37,9 @@ export function lookAt(page: Page): Promise<Sights> {
     return {
       title: document.title,
       headings: shown('h1, h2').map((heading) => heading.innerText.trim()),
-      lines: [document.body, ...shown('a, button')].flatMap((element) => element.innerText.split(/[\n\t]/)).map((line) => line.trim()),
+      lines: [document.body, ...shown('a, button')]
+        .flatMap((element) => element.innerText.split(/[\n\t]/))
+        .map((line) => line.trim()),
       selectors,
     };
   });
@@ -46,7 +48,11 @@ export function lookAt(page: Page): Promise<Sights> {
 /** What might be seen only by a signed-in user, the most telling first. */
 export function candidateMarkers({ headings, lines, selectors }: Sights, username = ''): Marker[] {
   const texts = [...new Set(lines.filter(isQuotable))].sort((a, b) => a.length - b.length);
-  const text = (wanted: (line: string) => boolean): Marker[] => texts.filter(wanted).slice(0, 3).map((line) => ({ text: line }));
+  const text = (wanted: (line: string) => boolean): Marker[] =>
+    texts
+      .filter(wanted)
+      .slice(0, 3)
+      .map((line) => ({ text: line }));
   const selector = (list: string[]): Marker[] => [...new Set(list)].map((each) => ({ selector: each }));
   // A greeting can change with the time of day or the first visit, so a way to sign out comes before it.
   return [
@@ -55,7 +61,10 @@ export function candidateMarkers({ headings, lines, selectors }: Sights, usernam
     ...text((line) => line.toLowerCase() === username.toLowerCase()),
     ...selector(selectors.filter((each) => PERSONAL.test(each))).slice(0, 6),
     ...text((line) => WELCOME.test(line)),
-    ...headings.filter(isQuotable).slice(0, 3).map((heading) => ({ text: heading })),
+    ...headings
+      .filter(isQuotable)
+      .slice(0, 3)
+      .map((heading) => ({ text: heading })),
     ...selector(selectors.filter((each) => !PERSONAL.test(each))),
     ...text(() => true),
   ].slice(0, MOST_CANDIDATES);

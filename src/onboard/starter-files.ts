@@ -15,13 +15,18 @@ export interface Proposal {
 const READS = /search|query|list|get|fetch|load|read|find|lookup|filter|count|suggest/i;
 
 export function propose({ rules, needed }: Findings): Proposal[] {
-  return rules.map((rule) => ({ rule, list: needed.includes(rule) || READS.test(rule) ? 'allow' : 'drop', decided: false }));
+  return rules.map((rule) => ({
+    rule,
+    list: needed.includes(rule) || READS.test(rule) ? 'allow' : 'drop',
+    decided: false,
+  }));
 }
 
 export function configText(settings: object, proposals: Proposal[]): string {
   const head = `# yaml-language-server: $schema=./${SCHEMA_FILE}\n${stringify(settings, { lineWidth: 0 })}`;
   if (proposals.length === 0) return head;
-  const line = (text: string, among: Proposal[]): string => `${among.some(({ decided }) => decided) ? '' : '# '}${text}`;
+  const line = (text: string, among: Proposal[]): string =>
+    `${among.some(({ decided }) => decided) ? '' : '# '}${text}`;
   const section = (list: Proposal['list']): string[] => {
     const own = proposals.filter((proposal) => proposal.list === list);
     return own.length > 0 ? [line(`  ${list}:`, own), ...own.map((each) => line(`    - ${each.rule}`, [each]))] : [];
