@@ -22,6 +22,21 @@ describe('under a criteria heading', () => {
       '3.5 stars are shown.\n-5 is refused.\n2 items remain.\n> 5 rows scroll.',
       ['3.5 stars are shown.', '-5 is refused.', '2 items remain.', '> 5 rows scroll.'],
     ],
+    [
+      'markers from word processors',
+      '1 - One\nA. Two\no\tThree\n1 - 5 are allowed.',
+      ['One', 'Two', 'Three', '1 - 5 are allowed.'],
+    ],
+    [
+      'bold numbered labels',
+      '**AC1: Valid**\n- It applies.\n\n**AC2: It expires**',
+      ['Valid: It applies.', 'It expires'],
+    ],
+    [
+      'a paragraph after a nested list',
+      '1. **Codes**\n   - They stack.\n\n   They expire.',
+      ['Codes: They stack.', 'Codes: They expire.'],
+    ],
     ['an indented list', '    - One\n    - Two', ['One', 'Two']],
     ['a quoted list', '> - One\n> - Two', ['One', 'Two']],
     ['bare lines', 'The cart opens\nThe badge hides', ['The cart opens', 'The badge hides']],
@@ -153,6 +168,10 @@ describe('under a criteria heading', () => {
     const { notes, description } = under('Agreed on Monday.\n- One\n\nIt loads.');
     expect(notes.map(({ line }) => line)).toEqual([4, 7]);
     expect(description).toBe('Agreed on Monday.');
+  });
+
+  test('a list under a later heading of no known kind gets a note', () => {
+    expect(under('- One\n## Edge cases\n- Two')).toMatchObject({ criteria: ['One'], notes: [{ line: 5 }] });
   });
 
   test('a code block that never closes is refused', () => {

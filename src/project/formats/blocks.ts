@@ -2,6 +2,7 @@ import type { Nodes } from 'mdast';
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { gfmFromMarkdown } from 'mdast-util-gfm';
 import { gfm } from 'micromark-extension-gfm';
+import { markerOf } from './markers.js';
 import { hasCriteriaColumn } from './table.js';
 import { criteriaQualifier, isScenarioTitle, sectionKind, stepLetter } from './vocabulary.js';
 
@@ -44,12 +45,6 @@ const OPTIONS = {
   extensions: [gfm(), { disable: { null: UNUSED } }],
   mdastExtensions: gfmFromMarkdown().map((extension) => ({ ...extension, transforms: [] })),
 };
-
-// Markdown's own markers, and those that word processors and plain text bring.
-const BULLET = String.raw`[-*+–—→]\s|[•◦▪▫●○■‣·⁃➢►\uf0b7\uf0a7]|-(?=\p{L})|\(?(?:\d{1,3}(?:\.\d{1,3})*|[a-z]|[ivx]{2,4})\)\s|(?:\d{1,3}(?:\.\d{1,3})*|[a-z](?!\.\s\p{L}\.)|[ivx]{2,4})\.\s|\d{1,3}[.)](?=\p{L})|\d{1,3}\\\.\s`;
-const BOX = String.raw`\[[ xX✓]?\](?!\()|[☐☑☒✅✓✔]\ufe0f?|\([/x]\)\s`;
-const NUMBERED = String.raw`[*_]{0,2}A[CK][ -]?#?\d{1,3}[*_]{0,2}(?:[:.)]|\s[-–])?[*_]{0,2}\s`;
-const MARKER = new RegExp(`^(?:${BULLET})?\\s*(?:${BOX})?\\s*(?:${NUMBERED})?\\s*`, 'u');
 
 // "> 5 rows" is a comparison.
 const QUOTE_MARK = /^ {0,3}>+(?!=| ?\d+(?!\d|[.)] )) ?/;
@@ -110,7 +105,7 @@ function blocksOfLine(line: string, index: number): Block[] {
     return [{ ...place, kind: 'heading', level: hashes.length, text: heading.replace(/\s#+$/, '').trim() }];
   }
   if (/^<li>.*<\/li>$/.test(text)) return [{ ...place, kind: 'item', marker: '-', text: text.slice(4, -5) }];
-  const marker = MARKER.exec(`${text} `)![0];
+  const marker = markerOf(text);
   const rest = text.slice(marker.length);
   if (marker) {
     const isHeading = place.indent === 0 && /criteri|kriteri/i.test(rest) && sectionKind(rest) === 'criteria';

@@ -30,6 +30,9 @@ const isOneStatement = (lead: string) =>
 /** An item such as "Checkout" or "Cart page", which groups others and states nothing itself. */
 const NAME = /^[\p{L}\d-]*( (\p{Lu}\p{L}*|page|view|form|dialog|tab|list|section|screen|users?))?$/u;
 
+const isScenario = (entry: Entry) =>
+  entry.scenario === true || (stepLetter(entry.text) === 'G' && /\s(then|dann)\b/i.test(wholeText(entry)));
+
 function itemCriteria(entry: Entry, context: string[]): string[] {
   if (entry.children.length === 0) return isPlaceholder(entry.text) ? [] : [within(context, entry.text)];
   const areSteps = stepLetter(entry.text) !== '-' && entry.children.every(({ text }) => /[WTA]/.test(stepLetter(text)));
@@ -70,7 +73,7 @@ function readSection(section: Section, isLeaf: boolean, found: Found): void {
   const entries = adoptLists(joinScenarios(toOutline(section.blocks)));
   const before = found.criteria.length;
   const isListed = (entry: Entry) =>
-    entry.kind === 'item' || entry.kind === 'table' || entry.scenario || entry.children.length > 0;
+    entry.kind === 'item' || entry.kind === 'table' || isScenario(entry) || entry.children.length > 0;
   const firstListed = entries.findIndex(isListed);
   for (const [index, entry] of entries.entries()) {
     const note = (text: string) => found.notes.push({ line: entry.from, text: `${quote(entry.text)} ${text}` });
@@ -87,7 +90,7 @@ function readSection(section: Section, isLeaf: boolean, found: Found): void {
   }
   if (!heading) return;
   if (entries.length === 0 && isLeaf && (section.nested || section.holds === 'single')) {
-    found.criteria.push(within(context.slice(0, -1), context.at(-1)!));
+    found.criteria.push(within(context.slice(0, -1), withoutEmphasis(context.at(-1)!)));
   }
   if (found.criteria.length === before) return;
   for (let at: Section | undefined = section; at?.heading && holdsCriteria(at); at = at.parent) {
@@ -98,8 +101,7 @@ function readSection(section: Section, isLeaf: boolean, found: Found): void {
 /** Where no heading announces criteria, what can hardly be anything else. */
 function isSelfEvident(entry: Entry): boolean {
   if (entry.kind === 'table') return hasCriteriaColumn(entry.rows ?? []);
-  const isWholeScenario = stepLetter(entry.text) === 'G' && /\s(then|dann)\b/i.test(wholeText(entry));
-  return entry.scenario === true || isWholeScenario || /[[☐☑☒]|A[CK]/.test(entry.marker ?? '');
+  return isScenario(entry) || /[[☐☑☒]|A[CK]/.test(entry.marker ?? '');
 }
 
 /** With criteria `elsewhere`, only a heading adds more. */
@@ -116,12 +118,16 @@ export function findCriteria(sections: Section[], elsewhere: boolean): Found {
   if (!announced) read('fallback');
   const headed = elsewhere || found.criteria.length > 0;
 
-  for (const { holds, heading, blocks } of sections) {
-    if (holds === 'fallback' && announced && heading && blocks.length > 0) {
+  const start = sections.findIndex(holdsCriteria);
+  for (const [index, { holds, heading, blocks }] of sections.entries()) {
+    // Such as "Edge cases", whose author may well expect them to be tested.
+    const follows = holds === 'unknown' && start >= 0 && index > start && blocks.some(({ kind }) => kind === 'item');
+    if ((holds === 'fallback' || follows) && announced && heading && blocks.length > 0) {
       found.notes.push({
         line: heading.from,
         text: `${quote(heading.text)} was read as description, not as criteria.`,
       });
+      continue;
     }
     const name = heading?.text ?? '';
     const describes = /descri|beschreib|story|steps|schritte/i.test(name) && sectionKind(name) !== undefined;

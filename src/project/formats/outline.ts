@@ -47,6 +47,10 @@ export function toOutline(blocks: Block[]): Entry[] {
         (leadsIn(host.text) && (host.kind === 'item' || block.kind === 'code')))
     ) {
       Object.assign(host, { text: `${host.text}\n${block.text}`, to: block.to });
+    } else if (owner && block.kind === 'text' && owner.children.length > 0) {
+      const child = { ...block, children: [] };
+      owner.children.push(child);
+      open = [...open.slice(0, open.indexOf(owner) + 1), child];
     } else if (host && block.kind === 'text' && continues(host, block, lastLine)) {
       const gap = /^\P{Ll}/u.test(block.text) && stepLetter(block.text) !== '-' ? '\n' : ' ';
       Object.assign(host, { text: `${host.text}${gap}${block.text}`.trimStart(), to: block.to });

@@ -26,7 +26,10 @@ function classify(heading: Block, parent: Section | undefined): Pick<Section, 'h
   const context = inside ? parent.context : [];
   if (kind === 'criteria') return { holds: 'criteria', context };
   if (isSingle(heading.text))
-    return { holds: 'single', context: [...context, heading.text.replace(/^A[CK][ -]?#?\d+[\s:.)–-]+(?=\S)/, '')] };
+    return {
+      holds: 'single',
+      context: [...context, heading.text.replace(/^(\**)A[CK][ -]?#?\d+[\s:.)–-]+(?=[^\s*])/, '$1')],
+    };
   const qualifier = criteriaQualifier(heading.text);
   if (qualifier !== undefined) return { holds: 'criteria', context: qualifier ? [...context, qualifier] : context };
   // Under "## Acceptance criteria", "### Comments" is a part of the app; a mere label is a part of the ticket.
