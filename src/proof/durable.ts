@@ -1,0 +1,53 @@
+import type { ElementHandle, Frame, Locator, Page } from 'playwright';
+import { names } from './in-page/name.js';
+import { type Brief, type Proposer, proposer } from './in-page/propose.js';
+import { inPage } from './in-page/script.js';
+import { locatorOf } from './locate.js';
+import type { Scene } from './scene.js';
+import type { Target } from './target.js';
+import { textsOf } from './variables.js';
+
+declare global {
+  /** Exists in the browser only, in every frame of a stage. */
+  var __qaNames: Proposer;
+}
+
+export const NAMING_SCRIPT = inPage(`
+  if (!window.__qaNames) Object.defineProperty(window, '__qaNames', { value: (${String(proposer)})((${String(names)})()) });
+`);
+
+export function briefFor(scene: Scene, purpose: Brief['purpose'], avoid: string[] = []): Brief {
+  const own = Object.entries(scene.options.variables).filter(([name, value]) => name !== 'today' && value.length >= 4);
+  return { purpose, avoid, prefer: own.map(([, value]) => value) };
+}
+
+/** The elements that a locator means: the visible ones, if it has any. */
+export async function elementsOf(locator: Locator): Promise<{ count: number; element?: ElementHandle }> {
+  const shown = await locator.evaluateAll((all) => all.map((one) => __qa.isVisible(one)));
+  const count = shown.filter(Boolean).length || shown.length;
+  if (count !== 1) return { count };
+  const [element] = await (shown.length === 1 ? locator : locator.nth(shown.indexOf(true))).elementHandles();
+  return { count: element ? 1 : 0, element };
+}
+
+async function inFrame(scene: Scene, frame: Frame, element: ElementHandle, brief: Brief): Promise<Target | undefined> {
+  const proposals = await element.evaluate((one, asked) => __qaNames.propose(one as Element, asked), brief);
+  const isSecret = (text: string): boolean => scene.options.redactor.redact(text) !== text;
+  for (const target of proposals) {
+    if (textsOf(target).some(isSecret)) continue;
+    // A frame finds elements just as a page does.
+    const locator = locatorOf(frame as unknown as Page, target);
+    const same = locator.evaluateAll((all, one) => all.length === 1 && all[0] === one, element);
+    if (await same.catch(() => false)) return target;
+  }
+  return undefined;
+}
+
+/** A locator that was seen to find this element and no other. Undefined if the element went away meanwhile. */
+export async function durableTarget(scene: Scene, element: ElementHandle, brief: Brief): Promise<Target | undefined> {
+  const frame = await element.ownerFrame();
+  const target = frame ? await inFrame(scene, frame, element, brief) : undefined;
+  if (!target || !frame?.parentFrame()) return target;
+  const outer = await durableTarget(scene, await frame.frameElement(), { ...brief, purpose: 'property' });
+  return outer && [...outer.slice(0, -1), { ...outer.at(-1), frame: true }, ...target];
+}

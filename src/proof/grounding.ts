@@ -1,0 +1,84 @@
+import type { Check, Evaluated } from './check.js';
+import type { Entry } from './journal.js';
+import { hollowCheck } from './vacuity.js';
+import { fillIn, spellingsOfToday, textsOf, type Variables } from './variables.js';
+import { hasWords, wordsOf } from './words.js';
+
+export interface Grounds {
+  /** The criterion's text. */
+  criterion: string;
+  number: number;
+  entries: readonly Entry[];
+  /** The criterion's checks that stand. */
+  checks: { check: Check; result: Evaluated }[];
+  /** The agent has said why the quoted text is not meant literally. */
+  notLiteral: boolean;
+  variables: Variables;
+}
+
+// A single quote opens only at the start of a word and closes only at the end of one, which leaves apostrophes out.
+// A double quote right after a digit is inches.
+const QUOTE =
+  /(?<!\d)"([^"]+)"|„([^“”"]+)[“”"]|[“”]([^“”]+)”|«([^«»]+)»|»([^«»]+)«|「([^」]+)」|`([^`]+)`|(?<![\p{L}\p{N}.)])['‘‚](?!\s|\d0s\b|(?:em|til|n)\b)(.+?)(?<!\s)['’‘](?![\p{L}\p{N}])/gu;
+
+/** The texts that a criterion quotes, less the punctuation that a sentence leaves inside the marks. */
+export function quotesIn(criterion: string): string[] {
+  const quotes = [...criterion.matchAll(QUOTE)].map((match) => match.slice(1).join('').trim().replace(/[.,:;!…]+$/, ''));
+  return [...new Set(quotes.filter((quote) => /[\p{L}\p{N}]/u.test(quote)))];
+}
+
+function spoken(entry: Entry): string[] {
+  if ('check' in entry) return [...textsOf(entry.check), entry.check.kind];
+  const { step } = entry;
+  return [...textsOf(step), ...(step.action === 'press' ? [step.key] : []), ...(step.action === 'upload' ? step.files : [])];
+}
+
+/** Why a criterion's checks do not carry a verdict, in words that tell the agent what to do. */
+export function ungrounded({ criterion, number, entries, checks, notLiteral, variables }: Grounds): string | undefined {
+  const values = { ...variables, ...spellingsOfToday(variables.today) };
+  const mentions = (entry: Entry, quote: string): boolean =>
+    spoken(entry).some((text) => {
+      const [filled, wanted] = [fillIn(text, values), fillIn(quote, values)];
+      if (hasWords(filled, wanted, { anyCase: true })) return true;
+      // An id that the server generated stands for whichever the criterion shows.
+      const withoutIds = (one: string): string => one.replace(/\{\{\w+(Id|Number)\d*\}\}|\d+/g, '0');
+      return /(Id|Number)\d*\}\}/.test(filled) && hasWords(withoutIds(filled), withoutIds(wanted), { anyCase: true });
+    });
+  const placeOf = (check: Check): number => {
+    const same = entries.findIndex((entry) => 'check' in entry && entry.check === check);
+    return same < 0 ? entries.findLastIndex((entry) => 'check' in entry && JSON.stringify(entry.check) === JSON.stringify(check)) : same;
+  };
+  const stepsBefore = (place: number): Entry[] => entries.slice(0, place < 0 ? undefined : place).filter((entry) => 'step' in entry);
+  const failed = checks.filter(({ result }) => result.outcome === 'failed');
+
+  const weighed = checks.map((one) => ({ ...one, afterSteps: stepsBefore(placeOf(one.check)).length }));
+  const hollow = failed.length === 0 ? hollowCheck(weighed)?.result : undefined;
+  if (hollow) {
+    return `The check on ${hollow.description} shows nothing about criterion ${number}: ${hollow.vacuous}. Check something that would be different if the criterion were not met, on a page that has loaded.`;
+  }
+  const quotes = quotesIn(criterion);
+  if (notLiteral || quotes.length === 0) return undefined;
+  // One quoted thing that is wrong fails the criterion, and the rest may be out of reach because of it.
+  if (failed.some(({ check }) => quotes.some((quote) => mentions({ check }, quote)))) return undefined;
+
+  const steps = stepsBefore(checks.length > 0 ? Math.max(...checks.map(({ check }) => placeOf(check))) : -1);
+  const decided = checks.filter(({ result }) => result.outcome !== 'unknown' && !result.vacuous?.includes('any page'));
+  const inSteps = (quote: string): boolean => steps.some((entry) => mentions(entry, quote));
+  const missing = quotes.filter((quote) => !inSteps(quote) && !decided.some(({ check }) => mentions({ check }, quote)));
+  if (missing.length > 0) {
+    return `Criterion ${number} quotes ${missing.map((quote) => `"${quote}"`).join(' and ')}, which none of your steps or its checks contain. Check that text as the ticket writes it, or say why it is not meant literally.`;
+  }
+
+  const asked = new Set([criterion, ...steps.flatMap(spoken)].flatMap((text) => wordsOf(fillIn(text, values))));
+  const isInvented = ({ check }: Grounds['checks'][number]): boolean => {
+    const words = textsOf({ ...check, name: undefined }).flatMap((text) => wordsOf(fillIn(text, values)));
+    // A number may be worked out from the page, and other kinds say their point without words.
+    const wordy = /^(text|visible|title)$/.test(check.kind) && words.length > 0 && !/\d|\{\{/.test(String(check.expected));
+    const byWords = check.kind !== 'visible' || check.target?.some(({ name, text }) => name ?? text);
+    return wordy && byWords === true && !words.some((word) => word.length > 2 && asked.has(word));
+  };
+  if (failed.length > 0 && !quotes.some(inSteps) && failed.every(isInvented)) {
+    return `What criterion ${number} quotes was found, and the check that failed (${failed[0]!.result.description}: ${failed[0]!.result.expected}) is about something that it does not mention. Withdraw that check unless the criterion asks for it.`;
+  }
+  return undefined;
+}

@@ -1,0 +1,173 @@
+import type { Sight } from './sight.js';
+
+/** Text that appeared in a page. It is reported when it shows, and again when it ends. */
+export interface Report {
+  id: string;
+  text: string;
+  /** The element inside its bare ancestors, so that a locator can still be tried once it is gone. */
+  html: string;
+  /** A toast or a like message to the user, as against content on its way to a final state. */
+  notice: boolean;
+  from: number;
+  until?: number;
+  /** Other text took its place. */
+  replaced?: boolean;
+}
+
+export interface Watch {
+  isNotice(element: Element): boolean;
+  /** Resolves once every change so far has been reported. */
+  flush(): Promise<unknown>;
+  /** When each timer that the page has set will fire. */
+  timers(): number[];
+  /** Counts changes to the document. */
+  changes(): number;
+}
+
+export function watch({ lineage, textOf }: Sight): Watch {
+  const LONGEST = 400;
+  const MARKED = ['toast', 'snack', 'notif', 'flash', 'alert', 'error', 'success', 'notice', 'warning']
+    .map((word) => `[class*=${word} i],[id*=${word} i]`)
+    .concat('[role=alert],[role=status],[aria-live=polite],[aria-live=assertive]')
+    .join(',');
+  const CONTENT = 'tr,dialog,[role=dialog],[role=menu],[role=listbox],[role=tooltip],nav,header';
+  const PROGRESS = '[aria-busy=true],[role=progressbar],[class*=spinner i],[class*=skeleton i],[class*=loading i]';
+  const [now, later, cancel] = [Date.now, setTimeout.bind(window), clearTimeout.bind(window)];
+  const tracked = new Map<Element, Report>();
+  const due = new Map<unknown, number>();
+  let dirty = new Set<Element>();
+  let [changes, scheduled, lastAnswer, lastAddition] = [0, false, 0, 0];
+  let sent: Promise<unknown> = Promise.resolve();
+
+  const isSmall = (element: Element): boolean => (element.textContent ?? '').replace(/\s+/g, ' ').length <= LONGEST;
+  const isProgress = (element: Element, text: string): boolean =>
+    /(\.\.\.|…)$|^(loading|saving|please wait)\b/i.test(text) || element.matches(PROGRESS);
+
+  function isNotice(element: Element): boolean {
+    for (const around of lineage(element)) {
+      if (/^(body|html|tr|main)$/.test(around.localName) || !isSmall(around)) return false;
+      if (around.matches(MARKED)) return true;
+      if (getComputedStyle(around).position === 'fixed') return !element.closest(CONTENT) && !around.querySelector(CONTENT);
+    }
+    return false;
+  }
+
+  function bare(element: Element, inner: string, isAround = false): string {
+    const safe = (text: string): string => text.replace(/[&"<]/g, (mark) => `&#${mark.charCodeAt(0)};`);
+    const framed = element.localName === 'iframe';
+    const attributes = [...element.attributes]
+      .filter(({ name }) => /^(id|class|role|name|title|alt|type|for|href|open|(aria|data)-[\w-]+)$/.test(name))
+      .map(({ name, value }) => ` ${name}="${safe(value)}"`);
+    if (isAround && !(element.matches(MARKED) && isSmall(element))) attributes.push(' qa-around');
+    if (framed) attributes.push(` srcdoc="${safe(inner)}"`);
+    return `<${element.localName}${attributes.join('')}>${framed ? '' : inner}</${element.localName}>`;
+  }
+
+  function copy(node: Node): string {
+    if (node instanceof Text) return node.data.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
+    if (!(node instanceof Element) || !textOf(node)) return '';
+    return bare(node, [...(node.shadowRoot?.childNodes ?? []), ...node.childNodes].map(copy).join(''));
+  }
+
+  function htmlOf(element: Element): string {
+    const around = lineage(element).slice(1);
+    if (window.frameElement) around.push(...lineage(window.frameElement));
+    return around.reduce((inner, outer) => bare(outer, inner, true), copy(element));
+  }
+
+  function send(report: Report): void {
+    const binding = (window as unknown as Record<string, (report: Report) => Promise<void>>).__qaReport;
+    sent = Promise.resolve(binding?.(report)).catch(() => undefined);
+  }
+
+  function review(element: Element): void {
+    const before = tracked.get(element);
+    const text = isSmall(element) ? textOf(element) : '';
+    if (text === (before?.text ?? '')) return;
+    if (before) {
+      tracked.delete(element);
+      const replaced = text !== '' || !isSmall(element);
+      // Unmarked text is a message if a timer took it away, and not an answer or other content.
+      const timed = now() - before.from > 500 && now() - Math.max(lastAnswer, lastAddition) > 400;
+      const unmarked = timed && !replaced && !isProgress(element, before.text) && !/<(tr|li|dialog)[ >]/.test(before.html);
+      send({ ...before, notice: before.notice || unmarked, until: now(), replaced });
+    }
+    if (text === '') return;
+    const notice = isNotice(element) && !isProgress(element, text);
+    const report = { id: Math.random().toString(36), text, html: htmlOf(element), notice, from: now() };
+    tracked.set(element, report);
+    send(report);
+  }
+
+  function scan(): void {
+    scheduled = false;
+    const changed = [...dirty].filter((element) => element.isConnected && !element.matches('html,head,head *,body'));
+    dirty = new Set();
+    const few = changed.length <= 30;
+    const marked = (few ? changed : [document]).flatMap((root) => [...root.querySelectorAll(MARKED)].slice(0, 30));
+    // What the parser adds is the page itself, not news.
+    const fresh = few && document.readyState !== 'loading' ? changed : [];
+    for (const element of new Set([...tracked.keys(), ...marked, ...fresh])) review(element);
+    let room = 60;
+    for (const [element, { from, notice }] of [...tracked].reverse()) {
+      if (!notice && (room-- <= 0 || now() - from > 15_000)) tracked.delete(element);
+    }
+    // A fade by CSS alone changes nothing in the document.
+    for (const element of marked) if (!tracked.has(element) && element.getAnimations().length > 0) dirty.add(element);
+    for (const element of fresh) if (!tracked.has(element) && element.getAnimations().length > 0) dirty.add(element);
+    if (dirty.size > 0) schedule(100);
+  }
+
+  function schedule(delay: number): void {
+    if (!scheduled) later(scan, delay);
+    scheduled = true;
+  }
+
+  const observer = new MutationObserver((mutations) => {
+    changes++;
+    for (const { type, target, addedNodes } of mutations) {
+      for (const node of type === 'childList' ? addedNodes : [target]) {
+        const element = node instanceof Element ? node : node.parentElement;
+        if (element) dirty.add(element);
+        if (type !== 'attributes' && node.hasChildNodes() !== node instanceof Text) lastAddition = now();
+      }
+    }
+    schedule(30);
+  });
+  const attributeFilter = ['class', 'style', 'hidden', 'open', 'data-state'];
+  const observe = (root: Node): void =>
+    observer.observe(root, { subtree: true, childList: true, characterData: true, attributeFilter });
+  observe(document);
+  // oxlint-disable-next-line typescript/unbound-method
+  Element.prototype.attachShadow = new Proxy(Element.prototype.attachShadow, {
+    apply(attach, host, options: [ShadowRootInit]) {
+      const root = attach.apply(host, options);
+      observe(root);
+      return root;
+    },
+  });
+  for (const event of ['transitionend', 'animationend', 'toggle']) {
+    addEventListener(event, ({ target }) => target instanceof Element && (dirty.add(target), schedule(0)), true);
+  }
+  new PerformanceObserver(() => (lastAnswer = now())).observe({ type: 'resource' });
+
+  Object.assign(window, {
+    setTimeout(handler: TimerHandler, delay?: number, ...rest: unknown[]) {
+      const id = later(handler, delay, ...rest);
+      if (due.size > 500) for (const [old, time] of due) if (time < now()) due.delete(old);
+      if (Number(delay) >= 50) due.set(id, now() + Number(delay));
+      return id;
+    },
+    clearTimeout(id?: number) {
+      due.delete(id);
+      cancel(id);
+    },
+  });
+
+  return {
+    isNotice,
+    flush: () => (scan(), sent),
+    timers: () => [...due.values()].filter((time) => time > now()),
+    changes: () => changes,
+  };
+}

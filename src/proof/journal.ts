@@ -1,0 +1,28 @@
+import { z } from 'zod';
+import { checkSchema } from './check.js';
+import { stepSchema } from './step.js';
+
+/** Where a step reveals an id that the server generated: in the page's URL, or in the answer to a write. */
+const sourceSchema = z.union([
+  /** The path and query, with `*` for the id. */
+  z.strictObject({ url: z.string() }),
+  /** As `url`, for the write's Location header. */
+  z.strictObject({ location: z.string() }),
+  /** The keys that lead to it in the write's JSON answer. */
+  z.strictObject({ json: z.array(z.string()) }),
+]);
+
+const stepEntrySchema = z.strictObject({
+  step: stepSchema,
+  /** A write reached the app. */
+  wrote: z.boolean().optional(),
+  /** Cookies or web storage changed, so later pages may depend on the step. */
+  stored: z.boolean().optional(),
+  learns: z.record(z.string(), sourceSchema).optional(),
+});
+
+export const entrySchema = z.union([stepEntrySchema, z.strictObject({ check: checkSchema })]);
+
+export type IdSource = z.infer<typeof sourceSchema>;
+export type StepEntry = z.infer<typeof stepEntrySchema>;
+export type Entry = z.infer<typeof entrySchema>;

@@ -1,0 +1,50 @@
+import { randomInt } from 'node:crypto';
+
+export type Variables = Record<string, string>;
+
+/** `{{name}}` is a variable. `{{!name}}` is the text "{{name}}". */
+export const PLACEHOLDER = /\{\{(!*)([\p{L}_][\p{L}\p{N}_.:,/ -]*)\}\}/gu;
+
+/** The two variables that every ticket has. `today` is the ISO date in the browser's time zone. */
+export function builtInVariables(timezone = 'UTC'): { unique: string; today: string } {
+  // Consonants only: it spells no word, is valid in most fields, and is not taken for a token or a number.
+  const unique = Array.from({ length: 7 }, () => 'bcdfghjkmnpqrstvwxz'[randomInt(19)]).join('');
+  return { unique, today: new Intl.DateTimeFormat('en-CA', { timeZone: timezone }).format(new Date()) };
+}
+
+/** `today` as pages commonly write it, under names such as `today:DD.MM.YYYY`. */
+export function spellingsOfToday(today: string | undefined): Variables {
+  const [, YYYY, MM, DD] = /^(\d{4})-(\d\d)-(\d\d)$/.exec(today ?? '') ?? [];
+  if (!YYYY || !MM || !DD) return {};
+  const MMMM = new Date(`${today}T12:00Z`).toLocaleString('en-US', { month: 'long', timeZone: 'UTC' });
+  const fields: Variables = { YYYY, MMMM, MMM: MMMM.slice(0, 3), MM, M: String(+MM), DD, D: String(+DD) };
+  const formats = 'M/D/YYYY|MM/DD/YYYY|DD/MM/YYYY|DD.MM.YYYY|D.M.YYYY|MMM D, YYYY|MMMM D, YYYY|D MMM YYYY|D MMMM YYYY';
+  return Object.fromEntries(
+    formats.split('|').map((format) => [`today:${format}`, format.replace(/Y+|M+|D+/g, (field) => fields[field]!)]),
+  );
+}
+
+/** Puts in each variable's value. `unknown` says what stands for a name that has none. */
+export function fillIn(text: string, variables: Variables, unknown = (name: string): string => `{{${name}}}`): string {
+  return text.replace(PLACEHOLDER, (_all, marks: string, name: string) => {
+    if (marks) return `{{${marks.slice(1)}${name}}}`;
+    return Object.hasOwn(variables, name) ? variables[name]! : unknown(name);
+  });
+}
+
+const KEYWORDS = new Set(['action', 'kind', 'role', 'which', 'key', 'button', 'modifiers', 'do', 'during', 'files']);
+
+/** A copy of a step, check or target with `change` applied to each of its free texts. */
+export function mapTexts<T>(value: T, change: (text: string) => string): T {
+  if (typeof value === 'string') return change(value) as T;
+  if (Array.isArray(value)) return value.map((item: unknown) => mapTexts(item, change)) as T;
+  if (typeof value !== 'object' || value === null) return value;
+  const fields = Object.entries(value).filter(([, item]) => item !== undefined);
+  return Object.fromEntries(fields.map(([key, item]) => [key, KEYWORDS.has(key) ? item : mapTexts(item, change)])) as T;
+}
+
+export function textsOf(value: unknown): string[] {
+  const texts: string[] = [];
+  mapTexts(value, (text) => (texts.push(text), text));
+  return texts;
+}

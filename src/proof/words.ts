@@ -1,0 +1,92 @@
+/** In page text: a gap that the layout makes between two inline boxes. It ends a word, and may stand for a space. */
+export const GAP = '\u2063';
+
+/** Letters of scripts that put spaces between words. */
+const LETTER = '(?![\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Hangul}\\p{sc=Thai}ー])[\\p{L}\\p{N}\\p{M}]';
+const IS_LETTER = new RegExp(`^${LETTER}`, 'u');
+const GROUPING = '[\\u00a0\\u202f\\u2009]';
+
+export function escapeRegExp(text: string): string {
+  return text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
+}
+
+/** Drops the differences that a reader does not see, or that a keyboard cannot type. */
+function plain(text: string): string {
+  return text
+    .normalize('NFC')
+    .replace(/[\u00ad\u200b\u200e\u200f\u2060\u2066-\u2069\ufeff]/g, '')
+    .replace(/[‘’ʼ]/g, "'")
+    .replace(/[“”„]/g, '"')
+    .replace(/[\u2010-\u2014−]/g, '-')
+    .replaceAll('…', '...');
+}
+
+/** Text on one line, with single spaces. */
+export function tidy(text: string): string {
+  return text.replaceAll(GAP, ' ').replace(/\s+/g, ' ').trim();
+}
+
+export function clip(text: string, length = 300): string {
+  return text.length > length ? `${text.slice(0, length)}…` : text;
+}
+
+/** Wraps a pattern for `text` so that it cannot match a piece of a longer word or number. */
+export function bounded(text: string, pattern: string): string {
+  const characters = Array.from(text);
+  let before = IS_LETTER.test(text) ? `(?<!${LETTER})` : '';
+  let after = IS_LETTER.test(characters.at(-1) ?? '') ? `(?!${LETTER})` : '';
+  if (/^\d/.test(text)) before += `(?<!\\d[.,:'])(?<!(?:^|[\\s(:€$£${GAP}])-)`;
+  if (/^[€$£]\s?\d/.test(text)) before += `(?<!(?:^|[\\s(:${GAP}])-)`;
+  if (/^\d{3}(?!\d)/.test(text)) before += `(?<!\\d${GROUPING})`;
+  // A time may go on with seconds.
+  if (/\d$/.test(text)) after += `(?![.,'${/\d:\d\d$/.test(text) ? '' : ':'}]\\d)(?!${GROUPING}\\d{3}(?!\\d))`;
+  return before + pattern + after;
+}
+
+function patternFor(wanted: string): string {
+  return wanted
+    .split(' ')
+    .map((word) => Array.from(word, escapeRegExp).join(`${GAP}*`))
+    .join(`[\\s${GAP}]+`);
+}
+
+export interface Matching {
+  /** The whole text must be the words, not just hold them. */
+  whole?: boolean;
+  anyCase?: boolean;
+}
+
+/** Finds words in a text, on word and number boundaries, and returns the line that holds them. */
+export function findWords(text: string, words: string, { whole, anyCase }: Matching = {}): string | undefined {
+  const wanted = tidy(plain(words));
+  const pattern = whole ? `^[\\s${GAP}]*${patternFor(wanted)}[\\s${GAP}]*$` : bounded(wanted, patternFor(wanted));
+  const haystack = plain(text);
+  const match = new RegExp(pattern, anyCase ? 'iu' : 'u').exec(haystack);
+  if (!match) return undefined;
+  const end = haystack.indexOf('\n', match.index + match[0].length);
+  return tidy(haystack.slice(haystack.lastIndexOf('\n', match.index) + 1, end < 0 ? undefined : end));
+}
+
+export function hasWords(text: string, words: string, matching?: Matching): boolean {
+  return findWords(text, words, matching) !== undefined;
+}
+
+export function wordsOf(text: string): string[] {
+  return text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+}
+
+/** The line that shares the most words with what was looked for, so that "not found" can say what is there. */
+export function nearestLine(text: string, words: string): string | undefined {
+  const wanted = wordsOf(words);
+  const digitless = (word: string): string => word.replace(/\d+/g, '0');
+  const shape = wanted.map(digitless).join(' ');
+  let best: { line: string; score: number } | undefined;
+  for (const line of text.split('\n')) {
+    const present = wordsOf(line);
+    const shared = wanted.filter((word) => present.includes(word)).join('').length;
+    const alike = shape !== '0' && present.map(digitless).join(' ').includes(shape) ? 1 : 0;
+    const score = (shared + alike) / Math.sqrt(line.length + 40);
+    if (score > (best?.score ?? 0)) best = { line, score };
+  }
+  return best && tidy(best.line);
+}
