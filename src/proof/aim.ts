@@ -14,7 +14,8 @@ import { hasWords } from './words.js';
 export type Aim = Partial<Pick<Check, 'target' | 'items' | 'notice' | 'kind' | 'expected'>>;
 
 const NOTICE = /alert|status"|toast|snack|notif|flash|notice|error/i;
-const LISTS = 'table,tbody,ul,ol,select,[role=list],[role=table],[role=grid],[role=rowgroup],[role=listbox],[role=tablist]';
+const LISTS =
+  'table,tbody,ul,ol,select,[role=list],[role=table],[role=grid],[role=rowgroup],[role=listbox],[role=tablist]';
 
 export function noElement(given: string): Malformed {
   return new Malformed(
@@ -49,16 +50,26 @@ function fromPast(stage: Stage, given: string, check: Check): Aim {
     return hasRole ? { target: [{ role: past.role }], notice: true } : {};
   }
   if (check.kind !== 'visible' || !(check.not || sighting)) throw noElement(given);
-  if (!check.not) return { kind: 'text', expected: sighting!.text.split('\n').find((line) => hasWords(line, words, { anyCase: true })) ?? words };
+  if (!check.not)
+    return {
+      kind: 'text',
+      expected: sighting!.text.split('\n').find((line) => hasWords(line, words, { anyCase: true })) ?? words,
+    };
   // A row that is still there with another status must not pass for gone.
-  if (past.role === 'row') return { target: [{ role: 'row', containing: past.texts.find((text) => text !== past.name && /\w/.test(text)) ?? words }] };
+  if (past.role === 'row')
+    return {
+      target: [{ role: 'row', containing: past.texts.find((text) => text !== past.name && /\w/.test(text)) ?? words }],
+    };
   return { target: [past.name ? { role: past.role, name: past.name } : { text: words, partial: true }] };
 }
 
 async function fromElement(stage: Stage, element: ElementHandle, check: Check): Promise<Aim | undefined> {
   const [target, { notice, isItem }] = await Promise.all([
     durableTarget(stage, element, briefOf(stage, check)),
-    element.evaluate((one: Element) => ({ notice: __qa.isNotice(one), isItem: one.matches('tr,td,th,li,a,button,option') })),
+    element.evaluate((one: Element) => ({
+      notice: __qa.isNotice(one),
+      isItem: one.matches('tr,td,th,li,a,button,option'),
+    })),
   ]);
   if (!target) return undefined;
   if (KINDS[check.kind].target === 'many') {
@@ -79,11 +90,15 @@ async function fromSelector(stage: Stage, given: string, check: Check): Promise<
     return { target, ...(items && { items }) };
   }
   const brief = briefOf(stage, check);
-  const spellsOut = (): Promise<boolean> => stage.page.evaluate(([a, b]) => __qaNames.betrays(a, undefined, b), [target, brief] as [Target, Brief]);
+  const spellsOut = (): Promise<boolean> =>
+    stage.page.evaluate(([a, b]) => __qaNames.betrays(a, undefined, b), [target, brief] as [Target, Brief]);
   let { count, element } = await elementsOf(locator);
   if (count === 0 && (await spellsOut())) {
     const appears = locator.first().waitFor({ state: 'attached', timeout: stage.options.checkMs });
-    ({ count, element } = await appears.then(() => elementsOf(locator), () => ({ count: 0, element: undefined })));
+    ({ count, element } = await appears.then(
+      () => elementsOf(locator),
+      () => ({ count: 0, element: undefined }),
+    ));
     if (count === 0) {
       throw new Malformed(
         `"${given}" matches nothing, and has the expected value in it, so a wrong value would look like a missing element. Use a ref or another selector${check.kind === 'text' ? ', or no target' : ''}.`,
@@ -92,7 +107,11 @@ async function fromSelector(stage: Stage, given: string, check: Check): Promise<
   }
   const isText = check.kind === 'text';
   if (!element) {
-    const notice = isText && (count > 0 ? await locator.evaluateAll((all) => all.every((one) => __qa.isNotice(one))) : NOTICE.test(JSON.stringify(target.at(-1))));
+    const notice =
+      isText &&
+      (count > 0
+        ? await locator.evaluateAll((all) => all.every((one) => __qa.isNotice(one)))
+        : NOTICE.test(JSON.stringify(target.at(-1))));
     if (count > 1 && !notice && !(isText && check.not)) throw ambiguous(given, count);
     return { target, ...(notice && { notice }) };
   }

@@ -21,7 +21,10 @@ function describePart(part: Part): string {
 }
 
 export function describeTarget(target: Target | Finder): string {
-  if (typeof target === 'function') return String(target).replace(/^.*?=>\s*page\s*\./s, '').replace(/\s+/g, ' ');
+  if (typeof target === 'function')
+    return String(target)
+      .replace(/^.*?=>\s*page\s*\./s, '')
+      .replace(/\s+/g, ' ');
   return target.map(describePart).reverse().join(' in ');
 }
 
@@ -34,7 +37,9 @@ export function describeStep(step: Playable<Step>): string {
     case 'back':
       return 'Go back';
     case 'click': {
-      const verb = step.doubleClick ? 'Double-click' : { left: 'Click', right: 'Right-click', middle: 'Middle-click' }[step.button ?? 'left'];
+      const verb = step.doubleClick
+        ? 'Double-click'
+        : { left: 'Click', right: 'Right-click', middle: 'Middle-click' }[step.button ?? 'left'];
       return `${verb} ${target}${step.modifiers?.length ? ` with ${step.modifiers.join('+')}` : ''}`;
     }
     case 'hover':

@@ -19,7 +19,8 @@ export interface Evaluation {
 type Conclusion = Pick<Evaluated, 'outcome' | 'found' | 'vacuous'> & Omit<Evaluation, 'result'>;
 
 const PAUSES_MS = [20, 50, 100, 100, 250];
-const INVALID_SELECTOR = /while parsing|not a valid (selector|XPath)|Unknown engine|Malformed selector|Unknown attribute/i;
+const INVALID_SELECTOR =
+  /while parsing|not a valid (selector|XPath)|Unknown engine|Malformed selector|Unknown attribute/i;
 
 /** Requests that outlasted a whole check, and so do not hold up the next one that finds what it expects. */
 const outwaited = new WeakSet<Request>();
@@ -32,7 +33,12 @@ export function firstLine(error: unknown): string {
 const unknown = (found: string): Conclusion => ({ outcome: 'unknown', found });
 
 /** An absence counts only on a page that has finished, and has loaded. Undefined: look again. */
-async function confirmAbsence(scene: Scene, check: AnyCheck, held: Conclusion, late: boolean): Promise<Conclusion | undefined> {
+async function confirmAbsence(
+  scene: Scene,
+  check: AnyCheck,
+  held: Conclusion,
+  late: boolean,
+): Promise<Conclusion | undefined> {
   if (scene.dialog) return held;
   const { loading, stalled, unloaded, blank } = await readiness(scene, late ? 1000 : 0);
   const aboutContent = /^(visible|text|count)$/.test(check.kind);
@@ -52,7 +58,12 @@ function awaitsAnswer(scene: Scene, late: boolean): boolean {
   return !late && pending.length > 0;
 }
 
-async function conclude(scene: Scene, check: AnyCheck, finding: Finding, late: boolean): Promise<Conclusion | undefined> {
+async function conclude(
+  scene: Scene,
+  check: AnyCheck,
+  finding: Finding,
+  late: boolean,
+): Promise<Conclusion | undefined> {
   const { found, vacuous, final } = finding;
   if (finding.matches !== (check.not ?? false)) {
     const held: Conclusion = { outcome: 'held', found, vacuous, finding };
@@ -69,7 +80,9 @@ async function conclude(scene: Scene, check: AnyCheck, finding: Finding, late: b
 async function undecided(scene: Scene, error: unknown): Promise<Conclusion> {
   if (!(error instanceof Unsure)) return unknown(outage(scene) ?? firstLine(error));
   const loading = await readiness(scene, 1000).then((state) => state.loading, firstLine);
-  return loading ? unknown(`The page is still loading: ${loading}.`) : { ...unknown(error.message), lost: error instanceof Lost };
+  return loading
+    ? unknown(`The page is still loading: ${loading}.`)
+    : { ...unknown(error.message), lost: error instanceof Lost };
 }
 
 async function poll(scene: Scene, check: AnyCheck): Promise<Conclusion> {
@@ -105,7 +118,8 @@ async function poll(scene: Scene, check: AnyCheck): Promise<Conclusion> {
 function showsOldNotice(scene: Scene): boolean {
   const [acted, loaded] = [scene.since('action').time, scene.since('load').time];
   return [...scene.sightings.values()].some(
-    ({ notice, from, until }) => notice && until === undefined && from < acted && from > loaded && acted - from < 10_000,
+    ({ notice, from, until }) =>
+      notice && until === undefined && from < acted && from > loaded && acted - from < 10_000,
   );
 }
 

@@ -13,9 +13,13 @@ type Picture = Pick<Evaluated, 'screenshot' | 'mark'>;
 const latest = new WeakMap<Stage, { key: string; screenshot: string }>();
 
 async function boxOf(stage: Stage, check: Check, { finding }: Evaluation): Promise<Box | undefined> {
-  if (finding?.seen && !finding.seen.inFrame) return finding.seen.visible && !finding.seen.shell ? finding.seen.box : undefined;
+  if (finding?.seen && !finding.seen.inFrame)
+    return finding.seen.visible && !finding.seen.shell ? finding.seen.box : undefined;
   if (finding?.seen?.visible && check.target) {
-    return (await locatorOf(stage.page, check.target).filter({ visible: true }).first().boundingBox({ timeout: 500 })) ?? undefined;
+    return (
+      (await locatorOf(stage.page, check.target).filter({ visible: true }).first().boundingBox({ timeout: 500 })) ??
+      undefined
+    );
   }
   const words = check.kind === 'text' && finding?.matches && !finding.past ? expectedOf(check) : '';
   if (!words) return undefined;
@@ -50,7 +54,12 @@ async function picture(stage: Stage, check: Check, evaluation: Evaluation): Prom
   if (!box) return { screenshot };
   const within = (length: number, room: number): number => Math.min(1, Math.max(0, length / room));
   const [x, y] = [within(box.x - dx, width), within(box.y - dy, height)];
-  const mark = { x, y, width: within(box.x - dx + box.width, width) - x, height: within(box.y - dy + box.height, height) - y };
+  const mark = {
+    x,
+    y,
+    width: within(box.x - dx + box.width, width) - x,
+    height: within(box.y - dy + box.height, height) - y,
+  };
   return mark.width > 0 && mark.height > 0 ? { screenshot, mark } : { screenshot };
 }
 

@@ -21,8 +21,14 @@ function piecesOf(url: string): string[] {
 }
 
 function nameFor(pieces: string[], key = 'id'): string {
-  const noun = pieces.findLast((piece) => /^[a-z_-]{3,}$/i.test(piece) && !/^(new|create|add|save|api|created)$/i.test(piece));
-  const singular = (noun ?? '').toLowerCase().replace(/[_-]?id$|[_-]/g, '').replace(/ies$/, 'y').replace(/(?<!s)s$/, '');
+  const noun = pieces.findLast(
+    (piece) => /^[a-z_-]{3,}$/i.test(piece) && !/^(new|create|add|save|api|created)$/i.test(piece),
+  );
+  const singular = (noun ?? '')
+    .toLowerCase()
+    .replace(/[_-]?id$|[_-]/g, '')
+    .replace(/ies$/, 'y')
+    .replace(/(?<!s)s$/, '');
   return (singular || 'new') + (/number/i.test(key) ? 'Number' : 'Id');
 }
 
@@ -41,7 +47,9 @@ function idAt(url: string, pattern: string): string | undefined {
   const [pieces, wanted] = [piecesOf(url), pattern.split(/([/?&=#])/)];
   const value = pieces[wanted.length - 1];
   // A word in the pattern may be a slug made from the unique suffix, so only the last one has to be the same.
-  const fits = wanted.slice(0, -1).every((piece, at) => piece === pieces[at] || piece === ':id' || (at % 2 === 0 && at < wanted.length - 3));
+  const fits = wanted
+    .slice(0, -1)
+    .every((piece, at) => piece === pieces[at] || piece === ':id' || (at % 2 === 0 && at < wanted.length - 3));
   return fits && value && ID.test(value) ? value : undefined;
 }
 
@@ -74,7 +82,12 @@ export async function findGeneratedIds(scene: Scene, visited: string[]): Promise
   const { answers } = scene.traffic;
   const known = [...visited, ...answers.map((answer) => answer.url())].filter((url) => URL.canParse(url));
   const isNew = ({ lead }: { lead: string }): boolean =>
-    !known.some((url) => piecesOf(url).slice(0, lead.split(/([/?&=#])/).length).join('') === lead);
+    !known.some(
+      (url) =>
+        piecesOf(url)
+          .slice(0, lead.split(/([/?&=#])/).length)
+          .join('') === lead,
+    );
   const ids: GeneratedId[] = idsInUrl(scene.page.url(), (url) => ({ url })).filter(isNew);
   for (const answer of answers.filter((one) => one.request().method() === 'POST')) {
     const location = locationOf(answer);
@@ -82,7 +95,8 @@ export async function findGeneratedIds(scene: Scene, visited: string[]): Promise
     const sent = new Set(piecesOf(answer.url()));
     const body = answer.request().postData() ?? '';
     for (const { keys, value } of idsInJson(await jsonOf(answer))) {
-      const echoed = sent.has(value) || (value.length >= 4 && body.includes(value)) || body.includes(`"${keys.at(-1)}":`);
+      const echoed =
+        sent.has(value) || (value.length >= 4 && body.includes(value)) || body.includes(`"${keys.at(-1)}":`);
       if (!echoed) ids.push({ name: nameFor(piecesOf(answer.url()), keys.at(-1)), value, source: { json: keys } });
     }
   }

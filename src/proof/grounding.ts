@@ -23,14 +23,24 @@ const QUOTE =
 
 /** The texts that a criterion quotes, less the punctuation that a sentence leaves inside the marks. */
 export function quotesIn(criterion: string): string[] {
-  const quotes = [...criterion.matchAll(QUOTE)].map((match) => match.slice(1).join('').trim().replace(/[.,:;!…]+$/, ''));
+  const quotes = [...criterion.matchAll(QUOTE)].map((match) =>
+    match
+      .slice(1)
+      .join('')
+      .trim()
+      .replace(/[.,:;!…]+$/, ''),
+  );
   return [...new Set(quotes.filter((quote) => /[\p{L}\p{N}]/u.test(quote)))];
 }
 
 function spoken(entry: Entry): string[] {
   if ('check' in entry) return [...textsOf(entry.check), entry.check.kind];
   const { step } = entry;
-  return [...textsOf(step), ...(step.action === 'press' ? [step.key] : []), ...(step.action === 'upload' ? step.files : [])];
+  return [
+    ...textsOf(step),
+    ...(step.action === 'press' ? [step.key] : []),
+    ...(step.action === 'upload' ? step.files : []),
+  ];
 }
 
 /** Why a criterion's checks do not carry a verdict, in words that tell the agent what to do. */
@@ -46,9 +56,12 @@ export function ungrounded({ criterion, number, entries, checks, notLiteral, var
     });
   const placeOf = (check: Check): number => {
     const same = entries.findIndex((entry) => 'check' in entry && entry.check === check);
-    return same < 0 ? entries.findLastIndex((entry) => 'check' in entry && JSON.stringify(entry.check) === JSON.stringify(check)) : same;
+    return same < 0
+      ? entries.findLastIndex((entry) => 'check' in entry && JSON.stringify(entry.check) === JSON.stringify(check))
+      : same;
   };
-  const stepsBefore = (place: number): Entry[] => entries.slice(0, place < 0 ? undefined : place).filter((entry) => 'step' in entry);
+  const stepsBefore = (place: number): Entry[] =>
+    entries.slice(0, place < 0 ? undefined : place).filter((entry) => 'step' in entry);
   const failed = checks.filter(({ result }) => result.outcome === 'failed');
 
   const weighed = checks.map((one) => ({ ...one, afterSteps: stepsBefore(placeOf(one.check)).length }));
@@ -73,7 +86,8 @@ export function ungrounded({ criterion, number, entries, checks, notLiteral, var
   const isInvented = ({ check }: Grounds['checks'][number]): boolean => {
     const words = textsOf({ ...check, name: undefined }).flatMap((text) => wordsOf(fillIn(text, values)));
     // A number may be worked out from the page, and other kinds say their point without words.
-    const wordy = /^(text|visible|title)$/.test(check.kind) && words.length > 0 && !/\d|\{\{/.test(String(check.expected));
+    const wordy =
+      /^(text|visible|title)$/.test(check.kind) && words.length > 0 && !/\d|\{\{/.test(String(check.expected));
     const byWords = check.kind !== 'visible' || check.target?.some(({ name, text }) => name ?? text);
     return wordy && byWords === true && !words.some((word) => word.length > 2 && asked.has(word));
   };

@@ -41,7 +41,8 @@ function within(page: Page, scope: Page | Locator | FrameLocator, part: Part): L
     return scope.locator(part.css ?? part.selector ?? '');
   };
   const { containing, nth } = part;
-  const found = containing === undefined ? find() : find().filter({ has: page.getByText(words(containing), { exact }) });
+  const found =
+    containing === undefined ? find() : find().filter({ has: page.getByText(words(containing), { exact }) });
   return nth === undefined ? found : found.nth(nth);
 }
 

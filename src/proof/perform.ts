@@ -46,7 +46,9 @@ export class Performer {
     }
     await scene.beginStep();
     // An action that opens a confirm does not end until the next step has answered it.
-    await (step.action === 'dialog' ? scene.host.act(() => this.#answer(step)) : scene.untilDialog(scene.host.act(() => this.#take(step))));
+    await (step.action === 'dialog'
+      ? scene.host.act(() => this.#answer(step))
+      : scene.untilDialog(scene.host.act(() => this.#take(step))));
     if (!scene.dialog) await scene.untilDialog(scene.host.settle(scene.page));
     scene.endStep(step.action);
   }
@@ -65,7 +67,11 @@ export class Performer {
       case 'back':
         return page.goBack({ waitUntil: 'commit' });
       case 'click':
-        return element[step.doubleClick ? 'dblclick' : 'click']({ button: step.button, modifiers: step.modifiers, timeout });
+        return element[step.doubleClick ? 'dblclick' : 'click']({
+          button: step.button,
+          modifiers: step.modifiers,
+          timeout,
+        });
       case 'hover':
         return element.hover({ timeout });
       case 'drag':
@@ -91,12 +97,15 @@ export class Performer {
       case 'tab':
         return this.#switchTab(step);
       case 'wait': {
-        const showing = (text: string): ReturnType<Page['locator']> => page.getByText(text).filter({ visible: true }).first();
+        const showing = (text: string): ReturnType<Page['locator']> =>
+          page.getByText(text).filter({ visible: true }).first();
         if (step.seconds) await sleep(Math.min(step.seconds, 60) * 1000, undefined, { signal });
         // The agent's thinking time came on top of its wait.
         const patience = { timeout: 3 * timeout };
         if (step.textGone !== undefined) await showing(step.textGone).waitFor({ state: 'hidden', ...patience });
-        const seen = [...this.scene.sightings.values()].some(({ text, from }) => from >= this.scene.since('action').time && text.includes(step.text ?? ''));
+        const seen = [...this.scene.sightings.values()].some(
+          ({ text, from }) => from >= this.scene.since('action').time && text.includes(step.text ?? ''),
+        );
         return step.text !== undefined && !seen && showing(step.text).waitFor(patience);
       }
     }

@@ -20,7 +20,8 @@ export interface Outcome {
 }
 
 const INPUT = new Set<Step['action']>(['type', 'credential', 'tick', 'select', 'upload', 'dialog', 'drag']);
-const UNREACHABLE = /net::ERR_(CONNECTION|NAME|ADDRESS|INTERNET|NETWORK|TIMED_OUT|EMPTY|SSL|CERT|PROXY)|page\.goto: Timeout/;
+const UNREACHABLE =
+  /net::ERR_(CONNECTION|NAME|ADDRESS|INTERNET|NETWORK|TIMED_OUT|EMPTY|SSL|CERT|PROXY)|page\.goto: Timeout/;
 
 /** Goes through a recording's steps and checks, and keeps what they say of each criterion. */
 export class Player {
@@ -47,7 +48,8 @@ export class Player {
 
   async step(entry: Omit<StepEntry, 'step'> & { step: Playable<Step> }): Promise<void> {
     const { action } = entry.step;
-    if (action === 'goto' && this.#stuck?.outcome === 'broken' && !this.#missedChange && !this.#missedInput) this.#stuck = undefined;
+    if (action === 'goto' && this.#stuck?.outcome === 'broken' && !this.#missedChange && !this.#missedInput)
+      this.#stuck = undefined;
     // These set up the window for whatever comes later.
     if (!this.#stuck || action === 'resize' || action === 'media') await this.#take(entry);
     if (!this.#stuck) return;
@@ -67,7 +69,8 @@ export class Player {
       const evaluation = await evaluate(this.scene, check);
       const { outcome, description, expected, found } = evaluation.result;
       if (outcome === 'failed') note(this.#setback('fail', `Expected ${description}: ${expected}. Found: ${found}`));
-      if (outcome === 'unknown') note(this.#setback(outage(this.scene) ? 'fault' : 'broken', `Could not check ${description}. ${found}`));
+      if (outcome === 'unknown')
+        note(this.#setback(outage(this.scene) ? 'fault' : 'broken', `Could not check ${description}. ${found}`));
       if (outcome === 'held' && this.#unmet) note(this.#unmet);
       const weighed = { ...evaluation, check, afterSteps: this.steps.length };
       this.checks.push(weighed);
@@ -79,7 +82,9 @@ export class Player {
 
   outcomeOf(criterion: number): Outcome {
     const setbacks = this.#setbacks.get(criterion) ?? [];
-    const worst = (['fail', 'fault', 'broken'] as const).flatMap((kind) => setbacks.find(({ outcome }) => outcome === kind) ?? []);
+    const worst = (['fail', 'fault', 'broken'] as const).flatMap(
+      (kind) => setbacks.find(({ outcome }) => outcome === kind) ?? [],
+    );
     if (worst[0]) return worst[0];
     const checks = this.checks.filter(({ check }) => check.criterion === criterion);
     const hollow = hollowCheck(checks)?.result;
@@ -104,8 +109,12 @@ export class Player {
     } catch (error) {
       const down = options.signal?.aborted ? 'The replay was stopped.' : outage(scene);
       const isFault = down !== undefined || UNREACHABLE.test(String(error));
-      const reason = down ?? (/Timeout \d+ms/.test(firstLine(error)) && !isFault ? whyTimedOut(String(error)) : firstLine(error));
-      const setback = this.#setback(isFault ? 'fault' : 'broken', `Step ${at + 1} could not be taken: ${this.steps[at]}. ${reason}`);
+      const reason =
+        down ?? (/Timeout \d+ms/.test(firstLine(error)) && !isFault ? whyTimedOut(String(error)) : firstLine(error));
+      const setback = this.#setback(
+        isFault ? 'fault' : 'broken',
+        `Step ${at + 1} could not be taken: ${this.steps[at]}. ${reason}`,
+      );
       this.steps[at] += ' (could not be taken)';
       if (entry.step.action === 'wait' && !isFault) this.#unmet = setback;
       else this.#stuck ??= setback;

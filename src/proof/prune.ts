@@ -27,7 +27,13 @@ function withoutUnusedIds(entry: Entry, used: string): Entry {
 export function prune(entries: Entry[]): Entry[] {
   const lastCheck = entries.findLastIndex((entry) => !isStep(entry));
   if (lastCheck < 0) return [];
-  const needed = entries.slice(0, Math.max(lastCheck, entries.findLastIndex((entry) => isStep(entry) && entry.wrote)) + 1);
+  const needed = entries.slice(
+    0,
+    Math.max(
+      lastCheck,
+      entries.findLastIndex((entry) => isStep(entry) && entry.wrote),
+    ) + 1,
+  );
   const used = JSON.stringify(needed);
   const kept: Entry[] = [];
   let [inDetour, needsHistory] = [false, false];

@@ -55,7 +55,8 @@ export class Recorder {
     stage.templates.clear();
     if (step.action === 'goto') this.#visited.push(step.url);
     // Opening the row that the test has just made reveals its id too.
-    const opensOwn = hadWritten && stored.action === 'click' && textsOf(stored.target).some((text) => text.includes('{{unique}}'));
+    const opensOwn =
+      hadWritten && stored.action === 'click' && textsOf(stored.target).some((text) => text.includes('{{unique}}'));
     if (entry.wrote || opensOwn) await this.#learnIds(entry);
     this.#visited.push(stage.page.url());
     if (!isPassive(step.action) && (await this.#storageChanged())) entry.stored = true;
@@ -67,7 +68,10 @@ export class Recorder {
     try {
       const check = await this.#compose(request);
       const evaluation = await evaluate(stage, check);
-      if (evaluation.lost) throw new Malformed(`${evaluation.result.found} Use a ref. To check that it is there at all, use kind visible.`);
+      if (evaluation.lost)
+        throw new Malformed(
+          `${evaluation.result.found} Use a ref. To check that it is there at all, use kind visible.`,
+        );
       this.#noteWrites(stage.host.log.length);
       this.entries.push({ check });
       const result = await withEvidence(stage, check, evaluation);
@@ -87,7 +91,8 @@ export class Recorder {
     let check = mapTexts(draft.check, (text) => stage.fill(text));
     KINDS[check.kind].expectation(check);
     KINDS[check.kind].subject(check);
-    if (stage.dialog && !readsEvents(check)) throw new Malformed('A native dialog is open. Check it with kind dialog, or answer it first.');
+    if (stage.dialog && !readsEvents(check))
+      throw new Malformed('A native dialog is open. Check it with kind dialog, or answer it first.');
     const aimAt = (given: string): ReturnType<typeof aim> => stage.ask(aim(stage, stage.fill(given), check));
     if (draft.target) check = { ...check, ...(await aimAt(draft.target)) };
     if (draft.other) check.other = (await aimAt(draft.other)).target;
@@ -108,10 +113,19 @@ export class Recorder {
   /** A message that was checked to show, or waited out, and is then checked not to: it has to go, not to never come. */
   #wasSeenToCome(check: Check): boolean {
     if (!/^(visible|text|count)$/.test(check.kind)) return false;
-    const marks = (one: Check): string[] => [...textsOf(one.target?.at(-1)), one.target?.at(-1)?.role ?? [], one.kind === 'text' ? (one.expected ?? []) : []].flat();
+    const marks = (one: Check): string[] =>
+      [
+        ...textsOf(one.target?.at(-1)),
+        one.target?.at(-1)?.role ?? [],
+        one.kind === 'text' ? (one.expected ?? []) : [],
+      ].flat();
     const isSame = (earlier: Check): boolean =>
-      check.kind === 'text' && earlier.kind === 'text' ? check.expected === earlier.expected : marks(earlier).some((mark) => marks(check).includes(mark));
-    const recent = this.entries.slice(this.entries.findLastIndex((one) => 'step' in one && !isPassive(one.step.action)) + 1);
+      check.kind === 'text' && earlier.kind === 'text'
+        ? check.expected === earlier.expected
+        : marks(earlier).some((mark) => marks(check).includes(mark));
+    const recent = this.entries.slice(
+      this.entries.findLastIndex((one) => 'step' in one && !isPassive(one.step.action)) + 1,
+    );
     return recent.some((one) =>
       'check' in one
         ? !one.check.not && one.check.kind !== 'count' && isSame(one.check)
@@ -148,12 +162,16 @@ export class Recorder {
   async #storageChanged(): Promise<boolean> {
     const { stage } = this;
     if (stage.dialog) return false;
-    const storage = stage.page.evaluate(() => JSON.stringify([{ ...localStorage }, { ...sessionStorage }])).catch(() => '');
+    const storage = stage.page
+      .evaluate(() => JSON.stringify([{ ...localStorage }, { ...sessionStorage }]))
+      .catch(() => '');
     const state = await stage.ask(Promise.all([stage.host.context.cookies(), storage])).catch(() => undefined);
     if (!state) return false;
     const cookies = state[0].map(({ name, value }) => `${name}=${value}`).sort();
     const before = this.#storage;
-    this.#storage = createHash('sha256').update(JSON.stringify([cookies, state[1]])).digest('hex');
+    this.#storage = createHash('sha256')
+      .update(JSON.stringify([cookies, state[1]]))
+      .digest('hex');
     return before !== '' && before !== this.#storage;
   }
 }

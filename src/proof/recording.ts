@@ -20,7 +20,9 @@ export const recordingSchema = z.object({
     locale: z.string(),
     timezone: z.string(),
   }),
-  criteria: z.array(z.object({ text: z.string(), verdict: z.enum(['pass', 'fail']), notLiteral: z.string().optional() })),
+  criteria: z.array(
+    z.object({ text: z.string(), verdict: z.enum(['pass', 'fail']), notLiteral: z.string().optional() }),
+  ),
   entries: z.array(entrySchema),
 });
 
@@ -39,7 +41,10 @@ export async function readRecording(file: string): Promise<Recording | undefined
   }
   const { version = 0 } = z.object({ version: z.number() }).safeParse(data).data ?? {};
   if (version > RECORDING_VERSION) {
-    throw new UsageError(`${file} has version ${version}, and this qa-fanout reads ${RECORDING_VERSION}.`, 'Update qa-fanout.');
+    throw new UsageError(
+      `${file} has version ${version}, and this qa-fanout reads ${RECORDING_VERSION}.`,
+      'Update qa-fanout.',
+    );
   }
   const parsed = recordingSchema.safeParse(data);
   if (parsed.success) return parsed.data;
@@ -48,13 +53,17 @@ export async function readRecording(file: string): Promise<Recording | undefined
 }
 
 function oneLine(value: unknown): string {
-  return JSON.stringify(value, undefined, 1).replace(/\n */g, ' ').replace(/"(?:[^"\\]|\\.)*"|\[ | \]/g, (piece) => piece.trim());
+  return JSON.stringify(value, undefined, 1)
+    .replace(/\n */g, ' ')
+    .replace(/"(?:[^"\\]|\\.)*"|\[ | \]/g, (piece) => piece.trim());
 }
 
 /** Writes one line for each criterion, step and check, in the schema's key order, so that a diff shows what changed. */
 export async function writeRecording(file: string, recording: Recording): Promise<void> {
   const fields = Object.entries(recordingSchema.parse(recording)).map(([key, value]) => {
-    const text = Array.isArray(value) ? `[\n${value.map((item) => `    ${oneLine(item)}`).join(',\n')}\n  ]` : oneLine(value);
+    const text = Array.isArray(value)
+      ? `[\n${value.map((item) => `    ${oneLine(item)}`).join(',\n')}\n  ]`
+      : oneLine(value);
     return `  "${key}": ${text}`;
   });
   await mkdir(path.dirname(file), { recursive: true });

@@ -36,7 +36,10 @@ export async function replay(stage: Stage, entries: Entry[], options: ReplayOpti
     const played = await player.check(check);
     if (!played) continue;
     const pictured = options.screenshots === 'all' || played.result.outcome !== 'held';
-    checks.push({ ...(pictured ? await withEvidence(stage, check, played) : played.result), afterSteps: played.afterSteps });
+    checks.push({
+      ...(pictured ? await withEvidence(stage, check, played) : played.result),
+      afterSteps: played.afterSteps,
+    });
   }
   const criteria = [...results].map(([number, checks]) => [number, { ...player.outcomeOf(number), checks }] as const);
   return { criteria: new Map(criteria), steps: player.steps };

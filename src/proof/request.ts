@@ -28,21 +28,34 @@ export function draftOf(request: CheckRequest): Draft {
   if (kind === 'state' && /^(visible|hidden)$/i.test(String(expected))) {
     [kind, not, expected] = ['visible', /hidden/i.test(String(expected)) !== (not ?? false), undefined];
   }
-  if (kind === 'console' && (expected === undefined || NO_ERRORS.test(String(expected)))) [not, expected] = [true, undefined];
+  if (kind === 'console' && (expected === undefined || NO_ERRORS.test(String(expected))))
+    [not, expected] = [true, undefined];
   if (kind === 'request') name ??= target;
   // "report.csv" is the file's name, not something in it.
-  if (kind === 'download' && !name && /^[^,;\n]+\.[a-z]{2,4}$/i.test(String(expected)) && !String(expected).includes('@')) {
+  if (
+    kind === 'download' &&
+    !name &&
+    /^[^,;\n]+\.[a-z]{2,4}$/i.test(String(expected)) &&
+    !String(expected).includes('@')
+  ) {
     [name, expected] = [String(expected), undefined];
   }
   const declared = KINDS[kind];
   if (declared.target === 'none') target = undefined;
   const given = { expected, name, other };
-  const missing = [...(['one', 'many'].includes(declared.target) && !target ? ['target'] : []), ...declared.needs.filter((field) => given[field] === undefined)];
+  const missing = [
+    ...(['one', 'many'].includes(declared.target) && !target ? ['target'] : []),
+    ...declared.needs.filter((field) => given[field] === undefined),
+  ];
   if (missing.length > 0) throw new Malformed(`A ${kind} check needs ${missing.join(' and ')}.`);
   if (Array.isArray(expected) && kind !== 'order' && kind !== 'value') {
     throw new Malformed(`A ${kind} check takes one expected value. Make a check for each.`);
   }
   if (kind !== 'aligned') other = undefined;
   if (!/^(attribute|style|size|order|request|download)$/.test(kind)) name = undefined;
-  return { check: { criterion, kind, not: not || undefined, name, expected, exact: exact || undefined, tolerance, during }, target, other };
+  return {
+    check: { criterion, kind, not: not || undefined, name, expected, exact: exact || undefined, tolerance, during },
+    target,
+    other,
+  };
 }

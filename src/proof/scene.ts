@@ -55,9 +55,17 @@ export class Scene {
   ) {
     const baseUrl = host.site.baseUrl.replace(/\/+$/, '');
     const { origin } = new URL(baseUrl);
-    const others = host.site.origins.filter((one) => one !== origin).map((one, at) => [`origin${at + 2}`, one] as const);
+    const others = host.site.origins
+      .filter((one) => one !== origin)
+      .map((one, at) => [`origin${at + 2}`, one] as const);
     const { variables } = options;
-    this.variables = { baseUrl, origin, ...Object.fromEntries(others), ...variables, ...spellingsOfToday(variables.today) };
+    this.variables = {
+      baseUrl,
+      origin,
+      ...Object.fromEntries(others),
+      ...variables,
+      ...spellingsOfToday(variables.today),
+    };
     this.traffic = new Traffic(host.context, host.site.origins);
     this.began = this.#acted = this.#start = this.#now();
   }
@@ -91,7 +99,10 @@ export class Scene {
       context.exposeBinding('__qaReport', ({ page }, report: Report) => {
         if (this.host.isAside(page) || typeof report?.text !== 'string') return;
         this.sightings.set(report.id, { ...report, page });
-        if (this.sightings.size > 500) this.sightings.delete([...this.sightings.values()].find((one) => !one.notice)?.id ?? this.sightings.keys().next().value!);
+        if (this.sightings.size > 500)
+          this.sightings.delete(
+            [...this.sightings.values()].find((one) => !one.notice)?.id ?? this.sightings.keys().next().value!,
+          );
       }),
       context.addInitScript(PAGE_SCRIPT),
       ...this.page.frames().map((frame) => frame.evaluate(PAGE_SCRIPT)),

@@ -24,7 +24,9 @@ async function masksIn(frame: Frame, redactor: Redactor): Promise<Locator[]> {
   const masks = values.flatMap((value, at) => (value === null || isSecret(value) ? fields.nth(at) : []));
   if (!isSecret(lines.join('\n'))) return masks;
   for (const line of new Set(lines.filter(isSecret))) {
-    const spaced = Array.from(line.replace(/\s+/g, '').slice(0, 2000), (mark) => mark.replace(/[^\p{L}\p{N}]/u, '.{1,2}'));
+    const spaced = Array.from(line.replace(/\s+/g, '').slice(0, 2000), (mark) =>
+      mark.replace(/[^\p{L}\p{N}]/u, '.{1,2}'),
+    );
     const holder = frame.getByText(new RegExp(spaced.join('\\s*')));
     // Text that CSS or several shadow roots put together has no one element: cover the frame.
     masks.push((await holder.count()) > 0 ? holder : frame.locator(':root'));
@@ -33,12 +35,27 @@ async function masksIn(frame: Frame, redactor: Redactor): Promise<Locator[]> {
 }
 
 /** Writes a JPEG with password fields and known secrets covered. Throws if the page cannot be pictured. */
-export async function takeScreenshot(page: Page, redactor: Redactor, nextPath: () => string, framing: Framing): Promise<string> {
+export async function takeScreenshot(
+  page: Page,
+  redactor: Redactor,
+  nextPath: () => string,
+  framing: Framing,
+): Promise<string> {
   const frames = page.frames().filter((frame) => frame.url() !== '');
   const mask = (await Promise.all(frames.map((frame) => masksIn(frame, redactor)))).flat();
-  const options = { type: 'jpeg', quality: 70, scale: 'css', caret: 'initial', mask, maskColor: '#444', timeout: 10_000 } as const;
+  const options = {
+    type: 'jpeg',
+    quality: 70,
+    scale: 'css',
+    caret: 'initial',
+    mask,
+    maskColor: '#444',
+    timeout: 10_000,
+  } as const;
   const { element, clip, fullPage } = framing;
-  const image = await (element ? element.screenshot(options) : page.screenshot({ ...options, clip, fullPage: fullPage ?? clip !== undefined }));
+  const image = await (element
+    ? element.screenshot(options)
+    : page.screenshot({ ...options, clip, fullPage: fullPage ?? clip !== undefined }));
   const file = nextPath();
   await mkdir(path.dirname(file), { recursive: true });
   await writeFile(file, image);

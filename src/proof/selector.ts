@@ -19,7 +19,11 @@ export function refIn(text: string): string | undefined {
 
 /** A CSS selector, a Playwright selector or a `getBy…` chain, as a Playwright selector. */
 export function selectorOf(text: string): string {
-  const selector = parser().locatorOrSelectorAsSelector('javascript', text.trim().replace(/^page\./, ''), 'data-testid');
+  const selector = parser().locatorOrSelectorAsSelector(
+    'javascript',
+    text.trim().replace(/^page\./, ''),
+    'data-testid',
+  );
   if (selector) return selector;
   throw new Malformed(
     `"${text}" is not a valid target. Use a ref such as e5, a CSS selector, or a locator such as getByRole('button', { name: 'Save' }).`,
@@ -64,7 +68,8 @@ export function targetOf(text: string): Target {
 /** Whether a target leans on what the next build or the next row will change. "First" and "last" are meant. */
 export function isFragile(target: Target): boolean {
   const POSITION = /:nth-(child|of-type)\((?!1\))|\[\d+\]/;
-  const GENERATED = /[#.][\w-]*(\d{3}|[-_]\d+(?![\w-])|\d[a-z]+\d|\\:)|[#.](css|sc|jsx|svelte)-|\[(data-[\w-]*)?id=["']?[\w-]*\d/i;
+  const GENERATED =
+    /[#.][\w-]*(\d{3}|[-_]\d+(?![\w-])|\d[a-z]+\d|\\:)|[#.](css|sc|jsx|svelte)-|\[(data-[\w-]*)?id=["']?[\w-]*\d/i;
   return target.some(({ css, selector, nth = 0 }) => {
     const code = (css ?? selector ?? '').replace(/(text\(|text-is\(|text=)"[^"]*"/g, '');
     return nth > 0 || POSITION.test(code) || GENERATED.test(code);

@@ -61,7 +61,9 @@ export class Stage extends Scene {
     const say = (text: string): string => JSON.stringify(clip(this.options.redactor.redact(tidy(text))));
     const alerts = this.dialogs.slice(this.#dialogsTold).filter(({ type }) => type === 'alert');
     this.#dialogsTold = this.dialogs.length;
-    const fresh = [...this.sightings.values()].filter(({ id, notice, replaced }) => notice && !replaced && !this.#told.has(id));
+    const fresh = [...this.sightings.values()].filter(
+      ({ id, notice, replaced }) => notice && !replaced && !this.#told.has(id),
+    );
     for (const { id } of fresh) this.#told.add(id);
     const showing = fresh.filter(({ until, page }) => until === undefined && page === this.page);
     const picture = showing.length > 0 ? await this.screenshot() : undefined;
@@ -72,7 +74,9 @@ export class Stage extends Scene {
     );
     return [
       ...alerts.slice(-5).map(({ text }) => `An alert said ${say(text)}, and was accepted.`),
-      ...distinct.slice(-5).map(({ text, until }) => `A message ${until === undefined ? 'shows' : 'showed and vanished'}: ${say(text)}`),
+      ...distinct
+        .slice(-5)
+        .map(({ text, until }) => `A message ${until === undefined ? 'shows' : 'showed and vanished'}: ${say(text)}`),
     ];
   }
 

@@ -1,7 +1,8 @@
 import type { BrowserContext, Page, Request, Response } from 'playwright';
 
 /** Requests that stay open by design. */
-const ENDLESS = /(^|[^a-z])(long-?poll(ing)?|poll(ing)?|socket\.io|sockjs|signalr|comet|sse|stream|subscribe|hmr)([^a-z]|$)/i;
+const ENDLESS =
+  /(^|[^a-z])(long-?poll(ing)?|poll(ing)?|socket\.io|sockjs|signalr|comet|sse|stream|subscribe|hmr)([^a-z]|$)/i;
 const GIVEN_UP_MS = 60_000;
 
 function pageOf(request: Request): Page | undefined {
@@ -45,7 +46,9 @@ export class Traffic {
   /** The requests that a page has waited on for at least `ms`. */
   pending(page: Page, ms = 0): Request[] {
     const isWaiting = (began: number): boolean => Date.now() - began >= ms && Date.now() - began < GIVEN_UP_MS;
-    return [...this.#open].filter(([request, began]) => isWaiting(began) && pageOf(request) === page).map(([one]) => one);
+    return [...this.#open]
+      .filter(([request, began]) => isWaiting(began) && pageOf(request) === page)
+      .map(([one]) => one);
   }
 
   /** The HTTP status with which the page's address was last loaded. */

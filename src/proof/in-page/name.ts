@@ -30,7 +30,8 @@ export function names(): Names {
     ['aside', 'complementary'],
   ];
   const NAMED_BY_CONTENT = /^(link|button|heading|columnheader|tab|menuitem\w*|option|treeitem|checkbox|radio|switch)$/;
-  const GENERATED = /\d{3}|(^|[-_:])\d+($|[-_:])|[:«»[/@]|^_|^(css|sc|jsx|jss|svelte|ng|ember|mui|radix|headlessui|react|el-id)[-\d]|__(?=[a-z]*[A-Z\d])\w{5}$|\d[a-z]+\d|[a-z]\d[a-z]|([a-z]{1,2}[A-Z]){3}|[A-Z][a-z]?[A-Z][a-z]?[A-Z]|[a-z]\d+$/;
+  const GENERATED =
+    /\d{3}|(^|[-_:])\d+($|[-_:])|[:«»[/@]|^_|^(css|sc|jsx|jss|svelte|ng|ember|mui|radix|headlessui|react|el-id)[-\d]|__(?=[a-z]*[A-Z\d])\w{5}$|\d[a-z]+\d|[a-z]\d[a-z]|([a-z]{1,2}[A-Z]){3}|[A-Z][a-z]?[A-Z][a-z]?[A-Z]|[a-z]\d+$/;
   const STATE =
     /(^|[-_])(is|has|active|selected|current|disabled|enabled|open|closed|show|shown|hidden|visible|checked|focus|focused|hover|invalid|valid|success|danger|warning|ok|red|green|blue|yellow|gr[ae]y|odd|even|asc|desc|left|right|center|bold|flex|grid|block)($|[-_])/i;
   const tidy = (text: string | null | undefined): string => (text ?? '').replace(/\s+/g, ' ').trim();
@@ -38,14 +39,19 @@ export function names(): Names {
 
   function roleOf(element: Element): string | undefined {
     const implied = ROLES.find(([selector]) => element.matches(selector))?.[1];
-    return element.getAttribute('role') ?? implied ?? /^(table|dialog|form|img|option|main)$/.exec(element.localName)?.[0];
+    return (
+      element.getAttribute('role') ?? implied ?? /^(table|dialog|form|img|option|main)$/.exec(element.localName)?.[0]
+    );
   }
 
   function spoken(node: Node, except?: Element): string {
     if (!(node instanceof Element)) return node instanceof Text ? node.data : '';
     const { display } = getComputedStyle(node);
     if (node === except || node.ariaHidden === 'true' || display === 'none') return '';
-    const children = node instanceof HTMLSlotElement ? node.assignedNodes({ flatten: true }) : [...(node.shadowRoot ?? node).childNodes];
+    const children =
+      node instanceof HTMLSlotElement
+        ? node.assignedNodes({ flatten: true })
+        : [...(node.shadowRoot ?? node).childNodes];
     const text = node.ariaLabel ?? node.getAttribute('alt') ?? children.map((child) => spoken(child, except)).join('');
     return display === 'inline' ? text : ` ${text} `;
   }
@@ -53,7 +59,7 @@ export function names(): Names {
   function labelOf(element: Element): string {
     const root = element.getRootNode() as Document;
     const ids = element.getAttribute('aria-labelledby')?.split(/\s+/) ?? [];
-    const sources = ids.length > 0 ? ids.flatMap((id) => root.getElementById(id) ?? []) : [];
+    const sources: Element[] = ids.length > 0 ? ids.flatMap((id) => root.getElementById(id) ?? []) : [];
     if (sources.length === 0 && element.ariaLabel) return tidy(element.ariaLabel);
     if (sources.length === 0) sources.push(...((element as HTMLInputElement).labels ?? []));
     if (sources.length === 0) sources.push(...element.querySelectorAll(':scope > :is(legend,caption)'));
@@ -82,7 +88,8 @@ export function names(): Names {
     }
     const before = element.previousElementSibling;
     const term = before?.matches('dt,label,th') ? tidy(before.textContent) : '';
-    if (term && term.length <= 40) parts.push({ css: `${before!.localName}:text-is(${JSON.stringify(term)}) + ${tag}` });
+    if (term && term.length <= 40)
+      parts.push({ css: `${before!.localName}:text-is(${JSON.stringify(term)}) + ${tag}` });
     if (/^(alert|status|dialog|alertdialog|main)$/.test(role ?? '')) parts.push({ role });
     if (tag === 'h1') parts.push({ css: tag });
     return parts;
@@ -91,7 +98,11 @@ export function names(): Names {
   function sortsOf(element: Element): Part[] {
     const [role, tag] = [roleOf(element), CSS.escape(element.localName)];
     const classes = [...element.classList].filter(isStable).slice(0, 3);
-    return [...classes.map((name) => ({ css: `${tag}.${CSS.escape(name)}` })), ...(role ? [{ role }] : []), { css: tag }];
+    return [
+      ...classes.map((name) => ({ css: `${tag}.${CSS.escape(name)}` })),
+      ...(role ? [{ role }] : []),
+      { css: tag },
+    ];
   }
 
   return { handlesOf, sortsOf, isStable };

@@ -23,18 +23,28 @@ export interface Proposer {
 export function proposer({ handlesOf, sortsOf }: Names): Proposer {
   const VOLATILE = /\d:\d\d|\bago\b|\b(just now|today|yesterday)\b|\d{4}-\d\d-\d\d|\d[./]\d+[./]\d/i;
   const tidy = (text: string | null): string => (text ?? '').replace(/\s+/g, ' ').trim();
-  const words = (text: string): string => ` ${text.toLowerCase().match(/[\p{L}\p{N}]+/gu)?.join(' ') ?? ''} `;
+  const words = (text: string): string =>
+    ` ${
+      text
+        .toLowerCase()
+        .match(/[\p{L}\p{N}]+/gu)
+        ?.join(' ') ?? ''
+    } `;
   const parentOf = (element: Element): Element | undefined =>
     element.parentElement ?? (element.parentNode as ShadowRoot | null)?.host;
   const isRow = (element: Element): boolean => element.matches('tr,[role=row]');
 
   function leavesOf(item: Element): Element[] {
-    const speaks = (element: Element): boolean => [...element.childNodes].some((n) => n instanceof Text && n.data.trim());
+    const speaks = (element: Element): boolean =>
+      [...element.childNodes].some((n) => n instanceof Text && n.data.trim());
     return [...item.querySelectorAll('*')].filter((one) => speaks(one) && !one.matches('option,script,style,textarea'));
   }
 
   function betrays(target: Target, element: Element | undefined, { purpose, avoid }: Brief): boolean {
-    const own = purpose === 'content' && element ? [tidy(element.textContent), String((element as HTMLInputElement).value || '')] : [];
+    const own =
+      purpose === 'content' && element
+        ? [tidy(element.textContent), String((element as HTMLInputElement).value || '')]
+        : [];
     const banned = [...avoid, ...own].map(words).filter((text) => text.trim());
     return target.some(({ name, label, placeholder, text, testId, css, selector, containing }, at) => {
       const code = (css ?? selector)?.replace(/:nth-[\w-]+\(\d+\)|:scope/g, '');
@@ -46,7 +56,9 @@ export function proposer({ handlesOf, sortsOf }: Names): Proposer {
 
   /** Ways to tell a row, list item or card from its like by what it says. */
   function anchorsOf(item: Element, element: Element, brief: Brief): Target[] {
-    const sort = isRow(item) ? { css: item.localName === 'tr' ? 'tr' : '[role=row]' } : sortsOf(item).find((part) => part.css)!;
+    const sort = isRow(item)
+      ? { css: item.localName === 'tr' ? 'tr' : '[role=row]' }
+      : sortsOf(item).find((part) => part.css)!;
     const others = [...(parentOf(item)?.children ?? [])].filter((one) => one !== item);
     const leaves = leavesOf(item);
     const mayUseOwn = brief.purpose !== 'content' || (item === element && leaves.length > 1);
@@ -58,17 +70,30 @@ export function proposer({ handlesOf, sortsOf }: Names): Proposer {
         const text = tidy(leaf.textContent);
         const ours = brief.prefer.some((value) => text.includes(value));
         const titular = item.contains(leaf.closest('th,a,h1,h2,h3,h4,h5,h6,dt,legend,label'));
-        const score = (ours ? 100 : 0) + (titular ? 5 : 0) + (/\p{L}/u.test(text) ? 3 : 0) - (VOLATILE.test(text) ? 50 : 0) - at * 2;
+        const score =
+          (ours ? 100 : 0) +
+          (titular ? 5 : 0) +
+          (/\p{L}/u.test(text) ? 3 : 0) -
+          (VOLATILE.test(text) ? 50 : 0) -
+          at * 2;
         return { text, score };
       })
-      .filter(({ text }) => text.length <= 80 && /[\p{L}\p{N}]/u.test(text) && !betrays([{ containing: text }], element, brief))
+      .filter(
+        ({ text }) =>
+          text.length <= 80 && /[\p{L}\p{N}]/u.test(text) && !betrays([{ containing: text }], element, brief),
+      )
       .sort((a, b) => b.score - a.score)
       .map(({ text }) => text);
     const isShared = (text: string): boolean =>
-      others.some((one) => tidy(one.textContent).includes(text) && leavesOf(one).some((leaf) => tidy(leaf.textContent) === text));
+      others.some(
+        (one) => tidy(one.textContent).includes(text) && leavesOf(one).some((leaf) => tidy(leaf.textContent) === text),
+      );
     const alone = ranked.slice(0, 6).filter((text) => !isShared(text));
     if (alone.length > 0) return alone.slice(0, 2).map((containing) => [{ ...sort, containing }]);
-    return ranked.slice(1, 3).map((second) => [{ ...sort, containing: ranked[0] }, { css: ':scope', containing: second }]);
+    return ranked.slice(1, 3).map((second) => [
+      { ...sort, containing: ranked[0] },
+      { css: ':scope', containing: second },
+    ]);
   }
 
   function pathTo(element: Element, from?: Element): Part[] {
@@ -82,25 +107,39 @@ export function proposer({ handlesOf, sortsOf }: Names): Proposer {
 
   function columnOf(cell: Element): string | undefined {
     const headers = cell.closest('table')?.querySelector('tr:has(> th + th)')?.children;
-    return tidy(headers?.[[...cell.parentElement!.children].indexOf(cell)]?.textContent?.replace(/[▲▼△▽▴▾↑↓⇅↕]/g, '') ?? '') || undefined;
+    return (
+      tidy(
+        headers?.[[...cell.parentElement!.children].indexOf(cell)]?.textContent?.replace(/[▲▼△▽▴▾↑↓⇅↕]/g, '') ?? '',
+      ) || undefined
+    );
   }
 
   function propose(element: Element, brief: Brief): Target[] {
     const { purpose, prefer } = brief;
     const around: Element[] = [];
-    for (let at = parentOf(element); at && at !== document.body && at !== document.documentElement; at = parentOf(at)) around.push(at);
-    const isControl = element.matches('a,button,input,summary,label,th,h1,h2,h3,h4,h5,h6,[role]:not([role=status],[role=alert])');
+    for (let at = parentOf(element); at && at !== document.body && at !== document.documentElement; at = parentOf(at))
+      around.push(at);
+    const isControl = element.matches(
+      'a,button,input,summary,label,th,h1,h2,h3,h4,h5,h6,[role]:not([role=status],[role=alert])',
+    );
     const byText = purpose === 'action' || purpose === 'identity' || (purpose === 'property' && isControl);
     const handles = handlesOf(element, byText);
     const sorts = sortsOf(element);
     const alone = (parts: Part[]): Target[] => parts.map((part) => [part]);
     const join = (outer: Target[], inner: Target[]): Target[] => outer.flatMap((a) => inner.map((b) => [...a, ...b]));
-    const scopes = around.flatMap((outer) => handlesOf(outer, false).slice(0, 1).map((part) => ({ outer, part }))).slice(0, 4);
+    const scopes = around
+      .flatMap((outer) =>
+        handlesOf(outer, false)
+          .slice(0, 1)
+          .map((part) => ({ outer, part })),
+      )
+      .slice(0, 4);
     const scoped = (inner: Target[]): Target[] => join(alone(scopes.map(({ part }) => part)), inner);
 
     const isItem = (one: Element): boolean =>
       one.matches('li,article,section,fieldset,[role=listitem]') ||
-      (one.className !== '' && [one.previousElementSibling, one.nextElementSibling].some((next) => next?.className === one.className));
+      (one.className !== '' &&
+        [one.previousElementSibling, one.nextElementSibling].some((next) => next?.className === one.className));
     const row = [element, ...around].find((one) => isRow(one) && !one.closest('thead'));
     const item = row ?? [element, ...around].find((one) => isItem(one) && anchorsOf(one, element, brief).length > 0);
     let anchored: Target[] = [];
@@ -110,7 +149,9 @@ export function proposer({ handlesOf, sortsOf }: Names): Proposer {
       const inColumn = column ? [[{ column }, ...pathTo(element, cell)]] : [];
       // In the test's own row, a number such as "#57" is one that the server made up.
       const isOurs = prefer.some((value) => item.textContent?.includes(value));
-      const steady = handles.filter(({ name, text }) => !(isOurs && purpose === 'action' && /\d/.test(name ?? text ?? '')));
+      const steady = handles.filter(
+        ({ name, text }) => !(isOurs && purpose === 'action' && /\d/.test(name ?? text ?? '')),
+      );
       const named = byText ? [...alone(steady), ...inColumn] : [...inColumn, ...alone(steady)];
       const inner = item === element ? [[]] : [...named, ...alone(sorts), pathTo(element, item)];
       const direct = join(anchorsOf(item, element, brief), inner);
@@ -118,8 +159,14 @@ export function proposer({ handlesOf, sortsOf }: Names): Proposer {
       anchored = [...direct, ...(outside ? join([[outside.part]], direct) : [])];
     }
     // "Delete" means this row's, even while it is the only row. A link that names its row needs nothing else.
-    const namesItself = byText && (prefer.some((value) => element.textContent?.includes(value)) || (element.matches('a') && !!row?.firstElementChild?.contains(element) && !prefer.some((value) => row.textContent?.includes(value))));
-    const itemFirst = item !== undefined && !namesItself && (row !== undefined || (item.matches('li') && !item.closest('nav')));
+    const namesItself =
+      byText &&
+      (prefer.some((value) => element.textContent?.includes(value)) ||
+        (element.matches('a') &&
+          !!row?.firstElementChild?.contains(element) &&
+          !prefer.some((value) => row.textContent?.includes(value))));
+    const itemFirst =
+      item !== undefined && !namesItself && (row !== undefined || (item.matches('li') && !item.closest('nav')));
     const classed = alone(sorts.filter(({ css }) => css?.includes('.')));
     const all = [
       ...(itemFirst ? anchored : []),

@@ -91,7 +91,8 @@ export function reader({ isVisible, textOf, lineage }: Sight, watcher: Watch): R
   function statesOf(element: Element): Record<string, boolean> {
     const field = (element instanceof HTMLLabelElement && element.control) || element;
     const aria = (name: string): boolean => field.getAttribute(`aria-${name}`) === 'true';
-    const disabled = field.matches(':disabled') || lineage(field).some((at) => at.matches('[aria-disabled=true],[inert]'));
+    const disabled =
+      field.matches(':disabled') || lineage(field).some((at) => at.matches('[aria-disabled=true],[inert]'));
     const readonly = field.hasAttribute('readonly') || aria('readonly');
     const box = element.getBoundingClientRect();
     const states: Record<string, boolean> = {
@@ -105,7 +106,8 @@ export function reader({ isVisible, textOf, lineage }: Sight, watcher: Watch): R
       selected: field.matches('option:checked,[aria-current]:not([aria-current=false])') || aria('selected'),
       pressed: aria('pressed'),
       empty: (valuesOf(field)?.at(-1) ?? textOf(field)) === '',
-      inViewport: isVisible(element) && box.bottom > 0 && box.right > 0 && box.top < innerHeight && box.left < innerWidth,
+      inViewport:
+        isVisible(element) && box.bottom > 0 && box.right > 0 && box.top < innerHeight && box.left < innerWidth,
       truncated:
         getComputedStyle(element).overflow !== 'visible' &&
         (element.scrollWidth > element.clientWidth + 1 || element.scrollHeight > element.clientHeight + 1),
@@ -156,7 +158,9 @@ export function reader({ isVisible, textOf, lineage }: Sight, watcher: Watch): R
     const root = document.body ?? document.documentElement;
     const waiting = [...document.querySelectorAll('[aria-busy=true],[class*=skeleton i]')].some(isVisible);
     const text = root ? textOf(root) : '';
-    const words = /^(?:(?:loading|fetching|lädt|wird geladen|chargement|cargando).{0,30}(?:…|\.\.\.)|loading)$/im.exec(text);
+    const words = /^(?:(?:loading|fetching|lädt|wird geladen|chargement|cargando).{0,30}(?:…|\.\.\.)|loading)$/im.exec(
+      text,
+    );
     return {
       ready: document.readyState === 'complete',
       blank: text === '' && ![...document.querySelectorAll('img,canvas,svg,iframe,input')].some(isVisible),

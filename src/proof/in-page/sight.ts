@@ -13,7 +13,7 @@ export function sight(): Sight {
 
   function lineage(element: Element): Element[] {
     const all: Element[] = [];
-    for (let at: Element | null | undefined = element; at; ) {
+    for (let at: Element | null | undefined = element; at;) {
       all.push(at);
       at = at.assignedSlot ?? at.parentElement ?? (at.parentNode as ShadowRoot | null)?.host;
     }

@@ -47,7 +47,8 @@ export function watch({ lineage, textOf }: Sight): Watch {
     for (const around of lineage(element)) {
       if (/^(body|html|tr|main)$/.test(around.localName) || !isSmall(around)) return false;
       if (around.matches(MARKED)) return true;
-      if (getComputedStyle(around).position === 'fixed') return !element.closest(CONTENT) && !around.querySelector(CONTENT);
+      if (getComputedStyle(around).position === 'fixed')
+        return !element.closest(CONTENT) && !around.querySelector(CONTENT);
     }
     return false;
   }
@@ -89,7 +90,8 @@ export function watch({ lineage, textOf }: Sight): Watch {
       const replaced = text !== '' || !isSmall(element);
       // Unmarked text is a message if a timer took it away, and not an answer or other content.
       const timed = now() - before.from > 500 && now() - Math.max(lastAnswer, lastAddition) > 400;
-      const unmarked = timed && !replaced && !isProgress(element, before.text) && !/<(tr|li|dialog)[ >]/.test(before.html);
+      const unmarked =
+        timed && !replaced && !isProgress(element, before.text) && !/<(tr|li|dialog)[ >]/.test(before.html);
       send({ ...before, notice: before.notice || unmarked, until: now(), replaced });
     }
     if (text === '') return;

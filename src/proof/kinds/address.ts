@@ -14,7 +14,9 @@ function decoded(text: string): string {
 export function isAt(address: string, expected: string, baseUrl: string, exact = false): boolean {
   const url = new URL(address);
   if (!/^(\/|https?:\/\/)/.test(expected)) {
-    return exact ? address === expected : hasWords(decoded(address), decoded(expected)) || matchesGlob(address, expected);
+    return exact
+      ? address === expected
+      : hasWords(decoded(address), decoded(expected)) || matchesGlob(address, expected);
   }
   const base = new URL(baseUrl);
   const wanted = new URL(expected, base);
@@ -26,7 +28,9 @@ export function isAt(address: string, expected: string, baseUrl: string, exact =
     const below = !exact && expected.endsWith('/') && expected.startsWith('/');
     const query = [...wanted.searchParams];
     return (
-      paths.some((path) => matchesGlob(trimmed(pathname), path) || (below && matchesGlob(decoded(pathname), `${path}/*`))) &&
+      paths.some(
+        (path) => matchesGlob(trimmed(pathname), path) || (below && matchesGlob(decoded(pathname), `${path}/*`)),
+      ) &&
       query.every(([name, glob]) => searchParams.getAll(name).some((one) => matchesGlob(one, glob))) &&
       (wanted.hash ? matchesGlob(decoded(hash), decoded(wanted.hash)) : !exact || hash === '') &&
       (!exact || searchParams.size === query.length)
@@ -54,7 +58,8 @@ export const url: Kind = {
       matches,
       found: quoted(scene, shortUrl(address, baseUrl)),
       vacuous: anywhere && !check.not ? `${ANY_PAGE} (for the home page, use exact:true)` : undefined,
-      advice: !matches && address.includes(expected) ? 'A path must match whole. Use * for a part that may vary.' : undefined,
+      advice:
+        !matches && address.includes(expected) ? 'A path must match whole. Use * for a part that may vary.' : undefined,
     });
   },
 };
@@ -66,6 +71,10 @@ export const title: Kind = {
   expectation: wordsExpected,
   async look(scene, check) {
     const found = await scene.page.title();
-    return { matches: matchIn(found, check) !== undefined, found: quoted(scene, found), vacuous: emptyExpectation(check) };
+    return {
+      matches: matchIn(found, check) !== undefined,
+      found: quoted(scene, found),
+      vacuous: emptyExpectation(check),
+    };
   },
 };

@@ -63,7 +63,10 @@ export function emptyExpectation(check: AnyCheck): string | undefined {
 async function pageTexts(scene: Scene): Promise<string[]> {
   const frames = scene.page.frames().map(async (frame) => {
     const read = (): Promise<string[]> =>
-      frame.locator(':root').first().evaluateAll((all) => __qa.read(all, { text: true })[0]?.texts ?? []);
+      frame
+        .locator(':root')
+        .first()
+        .evaluateAll((all) => __qa.read(all, { text: true })[0]?.texts ?? []);
     if (!frame.parentFrame()) return read();
     // A frame that has not begun to load has no document to ask, and one may go away while it is asked.
     if (frame.url() === '') return [];
@@ -109,9 +112,15 @@ export const text: Kind = {
     const line = firstMatch(texts, check);
     if (line !== undefined) {
       const seen = elements.find((one) => firstMatch(one.texts, check) !== undefined);
-      const trivial = !check.target && /^[\p{L}\p{P}]?$/u.test(expectedOf(check).trim()) && expectedOf(check) < '\u2e80';
+      const trivial =
+        !check.target && /^[\p{L}\p{P}]?$/u.test(expectedOf(check).trim()) && expectedOf(check) < '\u2e80';
       const whole = seen && seen.texts[0]!.length <= 200 ? seen.texts.at(-1)! : line;
-      return { matches: true, found: quoted(scene, whole), seen, vacuous: trivial ? ANY_PAGE : emptyExpectation(check) };
+      return {
+        matches: true,
+        found: quoted(scene, whole),
+        seen,
+        vacuous: trivial ? ANY_PAGE : emptyExpectation(check),
+      };
     }
     const past = await pastText(scene, check);
     if (past.finding) return past.finding;
@@ -119,19 +128,23 @@ export const text: Kind = {
       if (!check.notice) throw new Lost('The element was not found.');
       const elsewhere = await text.look(scene, { ...check, target: undefined });
       if (elsewhere.matches) throw new Lost(`The element was not found, but elsewhere: ${elsewhere.found}.`);
-      const other = [...scene.sightings.values()].findLast((one) => one.notice && one.from >= scene.since('action').time);
+      const other = [...scene.sightings.values()].findLast(
+        (one) => one.notice && one.from >= scene.since('action').time,
+      );
       return { matches: false, found: other ? `another message: ${quoted(scene, other.text)}` : 'no such message' };
     }
     const [seen] = elements;
     const all = texts.join('\n');
     const near = nearestLine(all, expectedOf(check));
     let found = near ? `not there; nearest: ${quoted(scene, near)}` : 'not there';
-    if (seen && (seen.texts[0]!.length <= 300 || !near)) found = seen.visible ? quoted(scene, seen.texts.at(-1)!) : 'nothing visible';
+    if (seen && (seen.texts[0]!.length <= 300 || !near))
+      found = seen.visible ? quoted(scene, seen.texts.at(-1)!) : 'nothing visible';
     let advice: string | undefined;
     if (past.uncounted) {
       advice = 'It showed for a moment and was replaced. Only if the ticket expects that, check with during:"action".';
     } else if (!check.exact && hasWords(all, expectedOf(check), { anyCase: true })) {
-      advice = 'It differs only in letter case. Unless the ticket is about case, withdraw this and check as the page writes it.';
+      advice =
+        'It differs only in letter case. Unless the ticket is about case, withdraw this and check as the page writes it.';
     }
     return { matches: false, found, seen, advice };
   },
@@ -149,7 +162,8 @@ export const value: Kind = {
       if (expectedOf(check) !== '') throw new Malformed('A password is never read. Check state "empty" instead.');
       return { matches: seen.states!.empty!, found: seen.states!.empty ? '""' : 'a hidden password', seen };
     }
-    if (!seen.values) throw new Malformed('The element has no value. Check its text, or its state if it is a checkbox.');
+    if (!seen.values)
+      throw new Malformed('The element has no value. Check its text, or its state if it is a checkbox.');
     const matches = seen.values.some((one) => tidy(one) === tidy(expectedOf(check)));
     return { matches, found: quoted(scene, seen.values[0]!), seen };
   },

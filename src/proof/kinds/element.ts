@@ -18,8 +18,11 @@ export const state: Kind = {
     const name = state.expectation(check);
     const seen = await readOne(scene, check, { states: true });
     const matches = seen.states![name];
-    if (matches === undefined) throw new Malformed(`The element is not of a sort that can be ${name}. Target the control.`);
-    const opposite = Object.entries(OPPOSITES).find((pair) => pair.includes(name))?.find((one) => one !== name);
+    if (matches === undefined)
+      throw new Malformed(`The element is not of a sort that can be ${name}. Target the control.`);
+    const opposite = Object.entries(OPPOSITES)
+      .find((pair) => pair.includes(name))
+      ?.find((one) => one !== name);
     const vacuous = seen.shell ? ANY_PAGE : undefined;
     return { matches, found: matches ? name : (opposite ?? `not ${name}`), seen, vacuous };
   },
@@ -52,7 +55,11 @@ const NUMBERS = /-?\d*\.?\d+/g;
 
 /** Equal but for spelling, and for numbers within a tolerance. */
 function sameValue(found: string, expected: string, tolerance: number): boolean {
-  const shape = (value: string): string => value.toLowerCase().replace(NUMBERS, '#').replace(/#px|[\s"']/g, (unit) => (unit === '#px' ? '#' : ''));
+  const shape = (value: string): string =>
+    value
+      .toLowerCase()
+      .replace(NUMBERS, '#')
+      .replace(/#px|[\s"']/g, (unit) => (unit === '#px' ? '#' : ''));
   const numbers = (value: string): number[] => (value.match(NUMBERS) ?? []).map(Number);
   const wanted = numbers(expected);
   return (
@@ -67,7 +74,9 @@ export const style: Kind = {
   subject: (check) => `style ${check.name}`,
   expectation: expectedOf,
   async look(scene, check) {
-    const name = check.name!.startsWith('--') ? check.name! : check.name!.replace(/[A-Z]/g, (c) => `-${c.toLowerCase()}`);
+    const name = check.name!.startsWith('--')
+      ? check.name!
+      : check.name!.replace(/[A-Z]/g, (c) => `-${c.toLowerCase()}`);
     const asked = expectedOf(check).trim();
     // The shorthand's computed form lists eight properties, where a ticket means the colour.
     const property = name === 'background' && !/url|gradient/.test(asked) ? 'background-color' : name;
@@ -83,19 +92,27 @@ export const style: Kind = {
       [property, seen.style!, asked] as const,
     );
     if (!valid) throw new Malformed(`"${asked}" is not a CSS value of ${property}. Give it as a style sheet would.`);
-    if (/\d(em|vw|vh|ch)\b/.test(asked) && !property.startsWith('--')) throw new Malformed('Give lengths in px or rem.');
-    const inPixels = (value: string): string => value.replace(/([\d.]+)rem\b/g, (_all, n: string) => `${Number(n) * rem}px`);
+    if (/\d(em|vw|vh|ch)\b/.test(asked) && !property.startsWith('--'))
+      throw new Malformed('Give lengths in px or rem.');
+    const inPixels = (value: string): string =>
+      value.replace(/([\d.]+)rem\b/g, (_all, n: string) => `${Number(n) * rem}px`);
     const wanted = property === 'font-weight' ? (WEIGHTS[expected] ?? expected) : inPixels(expected);
     const forms = property === 'font-family' ? [found, found.split(',')[0]!] : [inPixels(found)];
     const matches = forms.some((form) => sameValue(form, wanted, check.tolerance ?? 0));
     const advice =
-      found === 'rgba(0, 0, 0, 0)' ? 'It is transparent: the colour that you see belongs to another element.' : undefined;
+      found === 'rgba(0, 0, 0, 0)'
+        ? 'It is transparent: the colour that you see belongs to another element.'
+        : undefined;
     const named = /^[a-z]+$/i.test(asked) && expected !== asked;
     return {
       matches,
       found: scene.options.redactor.redact(seen.style!) || 'not set',
       seen,
-      advice: advice ?? (named ? `"${asked}" means exactly ${expected}. A ticket that names a hue may mean any shade of it.` : undefined),
+      advice:
+        advice ??
+        (named
+          ? `"${asked}" means exactly ${expected}. A ticket that names a hue may mean any shade of it.`
+          : undefined),
     };
   },
 };

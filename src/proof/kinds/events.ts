@@ -13,7 +13,9 @@ type Sent = Extract<Happening, { type: 'response' | 'requestFailed' | 'refusal' 
 
 function nothing(what: string, check: AnyCheck, earlier: boolean): Finding {
   const reach = check.during === 'load' ? 'since the page loaded' : 'since the last action';
-  const advice = earlier ? 'There was one before your last action. If that is the one, check with during:"load".' : undefined;
+  const advice = earlier
+    ? 'There was one before your last action. If that is the one, check with during:"load".'
+    : undefined;
   return { matches: false, found: `no ${what} ${reach}`, advice };
 }
 
@@ -52,11 +54,16 @@ export const request: Kind = {
     const fits = (one: Sent): boolean => {
       if (check.not && check.expected === undefined) return true;
       // A request that got no answer is among the failed ones.
-      return one.type === 'response' ? isExpected(one.status) : one.type === 'requestFailed' && !!check.not && isExpected(599);
+      return one.type === 'response'
+        ? isExpected(one.status)
+        : one.type === 'requestFailed' && !!check.not && isExpected(599);
     };
     // The last answer is the one that the page acts on, unless it only followed a redirect.
     const isRedirect = (one: Sent): boolean => one.type === 'response' && one.status >= 300 && one.status < 400;
-    const decisive = check.not || !check.name ? sent : sent.filter((one) => one === sent.at(-1) || (isRedirect(one) && check.expected !== undefined));
+    const decisive =
+      check.not || !check.name
+        ? sent
+        : sent.filter((one) => one === sent.at(-1) || (isRedirect(one) && check.expected !== undefined));
     const one = decisive.find(fits) ?? sent.at(-1);
     if (!one) {
       const earlier = requestsIn(scene, check, scene.happenings('load')).length > 0;
@@ -98,8 +105,14 @@ export const download: Kind = {
     const files = scene.happenings(check.during ?? 'action').filter((one) => one.type === 'download');
     const file = files.findLast(({ name }) => matchesGlob(name, check.name ?? '*'));
     if (!file && files.length > 0) return { matches: false, found: quoted(scene, files.at(-1)!.name) };
-    if (!file && check.not && check.expected !== undefined) throw new Unsure('No file was downloaded, so none could be read.');
-    if (!file) return nothing('download', check, scene.happenings('load').some(({ type }) => type === 'download'));
+    if (!file && check.not && check.expected !== undefined)
+      throw new Unsure('No file was downloaded, so none could be read.');
+    if (!file)
+      return nothing(
+        'download',
+        check,
+        scene.happenings('load').some(({ type }) => type === 'download'),
+      );
     const name = quoted(scene, file.name);
     const failure = await file.download.failure();
     if (failure) return { matches: false, found: `${name}, which failed: ${failure}` };
@@ -108,11 +121,16 @@ export const download: Kind = {
     if (check.expected === undefined) return { matches: true, final: true, found: `${name}, ${size} bytes` };
     if (size > LARGEST_DOWNLOAD) throw new Malformed(`${name} is over 50 MB, so only its name can be checked.`);
     const content = await readFile(path, 'utf8');
-    if (content.includes('\0') || content.startsWith('%PDF')) throw new Malformed(`${name} is not text, so only its name can be checked.`);
+    if (content.includes('\0') || content.startsWith('%PDF'))
+      throw new Malformed(`${name} is not text, so only its name can be checked.`);
     // In a table, the comma between two numbers ends a cell.
     const cells = /\.csv$/i.test(file.name) && !/;|\t/.test(content.split('\n')[0]!);
     const apart = (text: string): string => text.replace(/"[^"]*"|,/g, (piece) => (piece === ',' ? ' , ' : piece));
-    const line = matchIn(content, check) ?? (cells ? matchIn(apart(content), { ...check, expected: apart(expectedOf(check)) })?.replaceAll(' , ', ',') : undefined);
+    const line =
+      matchIn(content, check) ??
+      (cells
+        ? matchIn(apart(content), { ...check, expected: apart(expectedOf(check)) })?.replaceAll(' , ', ',')
+        : undefined);
     const shown = line ?? nearestLine(content, expectedOf(check)) ?? content;
     return { matches: line !== undefined, final: true, found: `${name} with ${quoted(scene, shown)}` };
   },
@@ -124,12 +142,17 @@ export const dialog: Kind = {
   subject: () => 'native dialog',
   expectation: (check) => (check.expected === undefined ? 'shown' : wordsExpected(check)),
   look(scene, check) {
-    const since = (reach: 'now' | 'action' | 'load'): Scene['dialogs'] => scene.dialogs.filter(({ time }) => time >= scene.since(reach).time);
+    const since = (reach: 'now' | 'action' | 'load'): Scene['dialogs'] =>
+      scene.dialogs.filter(({ time }) => time >= scene.since(reach).time);
     const all = since(check.during ?? 'action');
     const match = all.find(({ text }) => check.expected === undefined || matchIn(text, check) !== undefined);
     const one = match ?? all.at(-1);
     if (!one) return Promise.resolve(nothing('native dialog', check, since('load').length > 0));
     const found = `${one.type} ${quoted(scene, one.text)}`;
-    return Promise.resolve({ matches: match !== undefined, final: match !== undefined || scene.dialog !== undefined, found });
+    return Promise.resolve({
+      matches: match !== undefined,
+      final: match !== undefined || scene.dialog !== undefined,
+      found,
+    });
   },
 };

@@ -53,7 +53,12 @@ export function quoted(scene: Scene, text: string, length?: number): string {
   return `"${clip(scene.options.redactor.redact(tidy(text)), length)}"`;
 }
 
-export async function readAll(scene: Scene, check: AnyCheck, question: Question = {}, page = scene.page): Promise<Seen[]> {
+export async function readAll(
+  scene: Scene,
+  check: AnyCheck,
+  question: Question = {},
+  page = scene.page,
+): Promise<Seen[]> {
   const locator = locatorOf(page, check.target!);
   return locator.evaluateAll((all, asked) => __qa.read(all, asked), { ...question, items: check.items });
 }

@@ -26,7 +26,12 @@ export const size: Kind = {
     const comparison = comparisonOf(expectedOf(check), check.tolerance ?? 0.5);
     const seen = await measure(scene, check);
     const length = seen.box[size.subject(check) as 'width' | 'height'];
-    return { matches: comparison.test(length), found: px(length), seen, vacuous: comparison.always ? ANY_PAGE : undefined };
+    return {
+      matches: comparison.test(length),
+      found: px(length),
+      seen,
+      vacuous: comparison.always ? ANY_PAGE : undefined,
+    };
   },
 };
 
@@ -66,7 +71,10 @@ export const aligned: Kind = {
   },
   async look(scene, check) {
     const [relation, tolerance] = [relationOf(check), check.tolerance ?? 1];
-    const [seen, { box: b }] = await Promise.all([measure(scene, check), measure(scene, { ...check, target: check.other })]);
+    const [seen, { box: b }] = await Promise.all([
+      measure(scene, check),
+      measure(scene, { ...check, target: check.other }),
+    ]);
     const a = seen.box;
     const vacuous = tolerance >= 200 ? `with so wide a tolerance ${ANY_PAGE}` : undefined;
     const of = MEASURES[relation];
@@ -76,10 +84,15 @@ export const aligned: Kind = {
     }
     if (relation === 'overlapping') {
       const depth = Math.min(right(a) - b.x, right(b) - a.x, bottom(a) - b.y, bottom(b) - a.y);
-      return { matches: depth > tolerance, found: depth > 0 ? `overlapping by ${px(depth)}` : `${px(-depth)} apart`, seen };
+      return {
+        matches: depth > tolerance,
+        found: depth > 0 ? `overlapping by ${px(depth)}` : `${px(-depth)} apart`,
+        seen,
+      };
     }
     const short = SHORTFALLS[relation]!(a, b);
-    const found = short <= tolerance ? `${relation}, by ${px(Math.max(0, -short))}` : `${px(short)} from being ${relation}`;
+    const found =
+      short <= tolerance ? `${relation}, by ${px(Math.max(0, -short))}` : `${px(short)} from being ${relation}`;
     return { matches: short <= tolerance, found, seen, vacuous };
   },
 };

@@ -6,11 +6,16 @@ import { datesOf, guessSortBy, numbersOf, type SortBy } from './sort-keys.js';
 type Wanted = string[] | { direction: 'ascending' | 'descending'; by?: SortBy };
 
 function wantedBy({ expected = '' }: AnyCheck): Wanted {
-  const sorted = /^(asc|desc)(?:ending)?(?:[ ,]+(?:by )?(number|date|text))?$/.exec(String(expected).trim().toLowerCase());
-  if (sorted) return { direction: sorted[1] === 'asc' ? 'ascending' : 'descending', by: sorted[2] as SortBy | undefined };
+  const sorted = /^(asc|desc)(?:ending)?(?:[ ,]+(?:by )?(number|date|text))?$/.exec(
+    String(expected).trim().toLowerCase(),
+  );
+  if (sorted)
+    return { direction: sorted[1] === 'asc' ? 'ascending' : 'descending', by: sorted[2] as SortBy | undefined };
   const items = typeof expected === 'string' ? expected.split(/\n|, /) : expected;
   if (items.length > 1 && items.every((item) => item.trim())) return items;
-  throw new Malformed('expected must list two or more items, or be "ascending" or "descending", optionally "by number", "by date" or "by text".');
+  throw new Malformed(
+    'expected must list two or more items, or be "ascending" or "descending", optionally "by number", "by date" or "by text".',
+  );
 }
 
 function listed(scene: Scene, texts: string[], from = 0): string {
@@ -19,7 +24,8 @@ function listed(scene: Scene, texts: string[], from = 0): string {
 }
 
 function inGivenOrder(items: string[][], wanted: string[], exact = false): boolean {
-  const has = (texts: string[], words: string, whole: boolean): boolean => texts.some((text) => hasWords(text, words, { whole }));
+  const has = (texts: string[], words: string, whole: boolean): boolean =>
+    texts.some((text) => hasWords(text, words, { whole }));
   if (exact) return items.length === wanted.length && wanted.every((words, at) => has(items[at]!, words, false));
   let last = -1;
   return wanted.every((words) => {
@@ -43,7 +49,9 @@ async function isSorted(scene: Scene, texts: string[], direction: string, asked?
     by === 'text'
       ? collators.map((collator) => (at: number) => collator.compare(texts[at]!, texts[at + 1]!))
       : [(at: number) => keys[at]! - keys[at + 1]!];
-  const steps = comparers.map((compare) => texts.slice(1).map((_text, at) => compare(at) * (direction === 'ascending' ? 1 : -1)));
+  const steps = comparers.map((compare) =>
+    texts.slice(1).map((_text, at) => compare(at) * (direction === 'ascending' ? 1 : -1)),
+  );
   const wrong = Math.min(...steps.map((all) => all.findIndex((step) => step > 0)));
   return {
     matches: wrong < 0,
@@ -58,7 +66,8 @@ export const order: Kind = {
   subject: (check) => (check.name ? `order by column "${check.name}"` : 'order'),
   expectation(check) {
     const wanted = wantedBy(check);
-    if (Array.isArray(wanted)) return (check.exact ? 'exactly ' : '') + wanted.map((item) => `"${item}"`).join(', then ');
+    if (Array.isArray(wanted))
+      return (check.exact ? 'exactly ' : '') + wanted.map((item) => `"${item}"`).join(', then ');
     return wanted.direction + (wanted.by ? ` by ${wanted.by}` : '');
   },
   async look(scene, check) {
@@ -67,7 +76,8 @@ export const order: Kind = {
     const items = all.map(({ texts }) => texts).filter(([text]) => /[\p{L}\p{N}]/u.test(text!));
     if (items.length === 0) throw new Unsure(`No items were found${check.name ? ` in a column "${check.name}"` : ''}.`);
     const texts = items.map(([text]) => tidy(text!));
-    if (Array.isArray(wanted)) return { matches: inGivenOrder(items, wanted, check.exact), found: listed(scene, texts) };
+    if (Array.isArray(wanted))
+      return { matches: inGivenOrder(items, wanted, check.exact), found: listed(scene, texts) };
     if (all.some(({ row }) => row)) throw new Malformed('Say which column is sorted: give its header as name.');
     return isSorted(scene, texts, wanted.direction, wanted.by);
   },

@@ -2,7 +2,15 @@ export type SortBy = 'number' | 'date' | 'text';
 
 const NUMBER = /[-−(]?\p{Sc}? ?\d(?:[\d.,']|\s(?=\d{3}(?!\d)))*(?<![.,'])/u;
 const MONTH = /\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b/i;
-const SECONDS: Record<string, number> = { sec: 1, min: 60, hou: 3600, day: 86_400, wee: 604_800, mon: 2.6e6, yea: 3.15e7 };
+const SECONDS: Record<string, number> = {
+  sec: 1,
+  min: 60,
+  hou: 3600,
+  day: 86_400,
+  wee: 604_800,
+  mon: 2.6e6,
+  yea: 3.15e7,
+};
 const BYTES = ['b', 'kb', 'mb', 'gb', 'tb'];
 
 /** The whole list decides which mark is the decimal one, and the page's language where it cannot. */
@@ -24,7 +32,9 @@ export function numbersOf(texts: string[], language: string): number[] {
   return numbers.map((match, at) => {
     if (!match) return NaN;
     const [before, after] = [texts[at]!.slice(0, match.index), texts[at]!.slice(match.index + match[0].length)];
-    const negative = /^[-−]/.test(match[0]) ? !/[\p{L}\d]$/u.test(before) : match[0].startsWith('(') && /\p{Sc}/u.test(match[0]);
+    const negative = /^[-−]/.test(match[0])
+      ? !/[\p{L}\d]$/u.test(before)
+      : match[0].startsWith('(') && /\p{Sc}/u.test(match[0]);
     const unit = BYTES.indexOf(after.trim().toLowerCase().replace('i', ''));
     const digits = match[0].replace(mark === ',' ? /[^\d,]/g : /[^\d.]/g, '').replace(',', '.');
     return Number(digits) * (negative ? -1 : 1) * 1024 ** Math.max(unit, 0);
@@ -41,7 +51,8 @@ function timeOfDay(text: string): number {
 export function datesOf(texts: string[], language: string): number[] {
   const short = texts.map((text) => /(?<![\d./-])(\d\d?)([./-])(\d\d?)\2(\d{4}|\d\d)(?![\d./-])/.exec(text));
   const over12 = (index: number): boolean => short.some((match) => Number(match?.[index]) > 12);
-  const dayFirst = over12(1) || (!over12(3) && (short.some((one) => one?.[2] === '.') || !/^en(-US)?$/i.test(language)));
+  const dayFirst =
+    over12(1) || (!over12(3) && (short.some((one) => one?.[2] === '.') || !/^en(-US)?$/i.test(language)));
   return texts.map((text, at) => {
     const iso = /(\d{4})[-/](\d\d)[-/](\d\d)/.exec(text);
     if (iso) return Date.UTC(Number(iso[1]), Number(iso[2]) - 1, Number(iso[3])) + timeOfDay(text);
