@@ -40,7 +40,8 @@ function linkFrom(ticket: TicketResult): Link {
 }
 
 function headView(run: Run, ticket: TicketResult, { seconds, usage }: Attempt | TicketResult): object {
-  const split = [`${usage.input} in`, `${usage.cached} of them cached`, `${usage.output} out`].join(', ');
+  const number = (value: number): string => value.toLocaleString('en');
+  const split = `${number(usage.input)} in, ${number(usage.cached)} of them cached, ${number(usage.output)} out`;
   return {
     id: prose(ticket.id),
     title: prose(ticket.title),

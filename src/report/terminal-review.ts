@@ -38,15 +38,16 @@ export async function askForRulings(
   ticket: TicketResult,
   numbers: number[],
   save: (ruling: Ruling) => Promise<void>,
+  streams: { input: NodeJS.ReadableStream; output: NodeJS.WritableStream },
 ): Promise<void> {
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const terminal = createInterface(streams);
   const closed = new AbortController();
   terminal.once('close', () => closed.abort());
   const ask = async (question: string): Promise<string> =>
     (await terminal.question(`   ${question} `, { signal: closed.signal })).trim();
   try {
     for (const number of numbers) {
-      console.error(describeCriterion(ticket, number));
+      streams.output.write(`${describeCriterion(ticket, number)}\n`);
       const seen = criterionOf(ticket, number).verdict;
       const verdict = await askVerdict(ask, seen);
       if (!verdict) continue;
@@ -56,7 +57,7 @@ export async function askForRulings(
     }
   } catch (error) {
     if (!(error instanceof Error && error.name === 'AbortError')) throw error;
-    console.error();
+    streams.output.write('\n');
   } finally {
     terminal.close();
   }

@@ -59,7 +59,7 @@ async function review(ticketId: string, options: Options): Promise<void> {
   } else if (!options.json && process.stdin.isTTY && process.stdout.isTTY) {
     assertChangeable(root, run.runId);
     console.error(describeTicket(run.runId, ticket));
-    await askForRulings(ticket, numbers, save);
+    await askForRulings(ticket, numbers, save, { input: process.stdin, output: process.stderr });
   } else if (!options.json) {
     const shown = (options.criterion ? numbers : all).map((number) => describeCriterion(ticket, number));
     console.log([describeTicket(run.runId, ticket), ...shown].join('\n'));

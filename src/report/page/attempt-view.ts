@@ -1,0 +1,129 @@
+import type { Attempt, TicketResult } from '../../record/schema.js';
+import { AUTHOR_WORDS, CAUSE_WORDS, configLines, count, duration, tokens, undoneWords } from '../words.js';
+import { href } from './address.js';
+import { h, type Child } from './dom.js';
+import { stepList } from './opinion-view.js';
+import { facts, fold, notice, shellWord, snippet, tag } from './parts.js';
+import { fileUrl, type Scene } from './scene.js';
+import { enlarge } from './screenshot.js';
+
+type Refusal = Attempt['refusals'][number];
+
+/** What reached the app and what did not, over all attempts. */
+export function writesView({ attempts }: TicketResult): Child {
+  const writers = attempts.filter(({ writes }) => writes.length > 0);
+  const refusals = attempts.flatMap((attempt) => attempt.refusals);
+  const distinct = [...new Map(refusals.map((one) => [`${one.method} ${one.url} ${one.rule}`, one])).values()];
+  return [
+    h('h3', 'section', 'Writes'),
+    h(
+      'div',
+      'card stack',
+      writers.length === 0 && h('p', 'quiet', 'No write was recorded.'),
+      writers.map((attempt) =>
+        h(
+          'div',
+          'stack',
+          h(
+            'p',
+            {},
+            h('strong', {}, `${count(attempt.writes.length, 'write')} by ${attempt.task}. `),
+            undoneWords(attempt),
+          ),
+          lines(attempt.writes.map(({ method, url }) => `${method} ${url}`)),
+        ),
+      ),
+      distinct.map(refusalView),
+    ),
+  ];
+}
+
+export function attemptsView(scene: Scene, { attempts }: TicketResult): Child {
+  if (attempts.length === 0) return undefined;
+  return [
+    h('h3', 'section', 'Attempts'),
+    h(
+      'div',
+      'card attempts',
+      attempts.map((attempt, index) => attemptView(scene, attempt, `attempt-${index}`)),
+    ),
+  ];
+}
+
+function refusalView({ method, url, reason, harmless, rule }: Refusal): HTMLElement {
+  const remedy = (words: string, list: 'allow' | 'drop'): HTMLElement =>
+    h('div', 'stack', h('p', 'quiet', words), snippet(configLines(list, rule), `the ${list} rule`));
+  return h(
+    'div',
+    'stack',
+    h(
+      'p',
+      {},
+      tag(harmless ? 'Dropped' : 'Refused', harmless ? '' : 'blocked'),
+      ' ',
+      h('code', {}, `${method} ${url}`),
+    ),
+    h('p', 'quiet', reason, harmless && ' (affects no verdict)'),
+    rule &&
+      !harmless &&
+      h(
+        'div',
+        'pair',
+        remedy('If it only reads, add to .qa/config.yaml:', 'allow'),
+        remedy('If the page works without it:', 'drop'),
+      ),
+  );
+}
+
+function attemptView(scene: Scene, attempt: Attempt, key: string): HTMLElement {
+  const { fault, steps, consoleErrors, networkErrors, jobId, finalUrl } = attempt;
+  const trace = fileUrl(scene, attempt.trace);
+  const errors = consoleErrors.length + networkErrors.length;
+  const title = h(
+    'span',
+    'attempt-title',
+    h('strong', {}, AUTHOR_WORDS[attempt.kind]),
+    h('span', 'quiet', [attempt.task, duration(attempt.seconds), tokens(attempt.usage)].join(' · ')),
+    fault && tag('did not count', 'blocked'),
+    errors > 0 && tag(count(errors, 'error'), 'fail'),
+    trace && tag('trace'),
+  );
+  const part = (name: string, ...content: Child[]): HTMLElement => h('div', 'stack', h('h4', {}, name), content);
+  return fold(
+    key,
+    title,
+    fault !== undefined,
+    h(
+      'div',
+      'stack',
+      fault && notice('blocked', h('strong', {}, `${CAUSE_WORDS[fault.cause]}. `), fault.message),
+      attempt.summary && h('p', 'note', attempt.summary),
+      facts(
+        finalUrl && ['Ended at ', h('code', {}, finalUrl)],
+        jobId &&
+          (scene.live ? h('a', { href: href({ view: 'jobs', job: jobId }) }, `Log of job ${jobId}`) : `Job ${jobId}`),
+      ),
+      steps.length > 0 && part('Steps', stepList(steps)),
+      consoleErrors.length > 0 && part('Console errors', lines(consoleErrors)),
+      networkErrors.length > 0 && part('Network errors', lines(networkErrors)),
+      attempt.screenshots.length > 0 &&
+        part('Screenshots', facts(...attempt.screenshots.map((file) => shotLink(scene, file)))),
+      trace &&
+        part(
+          'Trace',
+          h('p', {}, h('a', { href: trace, download: true }, 'Download the trace'), ", or from the project's folder:"),
+          snippet(`npx playwright show-trace ${shellWord(attempt.trace ?? '')}`, 'the trace command'),
+        ),
+    ),
+  );
+}
+
+function shotLink(scene: Scene, file: string): Child {
+  const url = fileUrl(scene, file);
+  const caption = file.slice(file.lastIndexOf('/') + 1);
+  return url && h('button', { type: 'button', class: 'link', onclick: () => enlarge({ url, caption }) }, caption);
+}
+
+function lines(texts: string[]): HTMLElement {
+  return h('pre', 'lines', texts.join('\n'));
+}

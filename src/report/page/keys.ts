@@ -1,0 +1,53 @@
+import { h } from './dom.js';
+import { announce, showDialog } from './parts.js';
+import type { RunView } from './run-view.js';
+
+interface Shortcut {
+  does: string;
+  liveOnly?: boolean;
+  act(view: RunView): void;
+}
+
+const toOpen = (by: 1 | -1) => (view: RunView) => void (view.moveToOpen(by) || announce('No open verdict is listed.'));
+const pressKey = (key: string) => (view: RunView) => view.press(`[aria-keyshortcuts="${key}"]`);
+
+const SHORTCUTS = new Map<string, Shortcut>([
+  ['n', { does: 'Next open verdict', act: toOpen(1) }],
+  ['p', { does: 'Previous open verdict', act: toOpen(-1) }],
+  ['j', { does: 'Next ticket', act: (view) => view.moveTicket(1) }],
+  ['k', { does: 'Previous ticket', act: (view) => view.moveTicket(-1) }],
+  ['c', { does: 'Confirm the verdict', liveOnly: true, act: pressKey('c') }],
+  ['o', { does: 'Overturn it, or settle a dispute', liveOnly: true, act: pressKey('o') }],
+  ['r', { does: 'Re-check the ticket with a fresh login', liveOnly: true, act: pressKey('r') }],
+  ['s', { does: 'Enlarge the screenshot', act: (view) => view.press('.frame') }],
+  ['b', { does: 'Copy a bug report', act: pressKey('b') }],
+  ['/', { does: 'Search', act: (view) => view.list.search.focus() }],
+]);
+
+export function listenForKeys(live: boolean, activeView: () => RunView | undefined): void {
+  document.addEventListener('keydown', (event) => {
+    if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector('dialog[open]')) return;
+    const view = activeView();
+    if (event.target instanceof HTMLInputElement) {
+      if (event.key === 'Enter') event.target.blur();
+      return;
+    }
+    const shortcut = SHORTCUTS.get(event.key);
+    if (event.key === '?') showKeys(live);
+    else if (view && shortcut) shortcut.act(view);
+    else return;
+    event.preventDefault();
+  });
+}
+
+export function showKeys(live: boolean): void {
+  const rows = [...SHORTCUTS]
+    .filter(([, { liveOnly }]) => live || !liveOnly)
+    .map(([key, { does }]) => [h('dt', {}, h('kbd', {}, key)), h('dd', {}, does)]);
+  showDialog(
+    'Keys',
+    h('dl', 'keys', rows),
+    !live &&
+      h('p', 'quiet', 'To confirm, overturn or re-check from this page, open it with ', h('code', {}, 'qa ui'), '.'),
+  );
+}

@@ -1,0 +1,99 @@
+import type { CheckResult, Opinion, ReplayResult, TicketResult } from '../../record/schema.js';
+import { decisiveCheck, stepsTo } from '../evidence.js';
+import { AUTHOR_WORDS, caveatsOf, count, OUTCOME_WORDS, replayWords, type Status } from '../words.js';
+import { h } from './dom.js';
+import { fold, icon, notice, pill } from './parts.js';
+import { fileUrl, type Scene } from './scene.js';
+import { enlarge, preview, type Shot } from './screenshot.js';
+
+const CHECK_STATUS: Record<CheckResult['outcome'], Status> = { held: 'pass', failed: 'fail', unknown: 'blocked' };
+const REPLAY_STATUS: Record<ReplayResult['outcome'], Status> = {
+  pass: 'pass',
+  fail: 'fail',
+  broken: 'blocked',
+  fault: 'blocked',
+};
+
+export function opinionView(scene: Scene, ticket: TicketResult, opinion: Opinion, key: string): HTMLElement {
+  const steps = stepsTo(ticket, opinion);
+  const shot = mainShot(scene, ticket, opinion);
+  return h(
+    'div',
+    'opinion',
+    h('h4', {}, AUTHOR_WORDS[opinion.by], pill(opinion.verdict, `says ${opinion.verdict}`)),
+    h(
+      'div',
+      'evidence',
+      h(
+        'div',
+        'stack',
+        opinion.note && h('p', 'note', opinion.note),
+        caveatsOf(opinion).map((caveat) => notice('blocked', caveat)),
+        opinion.checks.map((check) => checkView(scene, check, shot)),
+        opinion.replays.map((replay) => replayView(scene, 'Replay', replay, replay.outcome !== opinion.verdict)),
+        steps.length > 0 &&
+          fold(
+            `${key}-steps`,
+            `${count(steps.length, 'step')} to get here`,
+            opinion.verdict !== 'pass' && steps.length <= 6,
+            stepList(steps),
+          ),
+      ),
+      shot && preview(shot),
+    ),
+  );
+}
+
+export function replayView(scene: Scene, label: string, replay: ReplayResult, withChecks: boolean): HTMLElement {
+  return h(
+    'div',
+    'stack',
+    h('p', 'replay', icon(REPLAY_STATUS[replay.outcome]), h('span', {}, `${label}: ${replayWords(replay)}`)),
+    withChecks && replay.checks.map((check) => checkView(scene, check)),
+  );
+}
+
+export function stepList(steps: string[]): HTMLElement {
+  return h(
+    'ol',
+    'steps',
+    steps.map((step) => h('li', {}, step)),
+  );
+}
+
+function checkView(scene: Scene, check: CheckResult, onShow?: Shot): HTMLElement {
+  const withdrawn = check.withdrawn !== undefined;
+  const status = withdrawn ? 'not-run' : CHECK_STATUS[check.outcome];
+  const shot = checkShot(scene, check);
+  const value = (label: string, text: string): HTMLElement =>
+    h('div', label.toLowerCase(), h('dt', {}, label), h('dd', {}, text || h('i', {}, 'empty')));
+  return h(
+    'div',
+    `check ${status}`,
+    h(
+      'p',
+      {},
+      icon(status, withdrawn ? 'Withdrawn' : OUTCOME_WORDS[check.outcome]),
+      h('span', {}, check.description),
+      shot &&
+        shot.url !== onShow?.url &&
+        h('button', { type: 'button', class: 'link', onclick: () => enlarge(shot) }, 'Screenshot'),
+    ),
+    h('dl', {}, value('Expected', check.expected), value('Found', check.found)),
+    withdrawn && h('p', 'withdrawn', `Withdrawn by the agent: ${check.withdrawn}`),
+  );
+}
+
+function checkShot(scene: Scene, { screenshot, description, mark, outcome }: CheckResult): Shot | undefined {
+  const url = fileUrl(scene, screenshot);
+  return url ? { url, caption: description, mark, outcome } : undefined;
+}
+
+function mainShot(scene: Scene, ticket: TicketResult, opinion: Opinion): Shot | undefined {
+  const judged = fileUrl(scene, opinion.judged?.screenshot);
+  if (judged) return { url: judged, caption: 'What the agent judged' };
+  const check = decisiveCheck(opinion);
+  if (check) return checkShot(scene, check);
+  const last = fileUrl(scene, ticket.attempts.find(({ task }) => task === opinion.task)?.screenshots.at(-1));
+  return last ? { url: last, caption: "The attempt's last screenshot" } : undefined;
+}

@@ -1,0 +1,47 @@
+import type { Run } from '../../record/schema.js';
+import { countedEntries, hasChanged, headline, isOpen, tally, troublesOf, type Entry } from '../triage.js';
+import { count, duration, tokens } from '../words.js';
+import { h, localTime, type Child } from './dom.js';
+import { bar, facts, notice } from './parts.js';
+import type { Scene } from './scene.js';
+
+export function runSummary({ run, live }: Scene, entries: Entry[]): Child {
+  const open = run.tickets.flatMap(({ criteria }) => criteria).filter(isOpen).length;
+  const running = live ? 'Running. This page follows it.' : 'The run had not ended when this page was written.';
+  return [
+    h('h1', {}, headline(run)),
+    bar(tally(countedEntries(run, entries))),
+    h('p', 'quiet', open > 0 && `${count(open, 'verdict waits', 'verdicts wait')} for a person. `, changes(run)),
+    run.state === 'running' && notice('human', running),
+    troublesOf(run).map((trouble) => notice('fail', trouble)),
+    run.warnings.map((warning) => notice('blocked', warning)),
+  ];
+}
+
+export function runFacts(run: Run): HTMLElement {
+  const seconds = run.finishedAt && (Date.parse(run.finishedAt) - Date.parse(run.startedAt)) / 1000;
+  return facts(
+    h('strong', {}, run.baseUrl),
+    h('span', { title: `Run ${run.runId}` }, localTime(run.startedAt)),
+    typeof seconds === 'number' && duration(seconds),
+    run.shard && `Shard ${run.shard.index} of ${run.shard.count}`,
+    run.usage.input > 0 && `${run.model} (${run.effort})`,
+    tokens(run.usage),
+  );
+}
+
+function changes({ tickets }: Run): string {
+  if (!tickets.some(({ previous }) => previous)) return '';
+  const changed = tickets.filter(hasChanged);
+  const turnedTo = (verdict: string): number =>
+    changed.filter((ticket) => ticket.verdict === verdict && ticket.previous?.verdict !== verdict).length;
+  const [broken, mended] = [turnedTo('fail'), turnedTo('pass')];
+  const parts: [number, string][] = [
+    [broken, 'newly failing'],
+    [mended, 'now passing'],
+    [changed.length - broken - mended, broken + mended > 0 ? 'otherwise changed' : 'changed'],
+    [tickets.filter(({ previous }) => !previous).length, 'new'],
+  ];
+  const said = parts.filter(([number]) => number > 0).map((part) => part.join(' '));
+  return said.length > 0 ? `Since the last run: ${said.join(', ')}.` : 'No verdict changed since the last run.';
+}

@@ -1,0 +1,138 @@
+import type { TicketResult } from '../../record/schema.js';
+import { entriesOf, headline, isOpen, type Entry } from '../triage.js';
+import { currentAddress } from './address.js';
+import { fill, h, refill } from './dom.js';
+import { announce } from './parts.js';
+import { runSummary } from './run-summary.js';
+import { ticketHref, type Scene } from './scene.js';
+import { TicketList } from './ticket-list.js';
+import { ticketView } from './ticket-view.js';
+
+/** One run: the list beside the chosen ticket, or on a phone one of the two. Only that ticket's evidence is built. */
+export class RunView {
+  readonly list = new TicketList(() => this.followFilter());
+  private readonly summary = h('div', 'summary stack');
+  private readonly detail = h('article', {
+    class: 'detail stack',
+    onfocusin: (event) => this.noteTarget(event),
+    onpointerdown: (event) => this.noteTarget(event),
+  });
+  private readonly pane = h('section', { class: 'pane', 'aria-label': 'Ticket' }, this.detail);
+  readonly element = h('main', 'split', h('div', 'side', this.summary, this.list.element), this.pane);
+  private entries: Entry[] = [];
+  private selected: Entry | undefined;
+  private rendered = '';
+  /** The criterion that the keys act on. */
+  private current: number | undefined;
+
+  constructor(private scene: Scene) {
+    this.update(scene);
+  }
+
+  update(scene: Scene): void {
+    this.scene = scene;
+    this.entries = entriesOf(scene.run);
+    document.title = `QA: ${headline(scene.run)}`;
+    fill(this.summary, runSummary(scene, this.entries));
+    this.list.show(scene, this.entries);
+    this.followAddress();
+  }
+
+  followAddress(): void {
+    const wanted = currentAddress().ticket;
+    const opened = wanted !== undefined && !this.element.classList.contains('chosen');
+    this.element.classList.toggle('chosen', wanted !== undefined);
+    const named = this.entries.find(({ id }) => id === (wanted ?? this.selected?.id));
+    if (wanted !== undefined && !named) announce(`This run has no ticket ${wanted}.`);
+    this.select(named ?? this.list.visible[0]);
+    if (opened) window.scrollTo(0, 0);
+  }
+
+  moveTicket(by: 1 | -1): void {
+    const { visible } = this.list;
+    const next = visible[visible.findIndex(({ id }) => id === this.selected?.id) + by];
+    if (next) this.go(next);
+  }
+
+  /** Goes to the next or previous open verdict among the listed tickets, round the end. False if there is none. */
+  moveToOpen(by: 1 | -1): boolean {
+    const places = this.entries.flatMap((entry) =>
+      (entry.ticket?.criteria ?? []).map((criterion, index) => ({ entry, criterion, number: index + 1 })),
+    );
+    if (by < 0) places.reverse();
+    const here = places.findIndex(({ entry, number }) => entry === this.selected && number === this.current);
+    const listed = new Set(this.list.visible);
+    const next = [...places.slice(here + 1), ...places.slice(0, here + 1)].find(
+      ({ entry, criterion }) => listed.has(entry) && !entry.probe && isOpen(criterion),
+    );
+    if (next) this.go(next.entry, next.number);
+    return next !== undefined;
+  }
+
+  /** Where a decision on this ticket leads: its next open verdict, or else the most urgent of the run. */
+  moveOn(ticket: TicketResult): boolean {
+    const entry = [...this.entries.filter(({ id }) => id === ticket.id), ...this.list.visible].find(
+      (candidate) => !candidate.probe && candidate.ticket?.criteria.some(isOpen),
+    );
+    if (entry?.ticket) this.go(entry, entry.ticket.criteria.findIndex(isOpen) + 1);
+    return entry !== undefined;
+  }
+
+  /** Presses a control of the current criterion. */
+  press(selector: string): void {
+    const card = this.card();
+    if (!card?.checkVisibility()) return;
+    card.open = true;
+    card.querySelector<HTMLElement>(selector)?.click();
+  }
+
+  private go(entry: Entry, number?: number): void {
+    history.replaceState(null, '', ticketHref(this.scene, entry.id));
+    this.followAddress();
+    if (number) this.markCurrent(number);
+    const card = this.card();
+    if (!number || !card) return this.detail.querySelector('h2')?.focus();
+    card.open = true;
+    card.querySelector('summary')?.focus({ preventScroll: true });
+    if (card === this.detail.querySelector('.criterion')) this.pane.scrollTo(0, 0);
+    else card.scrollIntoView({ block: 'start' });
+  }
+
+  private followFilter(): void {
+    if (this.selected && this.list.visible.includes(this.selected)) return;
+    history.replaceState(null, '', ticketHref(this.scene));
+    this.selected = undefined;
+    this.followAddress();
+  }
+
+  private select(entry: Entry | undefined): void {
+    const same = entry?.id === this.selected?.id;
+    this.selected = entry;
+    this.list.select(entry?.id);
+    // A live run changes every few seconds, and must not disturb a reader whose ticket did not.
+    const { run, actions } = this.scene;
+    const stamp = JSON.stringify([entry, run.state, entry?.ticket && actions?.isRechecking(entry.ticket)]);
+    if (stamp === this.rendered) return;
+    this.rendered = stamp;
+    const back = h('a', { class: 'back', href: ticketHref(this.scene) }, '← All tickets');
+    (same ? refill : fill)(this.detail, entry && [back, ticketView(this.scene, entry)]);
+    if (!same) this.pane.scrollTo(0, 0);
+    const first = Number(this.detail.querySelector<HTMLElement>('.criterion')?.dataset.criterion);
+    this.markCurrent((same && this.current) || first);
+  }
+
+  private noteTarget({ target }: Event): void {
+    const card = (target as Element).closest<HTMLElement>('.criterion');
+    if (card) this.markCurrent(Number(card.dataset.criterion));
+  }
+
+  private markCurrent(number: number): void {
+    this.card()?.classList.remove('current');
+    this.current = number;
+    this.card()?.classList.add('current');
+  }
+
+  private card(): HTMLDetailsElement | null {
+    return this.detail.querySelector(`[data-criterion="${this.current}"]`);
+  }
+}
