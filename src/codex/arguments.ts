@@ -1,0 +1,134 @@
+export type Sandbox = 'read-only' | 'workspace-write';
+
+export const BROWSER_TOKEN_VARIABLE = 'QA_BROWSER_TOKEN';
+
+export interface CodingAccess {
+  profile: 'coding';
+  sandbox: Sandbox;
+  network: boolean;
+  /** Exceptions to the sandbox, by absolute path. */
+  paths: Record<string, 'read' | 'write' | 'deny'>;
+}
+
+export interface ToolsOnlyAccess {
+  profile: 'tools-only';
+  /** Replaces Codex's coding instructions. */
+  instructionsFile: string;
+}
+
+export interface Settings {
+  cwd: string;
+  model: string;
+  effort: string;
+  access: CodingAccess | ToolsOnlyAccess;
+  browserUrl?: string;
+  /** The user's MCP servers. They run outside the sandbox, so they are turned off. */
+  userServers: string[];
+  /** Variables that Codex gets and its shell must not. */
+  hiddenFromShell: string[];
+  /** `key=value`, applied last. */
+  overrides: string[];
+}
+
+type Toml = string | number | boolean | Toml[] | { [key: string]: Toml };
+
+const NOT_FOR_TOOLS_ONLY = [
+  ...['shell_tool', 'view_image', 'apps', 'goals', 'image_generation', 'computer_use', 'browser_use', 'tool_suggest'],
+  ...['sleep_tool', 'hooks', 'model_catalog_lookup', 'plugins', 'memories'],
+];
+
+function toml(value: Toml): string {
+  if (Array.isArray(value)) return `[${value.map(toml).join(',')}]`;
+  if (typeof value !== 'object') return JSON.stringify(value);
+  return `{${Object.entries(value)
+    .map(([key, inner]) => `${JSON.stringify(key)}=${toml(inner)}`)
+    .join(',')}}`;
+}
+
+/** The sandbox is a permission profile, as only that can deny a path. `-s` would silently replace it. */
+function codingConfig({ sandbox, network, paths }: CodingAccess, hiddenFromShell: string[]): Record<string, Toml> {
+  return {
+    default_permissions: 'qa',
+    'permissions.qa': {
+      extends: sandbox === 'read-only' ? ':read-only' : ':workspace',
+      filesystem: paths,
+      network: { enabled: network },
+    },
+    'shell_environment_policy.ignore_default_excludes': false,
+    'shell_environment_policy.exclude': hiddenFromShell,
+  };
+}
+
+function toolsOnlyConfig({ instructionsFile }: ToolsOnlyAccess): Record<string, Toml> {
+  return {
+    // The patch tool can only be hidden, so the sandbox has to refuse it.
+    default_permissions: ':read-only',
+    'features.code_mode.excluded_tool_namespaces': ['functions'],
+    web_search: 'disabled',
+    'agents.enabled': false,
+    'tools.experimental_request_user_input.enabled': false,
+    'skills.include_instructions': false,
+    'skills.bundled.enabled': false,
+    project_doc_max_bytes: 0,
+    // Spares Codex the search for a repository, and the git commands that it would run there.
+    project_root_markers: [],
+    include_permissions_instructions: false,
+    include_environment_context: false,
+    include_collaboration_mode_instructions: false,
+    developer_instructions: '',
+    model_instructions_file: instructionsFile,
+    notify: [],
+  };
+}
+
+function mcpServers({ userServers, browserUrl }: Settings): Toml {
+  const servers: Record<string, Toml> = Object.fromEntries(userServers.map((name) => [name, { enabled: false }]));
+  if (browserUrl)
+    servers.browser = {
+      url: browserUrl,
+      bearer_token_env_var: BROWSER_TOKEN_VARIABLE,
+      enabled: true,
+      required: true,
+      default_tools_approval_mode: 'approve',
+      omit_tools_from: ['deferred'],
+      startup_timeout_sec: 60,
+      tool_timeout_sec: 600,
+    };
+  return servers;
+}
+
+function settingsArguments(settings: Settings, disable: string): string[] {
+  const { access } = settings;
+  const config: Record<string, Toml> = {
+    model: settings.model,
+    model_reasoning_effort: settings.effort,
+    mcp_servers: mcpServers(settings),
+    ...(access.profile === 'coding' ? codingConfig(access, settings.hiddenFromShell) : toolsOnlyConfig(access)),
+  };
+  const pairs = Object.entries(config).map(([key, value]) => `${key}=${toml(value)}`);
+  // A snapshot of the shell would write its variables to disk.
+  const features = [disable, 'shell_snapshot', ...(access.profile === 'coding' ? [] : NOT_FOR_TOOLS_ONLY)];
+  // `--disable` beats `-c` wherever it stands.
+  const overridden = (feature: string): boolean => settings.overrides.some((o) => o.startsWith(`features.${feature}=`));
+  return [
+    ...['-C', settings.cwd],
+    ...features.filter((feature) => !overridden(feature)).flatMap((feature) => ['--disable', feature]),
+    ...[...pairs, ...settings.overrides].flatMap((pair) => ['-c', pair]),
+  ];
+}
+
+/** One turn, with the prompt on stdin. A resumed thread remembers no setting, so every turn passes them all. */
+export function execArguments(settings: Settings, turn: { threadId?: string; schemaFile?: string }): string[] {
+  return [
+    ...['exec', '--json', '--skip-git-repo-check', '-c', 'approval_policy="never"'],
+    ...settingsArguments(settings, 'unbounded_connection_retries'),
+    ...(turn.schemaFile ? ['--output-schema', turn.schemaFile] : []),
+    ...(turn.threadId ? ['resume', turn.threadId] : []),
+    '-',
+  ];
+}
+
+/** Opens a thread for a person, who can be asked for approvals. */
+export function interactiveArguments(settings: Settings, threadId: string): string[] {
+  return ['resume', ...settingsArguments(settings, 'daemon_auto_start'), threadId];
+}

@@ -1,0 +1,51 @@
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import path from 'node:path';
+import { stringify } from 'smol-toml';
+import writeFileAtomic from 'write-file-atomic';
+import { codeOf } from '../errors.js';
+import type { UserConfig } from './user-config.js';
+
+const INSTRUCTIONS = ['AGENTS.md', 'AGENTS.override.md'];
+
+/**
+ * No flag hides the user's global AGENTS.md, or an MCP server of theirs that is also called `browser`. When either is
+ * in the way, Codex gets a home of links to everything else, so that the login and the threads stay the user's own.
+ * Gives the variables that select the home.
+ */
+export function homeWithout(
+  unwanted: { instructions: boolean; browser: boolean },
+  home: string,
+  config: UserConfig,
+  folder: string,
+): Record<string, string> {
+  const hidden = unwanted.instructions ? INSTRUCTIONS : [];
+  const inTheWay =
+    hidden.some((name) => existsSync(path.join(home, name))) || (unwanted.browser && config.mcp_servers?.browser);
+  // A login in the system's keyring is filed under the home's path, and a mirror would not find it.
+  const inKeyring =
+    ['keyring', 'auto'].includes(config.cli_auth_credentials_store ?? '') && !existsSync(path.join(home, 'auth.json'));
+  if (!inTheWay || inKeyring) return existsSync(home) ? { CODEX_HOME: home } : {};
+
+  const mirror = path.join(
+    folder,
+    createHash('sha256')
+      .update([home, ...hidden].join())
+      .digest('hex')
+      .slice(0, 12),
+  );
+  mkdirSync(mirror, { recursive: true, mode: 0o700 });
+  for (const shared of ['sessions', 'thread-writer-locks']) mkdirSync(path.join(home, shared), { recursive: true });
+  for (const name of readdirSync(home)) {
+    if ([...hidden, 'config.toml', 'tmp'].includes(name) || name.includes('.sqlite')) continue;
+    try {
+      symlinkSync(path.join(home, name), path.join(mirror, name));
+    } catch (error) {
+      if (codeOf(error) !== 'EEXIST') throw error;
+    }
+  }
+  const { browser: _theirs, ...servers } = config.mcp_servers ?? {};
+  const toml = stringify({ ...config, mcp_servers: servers });
+  writeFileAtomic.sync(path.join(mirror, 'config.toml'), toml, { mode: 0o600, fsync: false });
+  return { CODEX_HOME: mirror, CODEX_SQLITE_HOME: process.env.CODEX_SQLITE_HOME ?? home };
+}

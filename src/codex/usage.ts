@@ -1,0 +1,41 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+
+/** Tokens. `cached` is part of `input`. */
+export interface Usage {
+  input: number;
+  cached: number;
+  output: number;
+}
+
+interface CodexUsage {
+  input_tokens: number;
+  cached_input_tokens: number;
+  output_tokens: number;
+}
+
+export const NO_USAGE: Usage = { input: 0, cached: 0, output: 0 };
+
+export function toUsage(usage: CodexUsage): Usage {
+  return { input: usage.input_tokens, cached: usage.cached_input_tokens, output: usage.output_tokens };
+}
+
+export function usageSince(before: Usage, total: Usage): Usage {
+  const since = (key: keyof Usage): number => Math.max(0, total[key] - before[key]);
+  return { input: since('input'), cached: since('cached'), output: since('output') };
+}
+
+/** A turn that does not complete reports no usage, but Codex's own file of the thread has counted it. */
+export function usageOnFile(home: string, threadId: string): Usage | undefined {
+  // The file is in a folder of the local day on which the thread began, and the id begins with that time.
+  const began = new Date(parseInt(threadId.replace('-', '').slice(0, 12), 16));
+  const day = [began.getFullYear(), began.getMonth() + 1, began.getDate()].map((n) => String(n).padStart(2, '0'));
+  const folder = path.join(home, 'sessions', ...day);
+  try {
+    const name = readdirSync(folder).find((file) => file.endsWith(`${threadId}.jsonl`)) ?? '';
+    const counts = [...readFileSync(path.join(folder, name), 'utf8').matchAll(/"total_token_usage":(\{[^}]*\})/g)];
+    return toUsage(JSON.parse(counts.at(-1)?.[1] ?? '') as CodexUsage);
+  } catch {
+    return undefined;
+  }
+}

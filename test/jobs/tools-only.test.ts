@@ -1,0 +1,127 @@
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { expect, test, vi } from 'vitest';
+import { functionCall } from '../../fixtures/model/agent.js';
+import { createJob } from '../../src/jobs/create.js';
+import { readJob } from '../../src/jobs/inspect.js';
+import { runTurn } from '../../src/jobs/turn.js';
+import { scriptedCodex } from '../support/codex.js';
+import { scratch, writeFiles } from '../support/scratch.js';
+import { echoServer, PIXEL } from './echo-server.js';
+
+const newJob = (more = {}) =>
+  createJob({ profile: 'tools-only', intent: 'Test a ticket', cwd: scratch(), instructions: 'You test.', ...more });
+
+function everythingIn(dir: string) {
+  const files = readdirSync(dir, { recursive: true, encoding: 'utf8' }).map((name) => path.join(dir, name));
+  return files
+    .filter((file) => statSync(file, { throwIfNoEntry: false })?.isFile() && !file.includes('/tmp/arg0/'))
+    .map((file) => readFileSync(file, 'latin1'))
+    .join('\n');
+}
+
+test('a job calls its browser, resumes with the same settings, and counts tokens by turn', async () => {
+  const { model } = await scriptedCodex(async (agent) => {
+    expect([agent.prompt, agent.model, agent.effort]).toEqual(['First', 'gpt-5.6-sol', 'high']);
+    const results = await agent.batch([
+      ['echo', { text: 'one\n"two"' }],
+      ['echo', { text: 'no', fail: true }],
+    ]);
+    expect(results).toEqual([
+      { text: 'one\n"two"', isError: false },
+      { text: 'no', isError: true },
+    ]);
+    expect(await agent.say('Over')).toBe('Second');
+    expect([agent.instructions, agent.effort]).toEqual(['You test.', 'high']);
+    expect(agent.tools).toEqual(['exec', 'mcp__browser__echo', 'wait']);
+    const slow =
+      '// @exec: {"yield_time_ms": 50}\ntext((await tools.mcp__browser__echo({text:"late",ms:400})).content[0].text)';
+    await agent.say(await agent.code(slow));
+  });
+  const browser = await echoServer();
+  const job = await newJob();
+
+  const first = await runTurn(job, 'First', { browser });
+  const second = await runTurn(job, 'Second', { browser });
+
+  expect(first).toMatchObject({ ending: 'completed', lastMessage: 'Over' });
+  expect(second).toMatchObject({ ending: 'completed', lastMessage: 'late' });
+  const tokens = model.requests.map((request) => Math.ceil(request.bytes / 4));
+  expect(first.usage.input).toBe(tokens[0]! + tokens[1]!);
+  expect(second.totalUsage.input).toBe(tokens.reduce((sum, count) => sum + count));
+  expect(second.usage.input).toBe(second.totalUsage.input - first.usage.input);
+  expect(await readJob(job.shortId)).toMatchObject({ state: 'done', codexThreadID: model.requests[0]!.threadId });
+});
+
+test("nothing of the user's Codex set-up reaches the job, and a hidden tool does nothing", async () => {
+  const marks = scratch();
+  const server = (name: string) => `[mcp_servers.${name}]\ncommand = "touch"\nargs = ["${marks}/started"]\n`;
+  const { model, env } = await scriptedCodex(
+    async (agent) => {
+      expect(agent.tools).toEqual(['exec', 'mcp__browser__echo', 'wait']);
+      await agent.raw(functionCall('exec_command', { cmd: `touch ${marks}/shell` }));
+      const input = `*** Begin Patch\n*** Add File: ${marks}/patched\n+x\n*** End Patch`;
+      await agent.raw({ type: 'custom_tool_call', name: 'apply_patch', input });
+    },
+    {
+      toml: `sandbox_mode = "danger-full-access"\ndeveloper_instructions = "USER RULE"\nmodel = "gpt-5.5"\n${server('mine')}${server('browser')}`,
+    },
+  );
+  writeFiles(env.CODEX_HOME, { 'AGENTS.md': 'USER RULE' });
+
+  const result = await runTurn(await newJob({ cwd: scratch({ 'AGENTS.md': 'USER RULE' }) }), 'Go', {
+    browser: await echoServer(),
+  });
+
+  expect(result).toMatchObject({ ending: 'completed' });
+  expect(readdirSync(marks)).toEqual([]);
+  const [first] = model.requests;
+  expect(first!.text).not.toContain('USER RULE');
+  expect(first!.body.input.map((item) => item.role)).toEqual(['developer', 'developer', 'user']);
+  expect(first!.bytes).toBeLessThan(10_000);
+  expect(existsSync(path.join(env.CODEX_HOME, 'sessions'))).toBe(true);
+});
+
+test('secrets, pictures and the token stay off the disk', async () => {
+  const secret = 'hun"ter\\2-secret';
+  const { env } = await scriptedCodex(async (agent) => {
+    await agent.call('echo', { text: `It is ${secret}`, picture: true });
+    await agent.say(`I saw ${secret}`);
+  });
+  const browser = await echoServer();
+  const onEvent = vi.fn();
+
+  const result = await runTurn(await newJob(), `Do not say ${secret}`, {
+    browser,
+    onEvent,
+    redact: (text) => text.replaceAll(secret, '[redacted]'),
+  });
+
+  expect(result.lastMessage).toBe('I saw [redacted]');
+  const stored = everythingIn(env.QA_HOME) + JSON.stringify(onEvent.mock.calls);
+  expect(stored).toContain('It is [redacted]');
+  for (const hidden of ['2-secret', PIXEL.slice(0, 30), browser.token]) expect(stored).not.toContain(hidden);
+  expect(everythingIn(env.CODEX_HOME)).not.toContain(browser.token);
+});
+
+test('a model without code mode calls the browser directly', async () => {
+  await scriptedCodex(async (agent) => agent.say((await agent.call('echo', { text: 'direct' })).text));
+  const result = await runTurn(await newJob({ model: 'gpt-5.5' }), 'Go', { browser: await echoServer() });
+  expect(result.lastMessage).toBe('direct');
+});
+
+test('a dead browser fails the job, and is no fault of the others', async () => {
+  const { model } = await scriptedCodex(async () => {});
+  const browser = await echoServer();
+  browser.close();
+  const result = await runTurn(await newJob(), 'Go', { browser });
+  expect(result).toMatchObject({ ending: 'failed', reason: expect.stringContaining('browser'), fault: undefined });
+  expect(model.requests).toEqual([]);
+});
+
+test('jobs that start together in a new Codex home all run', async () => {
+  await scriptedCodex(async (agent) => agent.say(agent.prompt));
+  const prompts = Array.from({ length: 8 }, (_, n) => `Job ${n}`);
+  const results = await Promise.all(prompts.map(async (prompt) => runTurn(await newJob(), prompt)));
+  expect(results.map((result) => result.lastMessage ?? result.reason)).toEqual(prompts);
+});
