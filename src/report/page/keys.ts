@@ -8,7 +8,9 @@ interface Shortcut {
   act(view: RunView): void;
 }
 
-const toOpen = (by: 1 | -1) => (view: RunView) => void (view.moveToOpen(by) || announce('No open verdict is listed.'));
+const toOpen = (by: 1 | -1) => (view: RunView) => {
+  if (!view.moveToOpen(by)) announce('No open verdict is listed.');
+};
 const pressKey = (key: string) => (view: RunView) => view.press(`[aria-keyshortcuts="${key}"]`);
 
 const SHORTCUTS = new Map<string, Shortcut>([
