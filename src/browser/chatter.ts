@@ -1,15 +1,22 @@
 // Recognises what keeps a socket alive and listening, as opposed to what changes something.
 import { jsonOfFrame, type Outgoing } from './outgoing.js';
 
-const UPKEEP =
-  /^((pusher:|client_?)?(ping|pong)|heart_?beat|hb|keep_?-?alive|ka|hello|auth|authenticate|authentication|connect|connection_init|stomp)$/i;
-const LISTENING = /^(pusher:)?((un)?subscribe(_\w+)?|(un)?sub|join|leave|(un)?listen|(un)?watch|complete|stop)$/i;
+const UPKEEP = /^((pusher:|client_?)?(ping|pong)|heart_?beat|hb|keep_?-?alive|ka|auth|authenticate|connection_init)$/i;
+const SUBSCRIBING = /^(pusher:)?(un)?(subscribe(_events)?|sub|listen)$/i;
+const JOINING = /^(join|leave|watch|unwatch)$/i;
 const VERB_KEYS = ['action', 'command', 'cmd', 'method', 'op', 'event', 'msg', 'type'];
-/** "Subscribe" and "join" are also things that users do. With one of these they are about the socket. */
-const CHANNEL = /"(channels?|topics?|identifier|streams?|destination|event_type)"\s*:|^(UN)?SUBSCRIBE\r?\n/;
-/** Engine.IO's and Socket.IO's own packets, SignalR's handshake and ping, and Phoenix's channel upkeep. */
-const FRAMING =
-  /^(\s*|[235]|[23]probe|4[01](\/[^,]*,?)?(\{.*\})?|\{"protocol":"\w+","version":\d+\}\W?|\{"type":6\}\W?|\{\}|\[[^,]*,[^,]*,"[^"]*","(heartbeat|phx_join|phx_leave)",.*)$/s;
+/** Users subscribe to things too. With one of these it is about the socket. */
+const CHANNEL = /"(channels?|topics?|identifier|streams?|event_type|(un)?subscribe)"\s*:|^(UN)?SUBSCRIBE\r?\n/;
+
+const FRAMING = [
+  /^(\s*|\{\})$/,
+  /^(CONNECT|STOMP)\r?\n/,
+  /^\{"msg":"(connect|sub|unsub)",/, // Meteor
+  /^\{("protocol":"\w+","version":\d+|"type":6)\}\W$/, // SignalR
+  /^\[[^,]*,[^,]*,"[^"]*","(heartbeat|phx_join|phx_leave)",/, // Phoenix
+];
+const ENGINE_IO = /^([1235]|[23]probe|4[01](\/[^,]*,?)?(\{.*\})?)$/s;
+const END_OF_SUBSCRIPTION = /^(complete|stop)$/;
 
 function verbOf(frame: string): string {
   const json = jsonOfFrame(frame);
@@ -23,16 +30,22 @@ function verbOf(frame: string): string {
 }
 
 /** `navigated`: the action moved the page to another view, which is when apps change what they listen to. */
-export function isChatter(frame: string, navigated: boolean): boolean {
+export function isChatter(frame: string, url: URL, navigated: boolean): boolean {
   const verb = verbOf(frame);
-  if (FRAMING.test(frame) || UPKEEP.test(verb)) return true;
-  const isBare = /^\{"\w+":"[^"]*"\}$/.test(frame) || /^\{"id":"[^"]*","type":"\w+"\}$/.test(frame);
-  return LISTENING.test(verb) && (navigated || isBare || CHANNEL.test(frame));
+  return (
+    UPKEEP.test(verb) ||
+    FRAMING.some((pattern) => pattern.test(frame)) ||
+    (url.searchParams.has('EIO') && ENGINE_IO.test(frame)) ||
+    (/graphql|subscriptions/i.test(url.pathname) && END_OF_SUBSCRIPTION.test(verb)) ||
+    (SUBSCRIBING.test(verb) && (navigated || CHANNEL.test(frame))) ||
+    (JOINING.test(verb) && navigated)
+  );
 }
 
 /** Socket.IO and SignalR open with POSTs before they turn to a socket. */
 export function opensSocket({ url, body, method }: Outgoing): boolean {
   if (method !== 'POST') return false;
-  if (url.searchParams.has('EIO')) return body !== '' && body.split('\x1e').every((packet) => isChatter(packet, false));
+  if (url.searchParams.has('EIO'))
+    return body !== '' && body.split('\x1e').every((packet) => isChatter(packet, url, false));
   return url.searchParams.has('negotiateVersion') && body === '';
 }

@@ -1,6 +1,6 @@
 import { isChatter, opensSocket } from './chatter.js';
 import type { Policy, Refusal, Rule } from './guarded.js';
-import { isSafeMethod, type Outgoing, readOutgoing, type Sent } from './outgoing.js';
+import { isSafeMethod, type Outgoing, parseJson, readOutgoing, type Sent } from './outgoing.js';
 import { isHarmless, isSameSite } from './parties.js';
 import { matches, ruleFor } from './rules.js';
 import { continuesLogin, hasLogoutPath, refreshesToken, signsIn, signsOut } from './signing.js';
@@ -18,9 +18,15 @@ export type Decision = { type: 'read' } | { type: 'refresh' } | { type: 'write';
 function onlyReads(request: Outgoing, after: Circumstances['after']): boolean {
   if (request.operations.some(({ mutates }) => mutates)) return false;
   if (request.method === 'WS') {
-    return after === 'load' || request.onlyQueries || isChatter(request.body, after === 'navigation');
+    return after === 'load' || request.onlyQueries || isChatter(request.body, request.url, after === 'navigation');
   }
   return isSafeMethod(request.method) || (request.method === 'POST' && request.onlyQueries) || opensSocket(request);
+}
+
+function valuesIn({ query, fields, body, operations }: Outgoing): string[] {
+  const values = [...query, ...fields].map(([, value]) => value);
+  const literals = operations.length > 0 ? values.flatMap((value) => value.match(/"(?:[^"\\]|\\.)*"/g) ?? []) : [];
+  return [body, ...values, ...literals.map((literal) => String(parseJson(literal)))];
 }
 
 /** What becomes of a request. docs/guards.md lists these steps in the same order. */
@@ -47,7 +53,7 @@ export function decide(sent: Sent, { origins, policy, isPassword, after }: Circu
   if (!policy.testsLogin) {
     const prefetched = /prefetch/.test(sent.headers['sec-purpose'] ?? '') || 'next-router-prefetch' in sent.headers;
     if (logout) return refuse('logout', prefetched || kind === 'beacon');
-    if (login || [...request.query, ...request.fields].some(([, value]) => isPassword(value))) return refuse('login');
+    if (login || valuesIn(request).some(isPassword)) return refuse('login');
   }
 
   const mayVisit = own || (atProvider && policy.testsLogin);

@@ -5,9 +5,15 @@ import { contextOptionsFor } from './emulation.js';
 import { Guard } from './guard.js';
 import type { ContextPlan, Guarded, Happening, SavedState, Site } from './guarded.js';
 import type { Interceptor } from './interceptor.js';
-import { learnFromJson, learnFromResponse, learnFromSite, learnFromState } from './learn.js';
+import { learnFromResponses, learnFromSite, learnFromState } from './learn.js';
 import { observe } from './observe.js';
-import { answerNativePrompts, countTimers, PAGE_BINDING } from './page-script.js';
+import {
+  answerNativePrompts,
+  countTimers,
+  PAGE_BINDING,
+  removeSpeculationRules,
+  reportProgress,
+} from './page-script.js';
 import { SHORT_TIMER_MS } from './settle.js';
 import { SOCKET_BINDING } from './socket-script.js';
 import { Tab } from './tab.js';
@@ -15,7 +21,6 @@ import { TabStorage } from './tab-storage.js';
 import { callOf } from './target-session.js';
 import { saveTrace, scrubTrace, startTrace } from './trace.js';
 
-const LEARN_MS = 1000;
 const CLOSE_MS = 10_000;
 
 export class GuardedContext implements Guarded {
@@ -26,7 +31,7 @@ export class GuardedContext implements Guarded {
   readonly #tabs = new Map<Page, Tab>();
   readonly #asides = new WeakSet<Page>();
   readonly #storage: TabStorage;
-  readonly #learning = new Set<Promise<unknown>>();
+  readonly #responsesRead: () => Promise<unknown>;
   #openingAsides = 0;
   #closing?: Promise<void>;
 
@@ -38,6 +43,7 @@ export class GuardedContext implements Guarded {
     private readonly redactor: Redactor,
   ) {
     this.site = plan.site;
+    this.#responsesRead = learnFromResponses(redactor, context);
     this.log = guard.journal.entries;
     this.#storage = new TabStorage(plan.state?.sessionStorage ?? {}, redactor);
   }
@@ -66,10 +72,7 @@ export class GuardedContext implements Guarded {
 
   async act<T>(action: () => Promise<T>): Promise<T> {
     this.guard.journal.makeRoom();
-    for (const { page, id } of this.#ordinaryTabs()) {
-      const before = page.url();
-      this.guard.sockets.actionIn(await id, () => page.url() !== before);
-    }
+    await Promise.all(this.#ordinaryTabs().map((tab) => this.#actionIn(tab)));
     return action();
   }
 
@@ -105,7 +108,7 @@ export class GuardedContext implements Guarded {
     const [cookies = []] = await Promise.all([
       bounded(this.interceptor.whileConnected(this.interceptor.cookiesOf(this.guard)), CLOSE_MS),
       this.#readTabs(),
-      Promise.all(this.#learning),
+      this.#responsesRead(),
     ]);
     for (const { name, value } of cookies) this.redactor.learn(name, value, 'cookie');
   }
@@ -144,21 +147,19 @@ export class GuardedContext implements Guarded {
 
     context.on('page', (page) => this.#adopt(page));
     observe(context, guard.journal, { isOwn: this.#isOwn, isAside: (page) => this.isAside(page) });
-    context.on('response', (response) => {
-      if (!/^(document|fetch|xhr)$/.test(response.request().resourceType())) return;
-      const learning = bounded(learnFromResponse(this.redactor, response), LEARN_MS);
-      this.#learning.add(learning);
-      void learning.then(() => this.#learning.delete(learning));
-    });
 
     await Promise.all([
-      context.exposeBinding(PAGE_BINDING, ({ page }, what: unknown) => this.#hear(page, what)),
+      context.exposeBinding(PAGE_BINDING, ({ page }, news: unknown, what: unknown) =>
+        this.#hear(page, news, String(what)),
+      ),
       context.exposeBinding(SOCKET_BINDING, async ({ page }, question: string) =>
         guard.sockets.answer(question, (await this.#tabs.get(page)?.id) ?? '', !this.#tabs.has(page)),
       ),
     ]);
     const scripts = [
       guard.sockets.script,
+      callOf(reportProgress, PAGE_BINDING),
+      callOf(removeSpeculationRules),
       callOf(countTimers, SHORT_TIMER_MS),
       callOf(answerNativePrompts, PAGE_BINDING),
     ];
@@ -172,9 +173,6 @@ export class GuardedContext implements Guarded {
     if (tab.isAside) this.#asides.add(page);
     page.on('close', () => this.#tabs.delete(page));
     page.on('crash', () => this.#lost.abort(new Error('The page crashed.')));
-    page.on('websocket', (socket) =>
-      socket.on('framereceived', ({ payload }) => learnFromJson(this.redactor, String(payload))),
-    );
     page.on('popup', (popup) => {
       const opened = this.#tabs.get(popup);
       if (opened) opened.isAside = tab.isAside;
@@ -183,35 +181,38 @@ export class GuardedContext implements Guarded {
       popup.close().catch(ignore);
     });
 
-    // Only `goto` can reach chrome:, view-source:, data: or javascript:, and these make no request to intercept.
-    const frame = page.mainFrame();
-    const goto = frame.goto.bind(frame);
     let seeding: Promise<unknown> | undefined;
-    frame.goto = async (url, options) => {
-      const target = URL.canParse(url, this.site.baseUrl) ? new URL(url, this.site.baseUrl).href : url;
-      const sent = { method: 'GET', url: target, headers: {}, body: '', kind: 'page' } as const;
-      if (URL.canParse(target) && !/^(https?:|about:blank$)/.test(target) && !this.guard.admits(sent, await tab.id)) {
-        throw new Error(`page.goto: net::ERR_ABORTED at ${target.slice(0, 200)}`);
+    tab.beforeGoto(this.site.baseUrl, async (url) => {
+      // Only `goto` can reach chrome:, view-source:, data: or javascript:, and these make no request to intercept.
+      const sent = { method: 'GET', url, headers: {}, body: '', kind: 'page' } as const;
+      if (!/^(https?:|about:blank$)/.test(url) && !this.guard.admits(sent, await tab.id)) {
+        throw new Error(`page.goto: net::ERR_ABORTED at ${url.slice(0, 200)}`);
       }
+      if (tab.isAside) return;
       this.guard.journal.makeRoom();
-      if (!tab.isAside && page.url() === 'about:blank')
-        await (seeding ??= this.#readTabs().then(() => this.#storage.seed(page)));
-      return goto(url, options);
-    };
+      if (page.url() === 'about:blank') await (seeding ??= this.#readTabs().then(() => this.#storage.seed(page)));
+    });
   }
 
-  /** A page says that it asked for something native or, with no words, that it is a new document. */
-  async #hear(page: Page, what: unknown): Promise<void> {
+  async #hear(page: Page, news: unknown, what: string): Promise<void> {
     const tab = this.#tabs.get(page);
     if (!tab || tab.isAside) return;
-    if (typeof what === 'string') {
+    if (news === 'document') {
+      tab.settler.newDocument();
+      this.guard.sockets.newDocumentIn(await tab.id);
+    } else if (news === 'input') {
+      await this.#actionIn(tab);
+    } else {
+      // One attempt to leave may run several handlers.
       const last = this.log.at(-1);
-      if (what !== 'beforeunload' || last?.type !== 'asked' || last.what !== what)
-        this.guard.journal.add({ type: 'asked', what });
-      return;
+      const isRepeat = what === 'beforeunload' && last?.type === 'asked' && last.what === what;
+      if (!isRepeat) this.guard.journal.add({ type: 'asked', what });
     }
-    tab.settler.newDocument();
-    this.guard.sockets.newDocumentIn(await tab.id);
+  }
+
+  async #actionIn({ page, id }: Tab): Promise<void> {
+    const before = page.url();
+    this.guard.sockets.actionIn(await id, () => page.url() !== before);
   }
 
   readonly #isOwn = (url: string): boolean => URL.canParse(url) && this.site.origins.includes(new URL(url).origin);

@@ -11,6 +11,7 @@ interface Paused {
   frameId: string;
   networkId?: string;
   resourceType: string;
+  responseHeaders?: { name: string; value: string }[];
   request: { url: string; method: string; headers: Record<string, string>; postDataEntries?: { bytes?: string }[] };
 }
 
@@ -50,7 +51,10 @@ export class Interceptor {
     browser.on('disconnected', () => this.targets.end());
     cdp.on('Fetch.requestPaused', (paused) => {
       const fail = { requestId: paused.requestId, errorReason: 'Failed' } as const;
-      this.#pass(paused).catch(() => cdp.send('Fetch.failRequest', fail).catch(ignore));
+      const isAnswer = paused.responseStatusCode !== undefined || paused.responseErrorReason !== undefined;
+      (isAnswer ? this.#passAnswer(paused) : this.#pass(paused)).catch(() =>
+        cdp.send('Fetch.failRequest', fail).catch(ignore),
+      );
     });
     cdp.on('Fetch.authRequired', ({ requestId, frameId, request, authChallenge }) => {
       this.#answerChallenge(requestId, frameId, request.url, authChallenge.source === 'Proxy').catch(ignore);
@@ -66,7 +70,10 @@ export class Interceptor {
     const interceptor = new Interceptor(browser, cdp);
     await Promise.all([
       cdp.send('Target.setDiscoverTargets', { discover: true }),
-      cdp.send('Fetch.enable', { patterns: [{ urlPattern: '*' }], handleAuthRequests: true }),
+      cdp.send('Fetch.enable', {
+        patterns: [{ urlPattern: '*' }, { resourceType: 'Other', requestStage: 'Response' }],
+        handleAuthRequests: true,
+      }),
       cdp.send('Security.enable'),
       cdp.send('Security.setOverrideCertificateErrors', { override: true }),
     ]);
@@ -130,6 +137,15 @@ export class Interceptor {
       if (sent.kind === 'page') await this.targets.closeIfBlankPopup(frameId);
     } else {
       await this.cdp.send('Fetch.failRequest', { requestId, errorReason: 'BlockedByClient' });
+    }
+  }
+
+  /** A header can name a file of speculation rules, whose prefetches would bypass this interception. */
+  async #passAnswer({ requestId, responseHeaders = [] }: Paused): Promise<void> {
+    if (responseHeaders.some(({ value }) => /^application\/speculationrules/i.test(value))) {
+      await this.cdp.send('Fetch.failRequest', { requestId, errorReason: 'BlockedByClient' });
+    } else {
+      await this.cdp.send('Fetch.continueRequest', { requestId });
     }
   }
 

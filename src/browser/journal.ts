@@ -16,6 +16,9 @@ function kindOf(entry: Happening): string {
 
 const isVital = (entry: Happening): boolean => entry.type === 'write' || (entry.type === 'refusal' && !entry.harmless);
 
+/** A rule must still match once its secrets are gone. In YAML, a value that starts with `*` needs quotes. */
+const withWildcards = (rule: string): string => rule.replaceAll(REDACTED, '*').replace(/: (\*[^ ,]*)/g, ': "$1"');
+
 /** A context's log: bounded against a page that floods it, and redacted with all that is known when it is read. */
 export class Journal {
   readonly entries: Happening[] = [];
@@ -54,7 +57,7 @@ export class Journal {
     return () => {
       if (cached.size !== this.redactor.size) {
         const text = this.redactor.redact(raw).slice(0, MAX_TEXT);
-        cached = { size: this.redactor.size, text: key === 'rule' ? text.replaceAll(REDACTED, '*') : text };
+        cached = { size: this.redactor.size, text: key === 'rule' ? withWildcards(text) : text };
       }
       return cached.text;
     };

@@ -1,10 +1,12 @@
 // The places where a browser meets secrets. What in them is a secret is for the redactor to say.
-import type { Response } from 'playwright';
+import type { BrowserContext, Request } from 'playwright';
 import { namesSecret, namesToken } from '../redact/looks.js';
 import type { Redactor } from '../redact/redactor.js';
+import { bounded } from './bounded.js';
 import type { SavedState, Site } from './guarded.js';
 import type { Sent } from './outgoing.js';
 
+const READ_MS = 2000;
 const MAX_JSON_BYTES = 2_000_000;
 const MAY_HOLD_SECRET = /token|secret|jwt|[cx]srf|key"|sess|auth"|"(access|refresh|sid)"|"eyJ/i;
 
@@ -55,13 +57,31 @@ export function learnFromJson(redactor: Redactor, text: string): void {
   if (text.length <= MAX_JSON_BYTES && MAY_HOLD_SECRET.test(text)) redactor.learn('', text, 'response');
 }
 
-export async function learnFromResponse(redactor: Redactor, response: Response): Promise<void> {
-  const { 'content-type': type = '', 'content-length': length = 0 } = response.headers();
-  const isJson = /[/+]json\b/.test(type) && Number(length) <= MAX_JSON_BYTES;
-  await Promise.all([
-    response
-      .headersArray()
-      .then((headers) => headers.forEach(({ name, value }) => learnFromHeader(redactor, name, value))),
-    isJson && response.text().then((text) => learnFromJson(redactor, text)),
-  ]);
+async function learnFromBody(redactor: Redactor, request: Request): Promise<void> {
+  const response = await request.response();
+  const { 'content-type': type = '', 'content-length': length = 0 } = response?.headers() ?? {};
+  if (response && /[/+]json\b/.test(type) && Number(length) <= MAX_JSON_BYTES)
+    learnFromJson(redactor, await response.text());
+}
+
+/** Learns from all that a context receives. The result waits until what has arrived so far is read. */
+export function learnFromResponses(redactor: Redactor, context: BrowserContext): () => Promise<unknown> {
+  const reading = new Set<Promise<unknown>>();
+  const read = (request: Request, learn: () => Promise<void>): void => {
+    if (!/^(document|fetch|xhr)$/.test(request.resourceType())) return;
+    const done: Promise<unknown> = bounded(learn(), READ_MS).then(() => reading.delete(done));
+    reading.add(done);
+  };
+  context.on('response', (response) =>
+    read(response.request(), async () => {
+      for (const { name, value } of await response.headersArray()) learnFromHeader(redactor, name, value);
+    }),
+  );
+  context.on('requestfinished', (request) => read(request, () => learnFromBody(redactor, request)));
+  context.on('page', (page) =>
+    page.on('websocket', (socket) =>
+      socket.on('framereceived', ({ payload }) => learnFromJson(redactor, String(payload))),
+    ),
+  );
+  return () => Promise.all(reading);
 }

@@ -2,11 +2,27 @@
 
 export const PAGE_BINDING = '__qaTell';
 
+/** Says when a document begins and when it first gets input. One action may begin in a document and end in the next. */
+export function reportProgress(binding: string): void {
+  const scope = window as unknown as Record<string, (news: string) => Promise<void>>;
+  const tell = (news: string): void => void scope[binding]?.(news).catch(() => undefined);
+  if (window === top) tell('document');
+  for (const type of ['pointerdown', 'keydown', 'beforeinput']) {
+    addEventListener(type, () => tell('input'), { capture: true, once: true });
+  }
+}
+
+/** The browser fetches what these rules name without asking DevTools, and a link to /logout may be among it. */
+export function removeSpeculationRules(): void {
+  new MutationObserver(() => {
+    for (const script of document.querySelectorAll('script[type="speculationrules" i]')) script.remove();
+  }).observe(document, { childList: true, subtree: true });
+}
+
 /** Answers what would otherwise wait for a person, and says what was asked. */
 export function answerNativePrompts(binding: string): void {
-  const scope = window as unknown as Record<string, (what?: string) => Promise<void>>;
-  const tell = (what?: string): void => void scope[binding]?.(what).catch(() => undefined);
-  if (window === top) tell();
+  const scope = window as unknown as Record<string, (news: string, what: string) => Promise<void>>;
+  const tell = (what: string): void => void scope[binding]?.('asked', what).catch(() => undefined);
 
   window.print = () => {
     tell('print');

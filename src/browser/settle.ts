@@ -8,6 +8,10 @@ const QUIET_MS = 25;
 /** How long a page may go on changing, and how long in all where it waits for the network. */
 const RESTLESS_MS = 1000;
 const LIMIT_MS = 3000;
+/** A fetch whose body the page streams or never reads is not reported as finished. */
+const BODY_MS = 200;
+/** A URL that is asked for more often than this during one wait is being polled. */
+const MAX_REPEATS = 2;
 
 /** Runs in the page. Inline styles are left out, as scripts animate by them. */
 function quietInPage(quietMs: number, limitMs: number, shortMs: number): Promise<boolean> {
@@ -33,42 +37,52 @@ function quietInPage(quietMs: number, limitMs: number, shortMs: number): Promise
   });
 }
 
+const isFetch = (request: Request): boolean => /^(fetch|xhr)$/.test(request.resourceType());
+
 /** Follows one page's requests, to tell when it has finished answering an action. */
 export class Settler {
-  readonly #inFlight = new Map<Request, number>();
+  /** Each open request, and until when it is worth waiting for. After that it is a long poll or a stream. */
+  readonly #awaited = new Map<Request, number>();
   #lastEventAt = 0;
+  #repeats?: Map<string, number>;
 
   constructor(
     private readonly page: Page,
     isOwn: (url: string) => boolean,
   ) {
     page.on('request', (request) => {
-      const type = request.resourceType();
-      if (!(isOwn(request.url()) ? /^(document|fetch|xhr|script|stylesheet)$/ : /^(script|stylesheet)$/).test(type))
-        return;
-      this.#inFlight.set(request, (this.#lastEventAt = performance.now()));
+      const shapesPage = isOwn(request.url()) ? /^(document|fetch|xhr|script|stylesheet)$/ : /^(script|stylesheet)$/;
+      if (!shapesPage.test(request.resourceType()) || this.#isPoll(request)) return;
+      this.#lastEventAt = performance.now();
+      this.#awaited.set(request, this.#lastEventAt + LIMIT_MS + QUIET_MS);
+    });
+    page.on('response', (response) => {
+      const request = response.request();
+      if (isFetch(request) && this.#awaited.has(request)) this.#awaited.set(request, performance.now() + BODY_MS);
     });
     const done = (request: Request): void => {
-      if (this.#inFlight.delete(request)) this.#lastEventAt = performance.now();
+      if (this.#awaited.delete(request)) this.#lastEventAt = performance.now();
     };
     page.on('requestfinished', done).on('requestfailed', done);
-    page.on('response', (response) => {
-      if (/event-stream|ndjson/.test(response.headers()['content-type'] ?? '')) done(response.request());
-    });
   }
 
   /** A request that its document left behind may never be reported as ended. */
   newDocument(): void {
-    for (const request of this.#inFlight.keys())
-      if (/^(fetch|xhr)$/.test(request.resourceType())) this.#inFlight.delete(request);
+    for (const request of this.#awaited.keys()) if (isFetch(request)) this.#awaited.delete(request);
   }
 
   async settle(session: TargetSession): Promise<boolean> {
+    this.#repeats = new Map();
+    return this.#waitForQuiet(session).finally(() => (this.#repeats = undefined));
+  }
+
+  async #waitForQuiet(session: TargetSession): Promise<boolean> {
     const deadline = performance.now() + LIMIT_MS;
     let patience = RESTLESS_MS;
     while (performance.now() < deadline && patience > 0 && !this.page.isClosed() && !session.hasDialog) {
       const start = performance.now();
-      if (this.#isWaiting(start)) {
+      for (const [request, until] of this.#awaited) if (until < start) this.#awaited.delete(request);
+      if (this.#awaited.size > 0) {
         await sleep(5);
         continue;
       }
@@ -82,8 +96,10 @@ export class Settler {
     return false;
   }
 
-  /** A request that has been open for longer than anyone would wait is a long poll. */
-  #isWaiting(now: number): boolean {
-    return [...this.#inFlight.values()].some((since) => now - since < LIMIT_MS + QUIET_MS);
+  #isPoll(request: Request): boolean {
+    const key = `${request.url()} ${request.postData()?.slice(0, 500)}`.replace(/\d{10,}/g, '');
+    const count = (this.#repeats?.get(key) ?? 0) + 1;
+    this.#repeats?.set(key, count);
+    return count > MAX_REPEATS;
   }
 }

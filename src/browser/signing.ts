@@ -30,7 +30,7 @@ const says = (pattern: RegExp, text: string): boolean =>
 
 /** The path without what says nothing: `/api/v2/auth/refresh` is `auth`, `refresh`. */
 const routeOf = ({ segments }: Outgoing): string[] =>
-  segments.map(squash).filter((word) => !/^(api|rest|v?\d)$/.test(word));
+  segments.map(squash).filter((word) => !/^(api|rest|v\d+)$/.test(word));
 
 const isFilled = ([, value]: Field): boolean => !/^(false|null|0|)$/.test(value);
 const rootFields = ({ operations }: Outgoing): string[] => operations.flatMap(({ fields }) => fields);

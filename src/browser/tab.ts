@@ -26,6 +26,16 @@ export class Tab {
     this.settler = new Settler(page, isOwn);
   }
 
+  /** Runs `prepare` before each `goto`, whoever calls it: Playwright MCP and the replayer hold the same page. */
+  beforeGoto(baseUrl: string, prepare: (url: string) => Promise<void>): void {
+    const { page } = this;
+    const goto = page.goto.bind(page);
+    page.goto = async (url, options) => {
+      await prepare(new URL(url, baseUrl).href);
+      return goto(url, options);
+    };
+  }
+
   async evaluate<T>(expression: string): Promise<T | undefined> {
     return (await this.targets.sessionOf(await this.id))?.evaluate<T>(expression);
   }

@@ -6,13 +6,22 @@ export type Source = 'cookie' | 'storage' | 'response';
 const MAX_DEPTH = 12;
 /** Keys that say nothing, so that the enclosing key's name counts. */
 const WRAPPERS = /^(v|value|valueEncoded|val|data|raw|current|o|a|\d+)$/;
+const STATES = /^(undefined|anonymous|authenticated|required|disabled|loggedin)$/i;
 const SCHEME = /^(?:Bearer|Basic|Token)\s+(\S+)$/i;
 
+/** Names such as `password` and `token` also head a translation, a mask or a state. */
+function couldBeToken(name: string, value: string, nested: boolean): boolean {
+  if (!/^[!-~]+$/.test(value) || !/[a-z\d]/i.test(value) || STATES.test(value)) return false;
+  if (nested)
+    return !isOrdinary(value) && (/\d/.test(value) || isOpaque(value) || (value.length >= 12 && !/pass/i.test(name)));
+  return !isOrdinary(value) || /^\w{8,}$/.test(value);
+}
+
 function isSecret(name: string, value: string, source: Source, nested: boolean): boolean {
-  if (isOrdinary(value)) return false;
-  if (/^eyJ[\w-]+\.[\w-]+\./.test(value) || namesToken(name)) return true;
+  if (/^eyJ[\w-]+\.[\w-]+\./.test(value)) return true;
+  if (namesToken(name)) return couldBeToken(name, value, nested || source === 'response');
   if (source === 'response') return namesSecret(name) && isOpaque(value) && !isUuid(value);
-  if (namesSecret(name)) return true;
+  if (namesSecret(name)) return couldBeToken(name, value, nested) && (source === 'cookie' || !isOrdinary(value));
   if (nested || namesData(name)) return false;
   return source === 'cookie' ? isOpaque(value, 12) : isOpaque(value, 20) && !isUuid(value);
 }

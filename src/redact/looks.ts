@@ -55,7 +55,7 @@ const SHAPES = [
   /\b(?<secret>(?:gh[pousr]_|github_pat_|glpat-|[sr]k_(?:live|test)_|xox[abprs]-|ops_ey)[\w-]{16,})/dg,
 ];
 const PARAMETER = /[?&#;](?<name>[\w.-]{1,60})=(?<secret>[\w.~+/%=|:-]{8,})/dg;
-const PAIR = /(?<![\w-])(?<name>[\w-]{3,60})["']?(?: ?[:=] ?| )["']?(?<secret>[\w.~+/-]{16,}=*)/dg;
+const PAIR = /(?<![\w-])(?<name>(?:API )?[\w-]{3,60})["']?(?: ?[:=] ?| is | )["']?(?<secret>[\w.~+/-]{16,}=*)/dg;
 
 const spanOf = (match: RegExpExecArray): [number, number] => match.indices!.groups!.secret!;
 
