@@ -1,6 +1,7 @@
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import { type Browser, chromium } from 'playwright';
 import { EnvironmentError, messageOf } from '../errors.js';
 import { findBrowser } from './find.js';
@@ -35,8 +36,8 @@ export async function launch(headed: boolean): Promise<Browser> {
       handleSIGHUP: false,
     });
   } catch (error) {
-    const message = messageOf(error);
-    const cause = /\[err\] (.+)/.exec(message)?.[1] ?? message.split('\n')[0];
+    const message = stripVTControlCharacters(messageOf(error));
+    const cause = [...message.matchAll(/\[err\] (?:\[.*?\] )?(.+)/g)].at(-1)?.[1] ?? message.split('\n')[0];
     const remedy = message.includes('EACCES')
       ? `Set TMPDIR to a folder from which programs may run, which ${tmpdir()} is not.`
       : `${headed ? 'A window needs a display and a full browser. ' : ''}Check that it runs by itself, or set QA_BROWSER to another.`;

@@ -112,7 +112,7 @@ test('a logout or a login never arrives, and the page stays where it was', async
   expect(logged('response').filter(({ status }) => status === 204)).toEqual([]);
 
   await page.goto('/eager', { waitUntil: 'networkidle' });
-  expect(app.lines().slice(-2)).toEqual(['GET /eager', 'GET /rules']);
+  expect(app.lines().filter((line) => /rules|logoff/.test(line))).toEqual(['GET /rules']);
 
   const tester = await open(app.url, { policy: { testsLogin: true } });
   await tester.page.goto('/bye');
