@@ -37,7 +37,9 @@ export async function launch(headed: boolean): Promise<Browser> {
     });
   } catch (error) {
     const message = stripVTControlCharacters(messageOf(error));
-    const cause = [...message.matchAll(/\[err\] (?:\[.*?\] )?(.+)/g)].at(-1)?.[1] ?? message.split('\n')[0];
+    const complaints = [...message.matchAll(/\[err\] (?:\[.*?\] )?(.+)/g)].map(([, line]) => line!);
+    // Chromium complains of a missing D-Bus on every start, good or bad.
+    const cause = complaints.findLast((line) => !/\bd?bus\b/i.test(line)) ?? message.split('\n')[0];
     const remedy = message.includes('EACCES')
       ? `Set TMPDIR to a folder from which programs may run, which ${tmpdir()} is not.`
       : `${headed ? 'A window needs a display and a full browser. ' : ''}Check that it runs by itself, or set QA_BROWSER to another.`;
