@@ -1,4 +1,3 @@
-import { appendFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { execa } from 'execa';
 import { endFamily, familyOf, type ProcessId, processInfo, signal } from './processes.js';
@@ -17,8 +16,8 @@ export interface Launch {
   cwd: string;
   env: NodeJS.ProcessEnv;
   input: string;
-  /** Where its processes are listed, for whoever has to end them if the supervisor cannot. */
-  pidsFile: string;
+  /** Told of each of its processes once. */
+  onProcesses: (processes: ProcessId[]) => void;
   onLine: (line: string) => void;
 }
 
@@ -37,7 +36,7 @@ export interface CodexProcess {
   end(now: boolean): void;
 }
 
-export function startCodex({ binary, args, cwd, env, input, pidsFile, onLine }: Launch): CodexProcess {
+export function startCodex({ binary, args, cwd, env, input, onProcesses, onLine }: Launch): CodexProcess {
   const child = execa('/bin/sh', ['-c', WITH_LIFELINE, 'codex', binary, ...args], {
     cwd,
     env,
@@ -56,11 +55,7 @@ export function startCodex({ binary, args, cwd, env, input, pidsFile, onLine }: 
   function note(processes: ProcessId[]): void {
     const fresh = processes.filter(({ pid, started }) => known.get(pid)?.started !== started);
     for (const { pid, started } of fresh) known.set(pid, { pid, started });
-    try {
-      appendFileSync(pidsFile, fresh.map(({ pid, started }) => `${pid} ${started}\n`).join(''));
-    } catch {
-      // A full disk must not keep the processes from being ended. The event log reports it.
-    }
+    onProcesses(fresh);
   }
   const noteFamily = (): void => note(familyOf([...known.values()]));
   const signalGroup = (name: NodeJS.Signals): void => {

@@ -4,7 +4,7 @@ import { codeOf } from '../errors.js';
 import { type Measurement, measureChanges } from './changes.js';
 import { checkClaims } from './claims.js';
 import type { Commit, FileChange, Job } from './job.js';
-import { type Outcome, outcomeOfError } from './outcome.js';
+import { type Outcome, outcomeOfError, stateAfter } from './outcome.js';
 import { parseReport, type Report } from './report.js';
 import { saveJob } from './save.js';
 import { turnFile } from './store.js';
@@ -60,7 +60,7 @@ export async function concludeTurn(job: Job, tally: Tally, given: Outcome, ended
 
   const settle = ({ ending, reason, fault }: Outcome): void => {
     Object.assign(turn, { ending, reason, seconds });
-    job.state = ending === 'completed' ? 'done' : ending === 'stopped' ? 'stopped' : 'failed';
+    job.state = stateAfter(ending);
     job.failureReason = job.state === 'failed' ? reason : undefined;
     job.fault = fault;
   };

@@ -34,13 +34,13 @@ export async function listJobs(onProblem?: (problem: QaError) => void): Promise<
   return jobs.sort((a, b) => (a.createdAt < b.createdAt ? 1 : -1));
 }
 
-/** Waits until the job has no turn running, or the time is up, and gives it as it then is. */
-export async function waitForJob(id: string, timeoutMs = Infinity): Promise<Job> {
+/** Waits until the job has no turn running, or `turn` is over, or the time is up, and gives the job as it then is. */
+export async function waitForJob(id: string, timeoutMs = Infinity, turn = Infinity): Promise<Job> {
   const began = Date.now();
   for (;;) {
     const job = await readJob(id);
     const waited = Date.now() - began;
-    if (!isActive(job) || waited >= timeoutMs) return job;
+    if (!isActive(job) || job.turns.length > turn || waited >= timeoutMs) return job;
     await new Promise((resolve) => setTimeout(resolve, waited < 10_000 ? POLL_MS : 5 * POLL_MS));
   }
 }

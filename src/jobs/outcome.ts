@@ -1,7 +1,7 @@
 import { DISK_FULL, type Fault, faultOf } from '../codex/faults.js';
 import { codeOf, messageOf, QaError } from '../errors.js';
 import type { Exit } from './codex-process.js';
-import type { Ending } from './job.js';
+import type { Ending, State } from './job.js';
 import type { Tally } from './tally.js';
 
 export interface Outcome {
@@ -13,6 +13,10 @@ export interface Outcome {
 }
 
 export const STOPPED: Outcome = { ending: 'stopped', reason: 'stopped on request' };
+
+export function stateAfter(ending: Ending): State {
+  return ending === 'completed' ? 'done' : ending === 'stopped' ? 'stopped' : 'failed';
+}
 
 /** How Codex itself closed the turn, if it did. */
 export function closingOf(tally: Tally): Outcome | undefined {

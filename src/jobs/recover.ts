@@ -8,19 +8,11 @@ import { isActive, type Job } from './job.js';
 import { leaseHolder, releaseLease, takeLease } from './lease.js';
 import { readTurnEvents } from './logs.js';
 import { closingOf, type Outcome, STOPPED } from './outcome.js';
-import { endFamily } from './processes.js';
-import { readIfThere, readSaved, turnFile } from './store.js';
+import { readSaved, turnFile } from './store.js';
+import { endTurnProcesses } from './strays.js';
 import { Tally } from './tally.js';
 
 const DIED: Outcome = { ending: 'crashed', reason: 'supervisor died' };
-
-/** Ends whatever is left of the processes of the job's latest turn. */
-export async function endTurnProcesses(job: Job): Promise<void> {
-  const listed = readIfThere(turnFile(job.shortId, job.turns.length, 'pids')) ?? '';
-  await endFamily(
-    [...listed.matchAll(/^(\d+) (.+)$/gm)].map(([, pid, started = '']) => ({ pid: Number(pid), started })),
-  );
-}
 
 /** Concludes the turn of a supervisor that died, from its events: a turn that Codex had finished keeps its result. */
 export async function recoverJob(id: string): Promise<Job> {

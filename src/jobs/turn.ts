@@ -13,10 +13,17 @@ import { closingOf, type Outcome, outcomeOfError, outcomeOfExit, STOPPED } from 
 import { reportJsonSchema } from './report.js';
 import { saveJob } from './save.js';
 import { turnFile } from './store.js';
+import { noteTurnProcesses } from './strays.js';
 import { Tally } from './tally.js';
 import { type Limits, startWatchdog, stopRequested } from './watchdog.js';
 
 export type { TurnResult };
+
+/** A browser that lives for one turn, and knows the secrets of its login. */
+export interface ServedBrowser extends BrowserAccess {
+  redact: Redact;
+  close(): Promise<void>;
+}
 
 export interface TurnOptions {
   /** Ends the turn as `stopped`. */
@@ -27,6 +34,8 @@ export interface TurnOptions {
   model?: string;
   effort?: string;
   browser?: BrowserAccess;
+  /** In place of `browser` and `redact`. It is closed before the turn counts as ended. */
+  serveBrowser?: () => Promise<ServedBrowser>;
   /** Variables to keep from Codex, beyond those that look secret. */
   withhold?: string[];
   /** Applied to all that the turn stores and returns. */
@@ -50,12 +59,23 @@ export async function runTurn(job: Job, prompt: string, options: TurnOptions = {
 
 /** Runs a turn whose lease this process holds, and releases it. */
 export async function superviseTurn(job: Job, prompt: string, options: TurnOptions): Promise<TurnResult> {
-  const { browser, redact: theirs = (text) => text } = options;
-  const redact: Redact = (text) => theirs(browser ? text.replaceAll(browser.token, '[token]') : text);
   const tally = new Tally();
+  let served: ServedBrowser | undefined;
+  const redact: Redact = (text) => {
+    const token = (served ?? options.browser)?.token;
+    const cleaned = token ? text.replaceAll(token, '[token]') : text;
+    return (served?.redact ?? options.redact)?.(cleaned) ?? cleaned;
+  };
+  const play = async (): Promise<Outcome> => {
+    served = await options.serveBrowser?.();
+    return drive(job, prompt, { ...options, browser: served ?? options.browser, redact }, tally);
+  };
   try {
-    const outcome = await drive(job, prompt, { ...options, redact }, tally).catch(outcomeOfError);
-    return await concludeTurn(job, tally, { ...outcome, reason: redact(outcome.reason) });
+    const outcome = await play().catch(outcomeOfError);
+    const endedAt = Date.now();
+    // A browser that will not close does not change how the turn went.
+    await served?.close().catch(() => {});
+    return await concludeTurn(job, tally, { ...outcome, reason: redact(outcome.reason) }, endedAt);
   } finally {
     releaseLease(job.shortId);
   }
@@ -112,7 +132,7 @@ async function drive(
     cwd: settings.cwd,
     env,
     input: prompt,
-    pidsFile: file('pids'),
+    onProcesses: (processes) => noteTurnProcesses(job, processes),
     onLine(line) {
       try {
         onLine(line);

@@ -1,0 +1,40 @@
+import { interactiveArguments } from '../codex/arguments.js';
+import { claimIdleJob } from './claim.js';
+import { requireContinuable } from './continuable.js';
+import { invocationOf } from './invocation.js';
+import type { Job } from './job.js';
+import { releaseLease } from './lease.js';
+import { stateAfter } from './outcome.js';
+import { saveJob } from './save.js';
+
+export interface Takeover {
+  job: Job;
+  /** Interactive Codex on the job's thread, in the job's sandbox. */
+  command: [string, ...string[]];
+  env: NodeJS.ProcessEnv;
+}
+
+/** Gives a job's thread to a person. No turn runs until it is handed back. */
+export async function takeOver(id: string): Promise<Takeover> {
+  const job = await claimIdleJob(id);
+  try {
+    const threadId = requireContinuable(job);
+    const { binary, settings, env } = await invocationOf(job, {});
+    job.state = 'takenOver';
+    saveJob(job);
+    return { job, command: [binary, ...interactiveArguments(settings, threadId)], env };
+  } finally {
+    releaseLease(id);
+  }
+}
+
+export async function handBack(id: string): Promise<Job> {
+  const job = await claimIdleJob(id);
+  try {
+    job.state = stateAfter(job.turns.at(-1)?.ending ?? 'stopped');
+    saveJob(job);
+    return job;
+  } finally {
+    releaseLease(id);
+  }
+}
