@@ -23,10 +23,15 @@ export function briefFor(scene: Scene, purpose: Brief['purpose'], avoid: string[
 
 /** The elements that a locator means: the visible ones, if it has any. */
 export async function elementsOf(locator: Locator): Promise<{ count: number; element?: ElementHandle }> {
-  const shown = await locator.evaluateAll((all) => all.map((one) => __qa.isVisible(one)));
-  const count = shown.filter(Boolean).length || shown.length;
-  if (count !== 1) return { count };
-  const [element] = await (shown.length === 1 ? locator : locator.nth(shown.indexOf(true))).elementHandles();
+  let one = locator;
+  // A ref matches one at most, which is as well: `evaluateAll` does not know refs.
+  if ((await locator.count()) > 1) {
+    const shown = await locator.evaluateAll((all) => all.map((each) => __qa.isVisible(each)));
+    const count = shown.filter(Boolean).length || shown.length;
+    if (count !== 1) return { count };
+    one = locator.nth(shown.indexOf(true));
+  }
+  const [element] = await one.elementHandles();
   return { count: element ? 1 : 0, element };
 }
 

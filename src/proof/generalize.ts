@@ -41,7 +41,7 @@ export function generalizeTemplate(template: string, variables: Variables): stri
   let stored = '';
   let done = 0;
   for (const match of template.matchAll(PLACEHOLDER)) {
-    if (match[1] || !Object.hasOwn(variables, match[2]!)) continue;
+    if (!match[1] && !Object.hasOwn(variables, match[2]!)) continue;
     stored += generalize(template.slice(done, match.index), variables) + match[0];
     done = match.index + match[0].length;
   }

@@ -16,6 +16,8 @@ const stepEntrySchema = z.strictObject({
   step: stepSchema,
   /** A write reached the app. */
   wrote: z.boolean().optional(),
+  /** The guard stopped something that the step set off. With no guard, it would happen. */
+  refused: z.boolean().optional(),
   /** Cookies or web storage changed, so later pages may depend on the step. */
   stored: z.boolean().optional(),
   learns: z.record(z.string(), sourceSchema).optional(),

@@ -142,8 +142,10 @@ export class Recorder {
   /** Writes belong to the latest step, also those that come after it settled, such as an autosave. */
   #noteWrites(upTo: number): void {
     const latest = this.entries.findLast((entry) => 'step' in entry);
-    const wrote = this.stage.host.log.slice(this.#logIndex, upTo).some(({ type }) => type === 'write');
-    if (latest && wrote) latest.wrote = true;
+    for (const one of latest ? this.stage.host.log.slice(this.#logIndex, upTo) : []) {
+      if (one.type === 'write') latest!.wrote = true;
+      if (one.type === 'refusal' && !one.harmless) latest!.refused = true;
+    }
     this.#logIndex = Math.max(this.#logIndex, upTo);
   }
 
@@ -163,7 +165,9 @@ export class Recorder {
     const { stage } = this;
     if (stage.dialog) return false;
     const storage = stage.page
-      .evaluate(() => JSON.stringify([{ ...localStorage }, { ...sessionStorage }]))
+      .evaluate(() =>
+        JSON.stringify([localStorage, sessionStorage].map((one) => Object.entries(one).map(String).sort())),
+      )
       .catch(() => '');
     const state = await stage.ask(Promise.all([stage.host.context.cookies(), storage])).catch(() => undefined);
     if (!state) return false;

@@ -2,11 +2,11 @@ import type { Part } from '../target.js';
 
 export interface Names {
   /** Ways to tell an element by what is its own, best first. `byText`: its own words may be used. */
-  handlesOf(element: Element, byText: boolean): Part[];
+  handlesOf: (element: Element, byText: boolean) => Part[];
   /** Ways to tell it by its sort, which need a scope. */
-  sortsOf(element: Element): Part[];
+  sortsOf: (element: Element) => Part[];
   /** Whether an id or class looks as if a person wrote it, and says nothing of the element's state. */
-  isStable(token: string): boolean;
+  isStable: (token: string) => boolean;
 }
 
 export function names(): Names {

@@ -2,10 +2,10 @@
 
 export interface Sight {
   /** The element and those around it, innermost first, through shadow roots. */
-  lineage(element: Element): Element[];
-  isVisible(element: Element): boolean;
+  lineage: (element: Element) => Element[];
+  isVisible: (element: Element) => boolean;
   /** What a person can read: a line for each block. `styled` applies CSS text-transform. */
-  textOf(element: Element, styled?: boolean): string;
+  textOf: (element: Element, styled?: boolean) => string;
 }
 
 export function sight(): Sight {

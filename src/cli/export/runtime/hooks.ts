@@ -1,0 +1,45 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { text } from 'node:stream/consumers';
+import type { Variables } from '../../../proof/variables.js';
+
+export interface HookPlace {
+  root: string;
+  env: Record<string, string | undefined>;
+  seconds: number;
+}
+
+/** The JSON object that ends the output, on one line or several. */
+function variablesIn(stdout: string): Variables {
+  for (const { index } of [...stdout.matchAll(/^\{/gm)].reverse()) {
+    try {
+      const printed = Object.entries(JSON.parse(stdout.slice(index, stdout.lastIndexOf('}') + 1)) as object);
+      return Object.fromEntries(
+        printed.map(([name, value]) => [name, typeof value === 'string' ? value : JSON.stringify(value)]),
+      );
+    } catch {
+      // Ordinary output that happens to start with a brace.
+    }
+  }
+  return {};
+}
+
+/** Runs a ticket's setup or teardown, and gives the variables that it printed. */
+export async function runHook(
+  command: string,
+  variables: Variables,
+  { root, env, seconds }: HookPlace,
+): Promise<Variables> {
+  const child = spawn(command, {
+    shell: true,
+    detached: true,
+    cwd: root,
+    stdio: ['ignore', 'pipe', 'inherit'],
+    env: { ...process.env, ...env, QA_VARIABLES: JSON.stringify(variables) },
+  });
+  const stdout = text(child.stdout);
+  const timer = setTimeout(() => process.kill(-child.pid!, 'SIGKILL'), seconds * 1000);
+  const [code] = (await once(child, 'close').finally(() => clearTimeout(timer))) as [number | null];
+  if (code === 0) return variablesIn(await stdout);
+  throw new Error(`\`${command}\` ${code === null ? `did not end within ${seconds} s` : `exited with ${code}`}.`);
+}

@@ -1,0 +1,182 @@
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import type { IncomingHttpHeaders } from 'node:http';
+import path from 'node:path';
+import { execa } from 'execa';
+import { expect, test } from 'vitest';
+import { resolveEmulation } from '../../src/browser/emulation.js';
+import { findBrowser } from '../../src/browser/find.js';
+import { fingerprint } from '../../src/project/fingerprint.js';
+import { loadPlan } from '../../src/project/load.js';
+import { checkRequestSchema } from '../../src/proof/check.js';
+import type { Entry } from '../../src/proof/journal.js';
+import { readRecording, writeRecording } from '../../src/proof/recording.js';
+import { prune } from '../../src/proof/replay.js';
+import { qa } from '../support/cli.js';
+import { REPO, scratch } from '../support/scratch.js';
+import { bench, serve } from './bench.js';
+import { checkEveryKind, everyKind } from './every-kind.js';
+
+const { live, again } = bench();
+
+const ticket = (criteria: string[], front = '') =>
+  `${front && `---\n${front}\n---\n`}# A ticket\n\n## Acceptance criteria\n${criteria.map((text) => `- ${text}\n`).join('')}`;
+
+async function record(root: string, id: string, entries: Entry[], title?: string) {
+  const found = (await loadPlan(root, { targets: [id] })).tickets[0]!;
+  const file = path.join(root, '.qa/recordings', `${id}.json`);
+  await writeRecording(file, {
+    version: 1,
+    ticket: id,
+    title: title ?? found.title,
+    fingerprint: fingerprint(found),
+    emulation: resolveEmulation(found.browser),
+    criteria: found.criteria.map((text) => ({ text, verdict: 'pass' })),
+    entries,
+  });
+  return file;
+}
+
+/** Runs Playwright Test, and gives each spec's title and the outcome of each of its criteria. */
+async function playwright(args: string[], env: Record<string, string>) {
+  const cli = path.join(REPO, 'node_modules/@playwright/test/cli.js');
+  const { stdout, stderr } = await execa(
+    process.execPath,
+    [cli, 'test', '--reporter=json', '--output', scratch(), ...args],
+    {
+      cwd: REPO,
+      reject: false,
+      env: { QA_BROWSER: findBrowser(), ...env },
+    },
+  );
+  const report = JSON.parse(stdout || JSON.stringify({ errors: [stderr] }));
+  expect(report.errors).toEqual([]);
+  return report.suites
+    .flatMap((suite) => suite.specs)
+    .map(({ title, tests }) => {
+      const { steps = [], errors } = tests[0].results[0];
+      const outcomes = steps.map(({ error }) =>
+        error ? /Received: .*?(fail|blocked)/.exec(error.message)?.[1] : 'pass',
+      );
+      return { title, outcomes, errors: errors.map(({ message }) => message) };
+    });
+}
+
+test('every kind holds on a working page and fails on a broken one: live, in a replay and exported', async () => {
+  const [working, broken] = [await serve(everyKind(false)), await serve(everyKind(true))];
+  const agent = await live(working.url, { checkMs: 5000 });
+  const results = await checkEveryKind(agent);
+  expect(results.filter(({ result }) => result.outcome !== 'held' || result.vacuous)).toEqual([]);
+  expect(new Set(results.map(({ check }) => check.kind))).toEqual(new Set(checkRequestSchema.shape.kind.options));
+  const all = (outcome: string) => results.map(() => outcome);
+
+  const root = scratch({
+    '.qa/config.yaml': `baseUrl: ${working.url}\ntimeouts: { check: 5, action: 20 }\n`,
+    '.qa/tickets/ALL.md': ticket(results.map(({ check }, at) => `The ${check.kind} is right, no. ${at}`)),
+  });
+  const file = await record(root, 'ALL', prune(agent.entries));
+  const { entries } = (await readRecording(file))!;
+  expect(readFileSync(file, 'utf8')).not.toContain('127.0.0.1');
+
+  expect((await again(working.url, entries, { checkMs: 5000 })).outcomes).toEqual(all('pass'));
+  const failing = await again(broken.url, entries, { checkMs: 100 });
+  expect([...failing.criteria.values()].filter(({ outcome }) => outcome !== 'fail')).toEqual([]);
+  expect(failing.criteria.get(4)!.checks[0]!.found).toBe('not there; nearest: "13 items"');
+  expect(failing.criteria.get(5)!.checks[0]).toMatchObject({ expected: '"Paid"', found: '"Open"' });
+
+  expect((await qa(['export'], { cwd: root })).stdout).toContain('Wrote 1 spec to .qa/export');
+  const out = path.join(root, '.qa/export');
+  const spec = readFileSync(path.join(out, 'ALL.spec.ts'), 'utf8');
+  expect(spec).toContain("await qa.click((page) => page.getByRole('button', { name: 'Save', exact: true }));");
+  expect(spec).not.toContain('127.0.0.1');
+  const sources = readdirSync(out, { recursive: true, encoding: 'utf8' }).filter((name) => /\.[jt]s$/.test(name));
+  const imports = sources.flatMap((name) => [
+    ...readFileSync(path.join(out, name), 'utf8').matchAll(/^import .*'(.+)';$/gm),
+  ]);
+  expect(imports.map(([, name]) => name!).filter((name) => !/^(\.|node:|@playwright\/test$)/.test(name))).toEqual([]);
+  expect(await playwright(['-c', out], {})).toMatchObject([{ errors: [], outcomes: all('pass') }]);
+
+  writeFileSync(path.join(root, '.qa/config.yaml'), `baseUrl: ${working.url}\ntimeouts: { check: 0.1, action: 20 }\n`);
+  await qa(['export'], { cwd: root });
+  const env = { QA_EXPORT_DIR: out, QA_BASE_URL: broken.url };
+  expect(await playwright(['--project=exported'], env)).toMatchObject([{ outcomes: all('fail') }]);
+});
+
+test('a spec signs in, sends secrets to the app alone, runs its hooks and keeps text as text', async () => {
+  const abroad: IncomingHttpHeaders[] = [];
+  const foreign = await serve({ '*': (request) => (abroad.push(request.headers), 'picture') });
+  const odd = `it's "\${process.exit(9)}" \\ \`*/ {{unique}}`;
+  const app = await serve({
+    '/away': (_request, response) => void response.writeHead(302, { location: foreign.url }).end(),
+    '*': ({ headers, url }, response) => {
+      if (headers.authorization !== `Basic ${btoa('staging:basic-s3cret')}` || headers['x-pass'] !== 'header-s3cret') {
+        return void response.writeHead(401, { 'www-authenticate': 'Basic' }).end();
+      }
+      return `<h1>${headers.cookie === 'sid=cookie-s3cret' ? 'Signed in' : 'Log in'}</h1><p>${url}</p><button>${odd}</button>
+        <img src="/away"><script>document.write([sessionStorage.token, navigator.language, innerWidth].join(' '))</script>`;
+    },
+  });
+  const cookie = { name: 'sid', value: 'cookie-s3cret', domain: '127.0.0.1', path: '/', expires: -1, sameSite: 'Lax' };
+  const state = { cookies: [cookie], origins: [], sessionStorage: { [app.url]: { token: 'seeded' } } };
+  const root = scratch({
+    'package.json': '{ "type": "commonjs" }',
+    'seed.js': `console.log('seeding'); console.log(JSON.stringify({ orderId: 7, state: process.env.QA_STORAGE_STATE }))`,
+    '.qa/auth/admin.storageState.json': JSON.stringify(state),
+    '.qa/config.yaml': `baseUrl: ${app.url}
+timeouts: { action: 20 }
+basicAuth: { username: staging, password: op://QA/Staging/password }
+headers: { X-Pass: env:STAGING_PASS }
+roles:
+  admin: { username: a, password: env:PASSWORD, login: { url: /login }, signedIn: { url: /account, text: Signed in } }`,
+    '.qa/tickets/A.md': ticket(
+      ['It works'],
+      'changes: [An order]\nsetup: node seed.js\nteardown: echo "$QA_BASE_URL" > torn-down',
+    ),
+    '.qa/tickets/B.md': ticket(['On a phone'], 'browser: { viewport: { width: 400, height: 700 }, locale: de-DE }'),
+    '.qa/tickets/CHANGES.md': ticket(['It changes'], 'changes: [An order]'),
+    '.qa/tickets/EDITED.md': ticket(['Before']),
+    '.qa/tickets/REFUSED.md': ticket(['Read-only']),
+    '.qa/tickets/NEW.md': ticket(['New']),
+  });
+  const text = (expected: string): Entry => ({ check: { criterion: 1, kind: 'text', expected } });
+  const home: Entry = { step: { action: 'goto', url: '/' } };
+  const name = odd.replace('{{', '{{!');
+  const steps: Entry[] = [
+    { step: { action: 'goto', url: '/orders/{{orderId}}' } },
+    { step: { action: 'click', target: [{ role: 'button', name }] } },
+  ];
+  await record(
+    root,
+    'A',
+    [...steps, text('Signed in'), text('/orders/7'), text('seeded'), text(name)],
+    `${odd}\n\u2028`,
+  );
+  await record(root, 'B', [home, text('de-DE 400')]);
+  for (const id of ['CHANGES', 'EDITED']) await record(root, id, [home, text('x')]);
+  await record(root, 'REFUSED', [{ ...home, refused: true }, text('x')]);
+  writeFileSync(path.join(root, '.qa/tickets/EDITED.md'), ticket(['After']));
+
+  const exported = JSON.parse((await qa(['export', '--out', 'e2e', '--json'], { cwd: root })).stdout);
+  expect(exported.variables).toEqual(['QA_BASIC_AUTH_PASSWORD', 'STAGING_PASS']);
+  expect(Object.fromEntries(exported.skipped.map(({ ticket: id, reason }) => [id, reason]))).toEqual({
+    CHANGES: expect.stringContaining('no `setup`'),
+    EDITED: expect.stringContaining('edited'),
+    NEW: expect.stringContaining('no recording'),
+    REFUSED: expect.stringContaining('guard refused'),
+  });
+  const env = { QA_BASIC_AUTH_PASSWORD: 'basic-s3cret', STAGING_PASS: 'header-s3cret' };
+  expect(await playwright(['-c', path.join(root, 'e2e')], env)).toEqual([
+    { title: `A: ${odd}\n\u2028`, errors: [], outcomes: ['pass'] },
+    { title: 'B: A ticket', errors: [], outcomes: ['pass'] },
+  ]);
+  expect(readFileSync(path.join(root, 'torn-down'), 'utf8').trim()).toBe(app.url);
+  expect(abroad.length).toBeGreaterThan(0);
+  expect(abroad.filter((headers) => headers.authorization ?? headers['x-pass'])).toEqual([]);
+
+  // A spec that a person took over stays, and one that is out of date goes.
+  writeFileSync(path.join(root, 'e2e/A.spec.ts'), '// mine');
+  writeFileSync(path.join(root, '.qa/tickets/B.md'), ticket(['Edited']));
+  const second = await qa(['export', '--out', 'e2e'], { cwd: root });
+  expect([second.exitCode, second.stderr]).toEqual([1, expect.stringContaining('e2e/A.spec.ts is your own')]);
+  expect(readFileSync(path.join(root, 'e2e/A.spec.ts'), 'utf8')).toBe('// mine');
+  expect(existsSync(path.join(root, 'e2e/B.spec.ts'))).toBe(false);
+});
