@@ -7,6 +7,7 @@ import type { Setting } from './setting.js';
 
 const MESSAGES =
   '[role=alert], [aria-live=assertive], [class*=error i], [id*=error i], [class*=danger], [class*=invalid-feedback], [class*=negative]';
+const LONGEST = 300;
 
 /** Collects what the app says against a login. A toast may be gone by the time the login is given up. */
 export class Complaints {
@@ -27,7 +28,8 @@ export class Complaints {
 
   async listen(page: Page): Promise<void> {
     const lines = (await candidates(page)).filter((line) => !this.before.has(line));
-    if (lines.length > 0) this.heard = [...new Set(lines)].slice(0, 3);
+    const worded = lines.filter((line) => COMPLAINT.test(line));
+    if (lines.length > 0) this.heard = [...new Set(worded.length > 0 ? worded : lines)].slice(0, 3);
   }
 
   forget(): void {
@@ -40,22 +42,14 @@ export class Complaints {
 }
 
 async function candidates(page: Page): Promise<string[]> {
-  const linesOf = async (selector: string): Promise<string[]> => {
-    const frames = page.frames().filter((frame) => frame.url());
-    const texts = frames.map((frame) =>
-      frame
-        .locator(selector)
-        .filter({ visible: true })
-        .allInnerTexts()
-        .catch(() => []),
-    );
-    // A longer text with such a class is a field's wrapper or the whole page.
-    const short = (await Promise.all(texts)).flat().filter((text) => selector === 'body' || text.length < 300);
-    return short.flatMap((text) => text.split('\n').map((line) => line.trim())).filter(Boolean);
-  };
-  const marked = await linesOf(MESSAGES);
-  const worded = [...marked, ...(await linesOf('body'))].filter((line) => line.length < 300 && COMPLAINT.test(line));
-  return worded.length > 0 ? worded : marked;
+  const frames = page.frames().filter((frame) => frame.url());
+  const textsOf = async (selector: string): Promise<string[]> =>
+    (await Promise.all(frames.map((frame) => frame.locator(selector).allInnerTexts().catch(() => [])))).flat();
+  const linesOf = (texts: string[]): string[] =>
+    texts.flatMap((text) => text.split('\n').map((line) => line.trim())).filter((line) => line && line.length < LONGEST);
+  // A longer text with such a class is a wrapper, or the whole page.
+  const marked = linesOf((await textsOf(`${MESSAGES} >> visible=true`)).filter((text) => text.length < LONGEST));
+  return [...marked, ...linesOf(await textsOf('body')).filter((line) => COMPLAINT.test(line))];
 }
 
 /** Saves a picture of the page with every field masked, and gives its path from the project's root. */

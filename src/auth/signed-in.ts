@@ -105,7 +105,7 @@ async function watch(
   let since = Date.now();
   while (!page.isClosed() && !guarded.lost.aborted) {
     // Settled first, as a page may show a remembered name before the server has turned its token down.
-    await guarded.settle(page);
+    await settleOrSteady(guarded, page, traffic, signedIn);
     if (traffic.status >= 500 || traffic.status === 429)
       return { status: 'unreachable', seen: `answers ${traffic.status}` };
     if (await showsMarker(page, signedIn)) return { status: 'alive', seen: `shows ${describeMarker(signedIn)}` };
@@ -132,6 +132,14 @@ async function watch(
     await sleep(100);
   }
   return { status: 'unreachable', seen: 'could not be seen, as the browser was closed' };
+}
+
+/** Some pages never fall quiet. For those it is enough that the marker stays while no answer is awaited. */
+async function settleOrSteady(guarded: Guarded, page: Page, traffic: Traffic, signedIn: SignedIn): Promise<void> {
+  const settled = guarded.settle(page).then(() => true);
+  let steadyLooks = 0;
+  while (steadyLooks < 3 && !(await Promise.race([settled, sleep(200, false)])))
+    steadyLooks = !traffic.awaitsData && (await showsMarker(page, signedIn)) ? steadyLooks + 1 : 0;
 }
 
 const firstLine = (error: unknown): string =>

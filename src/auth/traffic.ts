@@ -1,6 +1,8 @@
 import type { Page, Request, Response } from 'playwright';
 
 const CARRIES_CONTENT = new Set(['document', 'script', 'xhr', 'fetch']);
+/** The script of a shared worker is never reported as loaded. */
+const SCRIPT_MS = 5000;
 
 /** Watches what a page asks of the app, to tell a page that is slow or broken from one that has had its answer. */
 export class Traffic {
@@ -12,7 +14,7 @@ export class Traffic {
   unauthorized = false;
   /** The URLs that the main frame set out for, redirects included. */
   readonly route: string[] = [];
-  private readonly pending = new Set<Request>();
+  private readonly pending = new Map<Request, number>();
   readonly stop: () => void;
 
   constructor(page: Page, counts: (url: string) => boolean) {
@@ -20,14 +22,14 @@ export class Traffic {
     const isMain = (request: Request): boolean => request.isNavigationRequest() && request.frame() === page.mainFrame();
     const started = (request: Request): void => {
       if (isMain(request)) this.route.push(request.url());
-      if (matters(request)) this.pending.add(request);
+      if (matters(request)) this.pending.set(request, Date.now());
     };
     const answered = (response: Response): void => {
       const [request, status] = [response.request(), response.status()];
       if (isMain(request)) {
         this.status = status;
         // What the previous document had asked for is never answered.
-        for (const other of this.pending) if (other !== request) this.pending.delete(other);
+        for (const other of this.pending.keys()) if (other !== request) this.pending.delete(other);
       }
       if (!matters(request)) return;
       // A page need not read the body of an error, and then the request never finishes.
@@ -50,8 +52,14 @@ export class Traffic {
 
   /** The URL of a request that has no answer yet. */
   get awaited(): string | undefined {
-    const [request] = this.pending;
+    const [request] =
+      [...this.pending].find(([each, since]) => each.resourceType() !== 'script' || Date.now() - since < SCRIPT_MS) ?? [];
     return request && pathOf(request);
+  }
+
+  /** Whether an answer is still to come that could turn the login down. */
+  get awaitsData(): boolean {
+    return [...this.pending.keys()].some((request) => request.resourceType() !== 'script');
   }
 }
 

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from 'playwright';
 import { LOG_OUT } from '../auth/form/wording.js';
 import type { Guarded } from '../browser/guarded.js';
@@ -6,6 +7,12 @@ const MOST_PAGES = 5;
 /** A link is a GET, which the guard lets through, so one that sounds like an action is not followed. */
 const ACTION =
   /delete|remove|destroy|purge|clear|reset|cancel|archive|approve|toggle|enable|disable|mark|subscribe|revoke|switch|sync|start|stop|run|send|edit|new|create|add|export|download|lösch|entfern/i;
+
+/** Waits for a heavy page to finish starting, and for what it sends a moment later, such as its saved layout. */
+export async function linger(guarded: Guarded, page: Page): Promise<void> {
+  for (let round = 0; round < 4 && !(await guarded.settle(page)); round++);
+  await sleep(1000);
+}
 
 /** Opens a few pages of the app's own navigation, so that the guard sees what they send. */
 export async function browse(guarded: Guarded, page: Page): Promise<void> {

@@ -8,7 +8,7 @@ import { withContext, type Setting } from '../auth/setting.js';
 import { checkSignedIn, showsMarker, type SignedIn } from '../auth/signed-in.js';
 import type { SavedState } from '../browser/guarded.js';
 import { EnvironmentError } from '../errors.js';
-import { browse, refusedRules } from './browse.js';
+import { browse, linger, refusedRules } from './browse.js';
 import { candidateMarkers, lookAt, type Marker, type Sights } from './markers.js';
 
 export interface Findings {
@@ -45,7 +45,7 @@ export function explorePublic(setting: Setting): Promise<Findings> {
         `${baseUrl} ${response ? `answers ${response.status()}` : 'leads to another site'}, so it is not public.`,
         'Name its login with --item, or with --username and --password. For HTTP basic auth, see qa init --help.',
       );
-    await guarded.settle(page);
+    await linger(guarded, page);
     const showsLogin = Boolean(findLoginForm(await survey(page))?.password);
     const [url, sights] = [placeOf(page.url()), await lookAt(page)];
     await browse(guarded, page);
@@ -133,6 +133,7 @@ async function tryMarkers(
     const needed = held ? [] : refusedRules(guarded);
     const [marker] = held ? [held] : needed.length > 0 ? await shownOn(first, url, markers) : [];
     if (!marker) return undefined;
+    await linger(guarded, page);
     const sights = await lookAt(held ? page : first);
     await browse(guarded, page);
     return { url, sights, signedIn: { url, ...marker }, rules: refusedRules(guarded), needed };
