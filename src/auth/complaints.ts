@@ -44,9 +44,20 @@ export class Complaints {
 async function candidates(page: Page): Promise<string[]> {
   const frames = page.frames().filter((frame) => frame.url());
   const textsOf = async (selector: string): Promise<string[]> =>
-    (await Promise.all(frames.map((frame) => frame.locator(selector).allInnerTexts().catch(() => [])))).flat();
+    (
+      await Promise.all(
+        frames.map((frame) =>
+          frame
+            .locator(selector)
+            .allInnerTexts()
+            .catch(() => []),
+        ),
+      )
+    ).flat();
   const linesOf = (texts: string[]): string[] =>
-    texts.flatMap((text) => text.split('\n').map((line) => line.trim())).filter((line) => line && line.length < LONGEST);
+    texts
+      .flatMap((text) => text.split('\n').map((line) => line.trim()))
+      .filter((line) => line && line.length < LONGEST);
   // A longer text with such a class is a wrapper, or the whole page.
   const marked = linesOf((await textsOf(`${MESSAGES} >> visible=true`)).filter((text) => text.length < LONGEST));
   return [...marked, ...linesOf(await textsOf('body')).filter((line) => COMPLAINT.test(line))];

@@ -11,7 +11,7 @@ import { FormFiller } from './form/form-filler.js';
 import { Typist } from './form/typist.js';
 import { COMPLAINT } from './form/wording.js';
 import type { Setting } from './setting.js';
-import { showsMarker } from './signed-in.js';
+import { settleOrSteady, showsMarker } from './signed-in.js';
 import { Traffic } from './traffic.js';
 import { Transport, unsafeTransport } from './transport.js';
 
@@ -81,6 +81,7 @@ export class LoginPage {
   async drive<T>(confirm: () => Promise<T | undefined>): Promise<T | undefined> {
     const { timeouts } = this.setting.project.config;
     const { typist, complaints } = this;
+    const { signedIn } = roleNamed(this.setting, this.name);
     const driver = this.driver();
     const began = Date.now();
     const remaining = (): number => began + typist.waitedMs + timeouts.login * 1000 - Date.now();
@@ -89,7 +90,7 @@ export class LoginPage {
     while (remaining() > 0) {
       this.setting.signal.throwIfAborted();
       const { page } = this;
-      await this.guarded.settle(page);
+      await settleOrSteady(this.guarded, page, this.traffic.at(-1)!, signedIn);
       await (typist.spent || lastAction > began ? complaints.listen(page) : complaints.ignorePresent(page));
       const heard = complaints.text;
       const move = await withinTime(driver.advance(page), remaining, this.setting.signal);

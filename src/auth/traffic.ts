@@ -53,7 +53,8 @@ export class Traffic {
   /** The URL of a request that has no answer yet. */
   get awaited(): string | undefined {
     const [request] =
-      [...this.pending].find(([each, since]) => each.resourceType() !== 'script' || Date.now() - since < SCRIPT_MS) ?? [];
+      [...this.pending].find(([each, since]) => each.resourceType() !== 'script' || Date.now() - since < SCRIPT_MS) ??
+      [];
     return request && pathOf(request);
   }
 

@@ -25,7 +25,8 @@ export async function examineCodex(checkup: Checkup, agent: Agent = configSchema
     },
   };
   const runs = await checkup.examine('Codex', () => checkCodex(binary()));
-  for (const [name, check] of Object.entries(checks)) await (runs ? checkup.examine(name, check) : checkup.skip(name, 'needs Codex'));
+  for (const [name, check] of Object.entries(checks))
+    await (runs ? checkup.examine(name, check) : checkup.skip(name, 'needs Codex'));
 }
 
 async function checkModel(binary: string, agent: Agent): Promise<string> {
@@ -41,6 +42,9 @@ async function checkModel(binary: string, agent: Agent): Promise<string> {
   }
   for (const key of ['effort', 'secondEffort'] as const)
     if (!model.efforts.includes(agent[key]))
-      throw new EnvironmentError(`${model.name} has no effort "${agent[key]}"`, `Set agent.${key} to one of: ${model.efforts.join(', ')}.`);
+      throw new EnvironmentError(
+        `${model.name} has no effort "${agent[key]}"`,
+        `Set agent.${key} to one of: ${model.efforts.join(', ')}.`,
+      );
   return `${model.name}, effort ${agent.effort}`;
 }

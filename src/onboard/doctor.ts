@@ -19,7 +19,11 @@ import { Checkup, Warning, type Diagnosis } from './checkup.js';
 import { examineCodex } from './doctor-codex.js';
 
 /** Checks all that a run depends on. It neither signs in nor asks a model. */
-export async function doctor(cwd: string, signal: AbortSignal, onDiagnosis: (diagnosis: Diagnosis) => void): Promise<Diagnosis[]> {
+export async function doctor(
+  cwd: string,
+  signal: AbortSignal,
+  onDiagnosis: (diagnosis: Diagnosis) => void,
+): Promise<Diagnosis[]> {
   const redactor = new Redactor();
   const browser = new SharedBrowser({ redactor });
   const checkup = new Checkup(signal, (text) => redactor.redact(text), onDiagnosis);
@@ -111,7 +115,11 @@ async function checkApp(setting: Setting): Promise<string> {
   if (moved !== baseUrl && !origins.some((url) => new URL(url).origin === new URL(moved).origin))
     throw new EnvironmentError(`${baseUrl} leads to ${moved}, where no job may go`, `Set baseUrl: ${moved}`);
   if (answer.status === 401)
-    throw new Warning(said, `If it is behind HTTP basic auth, ${basicAuth ? 'correct' : 'set'} basicAuth in .qa/config.yaml.`);
-  if (answer.status >= 400 && Object.keys(roles).length === 0) throw new Warning(said, 'Check baseUrl and headers in .qa/config.yaml.');
+    throw new Warning(
+      said,
+      `If it is behind HTTP basic auth, ${basicAuth ? 'correct' : 'set'} basicAuth in .qa/config.yaml.`,
+    );
+  if (answer.status >= 400 && Object.keys(roles).length === 0)
+    throw new Warning(said, 'Check baseUrl and headers in .qa/config.yaml.');
   return said;
 }

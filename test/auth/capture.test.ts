@@ -1,7 +1,9 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
+import type { ContextPlan, Guarded } from '../../src/browser/guarded.js';
+import { SharedBrowser } from '../../src/browser/shared-browser.js';
 import { writeFiles } from '../support/scratch.js';
-import { ADMIN, failureOf, READ_ONLY, setEnv, shopLogins, startLogins, TESTS_LOGIN } from './setup.js';
+import { ADMIN, browser, failureOf, READ_ONLY, redactor, setEnv, shopLogins, startLogins, TESTS_LOGIN } from './setup.js';
 
 describe('the form is found by itself', () => {
   test.each([
@@ -114,4 +116,25 @@ test('a role with only a state file uses it until it dies, and never writes it',
   shop.endAllLogins();
   expect(await failureOf(logins.open('admin', READ_ONLY))).toMatch(/^exit 4: The login in mine.json has ended/);
   expect(readFileSync(`${root}/mine.json`, 'utf8')).toBe(state);
+});
+
+test('a person signs in by hand, and later runs use that login until it ends', async () => {
+  const { shop, config, logins, root } = await shopLogins({ session: 'sessionStorage' }, { password: undefined });
+  let window: Guarded | undefined;
+  class Watched extends SharedBrowser {
+    override async open(plan: ContextPlan) {
+      return (window = await browser.open(plan));
+    }
+  }
+  const captured = logins.captureByHand('admin', new Watched({ redactor }));
+  const page = await vi.waitUntil(() => window?.context.pages()[0], 60_000);
+  await page.getByLabel('E-mail').fill(shop.accounts.admin.username, { timeout: 0 });
+  await page.getByLabel('Password').fill(shop.accounts.admin.password);
+  await page.getByRole('button').click({ noWaitAfter: true });
+  await captured;
+
+  const later = startLogins(config, root).logins;
+  await later.open('admin', READ_ONLY);
+  shop.endAllLogins();
+  expect(await failureOf(later.open('admin', READ_ONLY))).toMatch(/has ended.*\n.*qa auth capture admin --headed/);
 });

@@ -22,5 +22,7 @@ export function define(command: Command): void {
 
 function print({ name, status, detail, remedy }: Diagnosis): void {
   const text = remedy ? `${detail}\n${remedy}` : detail;
-  console.log(`${MARKS[status]}  ${name.padEnd(NAME_WIDTH)}${text.replaceAll('\n', `\n${' '.repeat(6 + NAME_WIDTH)}`)}`);
+  console.log(
+    `${MARKS[status]}  ${name.padEnd(NAME_WIDTH)}${text.replaceAll('\n', `\n${' '.repeat(6 + NAME_WIDTH)}`)}`,
+  );
 }
