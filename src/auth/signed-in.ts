@@ -135,7 +135,12 @@ async function watch(
 }
 
 /** Some pages never fall quiet. For those it is enough that the marker stays while no answer is awaited. */
-export async function settleOrSteady(guarded: Guarded, page: Page, traffic: Traffic, signedIn: SignedIn): Promise<void> {
+export async function settleOrSteady(
+  guarded: Guarded,
+  page: Page,
+  traffic: Traffic,
+  signedIn: SignedIn,
+): Promise<void> {
   const settled = guarded.settle(page).then(() => true);
   let steadyLooks = 0;
   while (steadyLooks < 3 && !(await Promise.race([settled, sleep(200, false)])))

@@ -138,7 +138,9 @@ function inTermsOfFlags({ message, remedy }: EnvironmentError): EnvironmentError
 
 async function decide(proposals: Proposal[], ask: Ask, say: InitOptions['say']): Promise<void> {
   if (proposals.length === 0) return;
-  say('While only being read, the app sent requests that could be writes. Tickets refuse them unless you say otherwise.');
+  say(
+    'While only being read, the app sent requests that could be writes. Tickets refuse them unless you say otherwise.',
+  );
   say('Allow one only if you know that it changes nothing. Drop one that the page can do without.');
   for (const proposal of proposals) {
     const answer = (await ask(`${proposal.rule}  [a]llow, [d]rop, or Enter to decide later: `)).trim();

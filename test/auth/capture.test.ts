@@ -1,9 +1,21 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { startGitea } from '../../fixtures/apps/gitea.js';
 import type { ContextPlan, Guarded } from '../../src/browser/guarded.js';
 import { SharedBrowser } from '../../src/browser/shared-browser.js';
+import { needs } from '../support/apps.js';
 import { writeFiles } from '../support/scratch.js';
-import { ADMIN, browser, failureOf, READ_ONLY, redactor, setEnv, shopLogins, startLogins, TESTS_LOGIN } from './setup.js';
+import {
+  ADMIN,
+  browser,
+  failureOf,
+  READ_ONLY,
+  redactor,
+  setEnv,
+  shopLogins,
+  startLogins,
+  TESTS_LOGIN,
+} from './setup.js';
 
 describe('the form is found by itself', () => {
   test.each([
@@ -137,4 +149,21 @@ test('a person signs in by hand, and later runs use that login until it ends', a
   await later.open('admin', READ_ONLY);
   shop.endAllLogins();
   expect(await failureOf(later.open('admin', READ_ONLY))).toMatch(/has ended.*\n.*qa auth capture admin --headed/);
+});
+
+test("Gitea is entered from its front page, and a wrong password gets Gitea's own words", async (context) => {
+  needs('gitea', context);
+  const app = await startGitea();
+  onTestFinished(() => app.close());
+  const signedIn = { url: '/user/settings', text: 'maintainer@gitea.test' };
+  const config = {
+    baseUrl: app.url,
+    roles: { admin: { ...ADMIN, username: 'maintainer', login: { url: '/' }, signedIn } },
+  };
+  setEnv({ QA_TEST_PASSWORD: 'not-the-Password-7' });
+  expect(await failureOf(startLogins(config).logins.capture('admin'))).toContain('Username or password is incorrect.');
+
+  setEnv({ QA_TEST_PASSWORD: app.accounts.maintainer.password });
+  const visit = await startLogins(config).logins.open('admin', READ_ONLY);
+  expect(visit.page.url()).toBe(`${app.url}/user/settings`);
 });

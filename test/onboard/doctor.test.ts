@@ -17,7 +17,10 @@ test('a sound set-up is ready, and each fault of a broken one comes with its rem
 roles:
   admin: { password: op://QA/Shop/password, login: { url: /login }, signedIn: { url: /account, text: Signed in } }
 `;
-  const cwd = scratch({ '.qa/config.yaml': config, '.qa/tickets/A-1.md': '# A\n\n## Acceptance criteria\n- It opens.\n' });
+  const cwd = scratch({
+    '.qa/config.yaml': config,
+    '.qa/tickets/A-1.md': '# A\n\n## Acceptance criteria\n- It opens.\n',
+  });
   const env = { ...op.env, ...codex.env };
   const sound = await qa(['doctor'], { cwd, env });
   expect(sound).toMatchObject({ exitCode: 0, stdout: expect.stringMatching(/ok +1Password +op 2\.30\.0/) });
@@ -31,7 +34,10 @@ roles:
     '.qa/tickets/A-1.md': '# A\n',
     '.qa/auth/admin.storageState.json': '{"cookies": []}',
   });
-  const broken = await qa(['doctor', '--json'], { cwd, env: { ...env, CODEX_API_KEY: '', CODEX_ACCESS_TOKEN: undefined } });
+  const broken = await qa(['doctor', '--json'], {
+    cwd,
+    env: { ...env, CODEX_API_KEY: '', CODEX_ACCESS_TOKEN: undefined },
+  });
   const failed = JSON.parse(broken.stdout).checks.filter(({ status }) => status === 'failed');
   expect(Object.fromEntries(failed.map(({ name, detail, remedy }) => [name, `${detail} ${remedy}`]))).toEqual({
     Tickets: expect.stringContaining('A-1.md'),

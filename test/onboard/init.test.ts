@@ -1,12 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
-import { startGitea } from '../../fixtures/apps/gitea.js';
 import { startShop } from '../../fixtures/shop/shop.js';
 import { gatherAnswers } from '../../src/onboard/answers.js';
 import { configText } from '../../src/onboard/starter-files.js';
 import { loadPlan } from '../../src/project/load.js';
-import { needs } from '../support/apps.js';
 import { qa } from '../support/cli.js';
 import { startOp } from '../support/op.js';
 import { scratch } from '../support/scratch.js';
@@ -33,14 +31,19 @@ test('from a 1Password item to a config that signs in, and nothing is overwritte
     },
   });
   expect(JSON.parse(readFileSync(`${cwd}/.qa/config.schema.json`, 'utf8')).properties).toHaveProperty('baseUrl');
-  expect((await loadPlan(cwd, { targets: [] })).tickets[0].criteria).toContain('The page has the heading "Welcome back, Admin".');
+  expect((await loadPlan(cwd, { targets: [] })).tickets[0].criteria).toContain(
+    'The page has the heading "Welcome back, Admin".',
+  );
   expect(shop.requests.filter(({ method }) => method !== 'GET').map(({ path }) => path)).toEqual(['/login']);
 
   const captured = await qa(['auth', 'capture', '--json'], { cwd, env });
   expect(JSON.parse(captured.stdout)).toEqual({
     roles: [{ role: 'admin', storageState: '.qa/auth/admin.storageState.json', shared: true }],
   });
-  expect(await qa(args, { cwd, env })).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('overwrites nothing') });
+  expect(await qa(args, { cwd, env })).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('overwrites nothing'),
+  });
   expect(readFileSync(`${cwd}/.qa/config.yaml`, 'utf8')).toBe(text);
 });
 
@@ -78,23 +81,11 @@ test('--skill alone installs the skill, and keeps one that is there', async () =
   const cwd = scratch();
   const install = async () => JSON.parse((await qa(['init', '--skill', '--json'], { cwd })).stdout);
   const { created } = await install();
-  expect(created).toEqual([expect.stringMatching(/^\.claude\/skills\/.+\/SKILL\.md$/), expect.stringMatching(/^\.agents\//)]);
+  expect(created).toEqual([
+    expect.stringMatching(/^\.claude\/skills\/.+\/SKILL\.md$/),
+    expect.stringMatching(/^\.agents\//),
+  ]);
   expect(readFileSync(`${cwd}/${created[0]}`, 'utf8')).toContain('qa agent run');
   expect(await install()).toMatchObject({ created: [], kept: created });
   expect(existsSync(`${cwd}/.qa`)).toBe(false);
-});
-
-test("Gitea needs only its address and a password, and a wrong one gets Gitea's own words", async (context) => {
-  needs('gitea', context);
-  const app = await startGitea();
-  onTestFinished(() => app.close());
-  const cwd = scratch();
-  const args = ['init', app.url, '--username', 'maintainer', '--password', 'env:PASSWORD'];
-  const refused = await qa(args, { cwd, env: { PASSWORD: 'not-the-Password-7' } });
-  expect(refused).toMatchObject({ exitCode: 4, stderr: expect.stringContaining('Username or password is incorrect.') });
-  expect(existsSync(`${cwd}/.qa/config.yaml`)).toBe(false);
-
-  const env = { PASSWORD: app.accounts.maintainer.password };
-  expect(await qa(args, { cwd, env })).toMatchObject({ exitCode: 0 });
-  expect(await qa(['auth', 'capture'], { cwd, env })).toMatchObject({ exitCode: 0 });
 });
