@@ -9,6 +9,8 @@ export { prune } from './prune.js';
 
 export interface ReplayOptions extends PerformOptions {
   screenshots: 'all' | 'failed';
+  /** Awaited after each check, while the page still shows it. */
+  pause?: (check: Evaluated) => Promise<void>;
 }
 
 export interface ReplayedCriterion extends Outcome {
@@ -40,6 +42,7 @@ export async function replay(stage: Stage, entries: Entry[], options: ReplayOpti
       ...(pictured ? await withEvidence(stage, check, played) : played.result),
       afterSteps: played.afterSteps,
     });
+    await options.pause?.(played.result);
   }
   const criteria = [...results].map(([number, checks]) => [number, { ...player.outcomeOf(number), checks }] as const);
   return { criteria: new Map(criteria), steps: player.steps };
