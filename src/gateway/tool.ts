@@ -1,0 +1,22 @@
+import type { z } from 'zod';
+import type { Desk } from './desk.js';
+
+export interface Reply {
+  text: string;
+  isError?: boolean;
+  /** The path of a JPEG to show with the text. */
+  image?: string;
+}
+
+export interface Tool<Input extends z.ZodType = z.ZodType> {
+  name: string;
+  description: string;
+  input: Input;
+  /** Whether it works while a native dialog blocks the page. */
+  duringDialog?: boolean;
+  handle(desk: Desk, input: z.output<Input>): Promise<Reply>;
+}
+
+export function defineTool<Input extends z.ZodType>(tool: Tool<Input>): Tool {
+  return tool;
+}

@@ -1,0 +1,42 @@
+import type { Tool as ListedTool } from '@modelcontextprotocol/sdk/types.js';
+import { z } from 'zod';
+import type { Assignment } from './desk.js';
+import type { Tool } from './tool.js';
+import { inspectTool } from './tools/inspect.js';
+import { navigationTools } from './tools/navigation.js';
+import { pointingTools } from './tools/pointing.js';
+import { provingTools } from './tools/proving.js';
+import { evaluateTool, readingTools } from './tools/reading.js';
+import { typingTools } from './tools/typing.js';
+
+const listings = new WeakMap<Tool, ListedTool>();
+
+/** The only tools that an agent can reach. Whatever else Playwright MCP offers is never passed on. */
+export function toolsFor({ criteria, allowEvaluate }: Pick<Assignment, 'criteria' | 'allowEvaluate'>): Tool[] {
+  return [
+    ...navigationTools,
+    ...pointingTools,
+    ...typingTools,
+    ...readingTools,
+    inspectTool,
+    ...(criteria.length > 0 ? provingTools : []),
+    ...(allowEvaluate ? [evaluateTool] : []),
+  ];
+}
+
+/** A tool as MCP lists it. Bounds are left out: every model request pays for them, and a call is validated anyway. */
+export function listingOf(tool: Tool): ListedTool {
+  let listing = listings.get(tool);
+  if (!listing) {
+    const { $schema: _, ...inputSchema } = z.toJSONSchema(tool.input, {
+      io: 'input',
+      override({ jsonSchema }) {
+        for (const bound of ['minimum', 'maximum', 'exclusiveMinimum', 'minLength', 'maxLength', 'maxItems'])
+          delete jsonSchema[bound];
+      },
+    });
+    listing = { name: tool.name, description: tool.description, inputSchema: inputSchema as ListedTool['inputSchema'] };
+    listings.set(tool, listing);
+  }
+  return listing;
+}
