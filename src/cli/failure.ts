@@ -6,13 +6,19 @@ const SYSTEM_REMEDIES: Record<string, string> = {
   EROFS: 'That file system is read-only. Work in a folder that can be written.',
 };
 
-/** Prints an error that ended a command, and gives the exit code for it. */
-export function reportFailure(error: unknown): number {
+/** An error in words. Only one that nobody foresaw shows its stack. */
+export function explainFailure(error: unknown): { message: string; remedy?: string; exitCode: number; text: string } {
   const known = error instanceof QaError;
   const remedy = known ? error.remedy : SYSTEM_REMEDIES[codeOf(error) ?? ''];
   const message = known || remedy || !(error instanceof Error) ? messageOf(error) : (error.stack ?? error.message);
   const exitCode = known ? error.exitCode : EXIT.environment;
-  process.stderr.write(`qa: ${message}\n${remedy ? `${remedy}\n` : ''}`);
+  return { message, remedy, exitCode, text: `qa: ${message}\n${remedy ? `${remedy}\n` : ''}` };
+}
+
+/** Prints an error that ended a command, and gives the exit code for it. */
+export function reportFailure(error: unknown): number {
+  const { message, remedy, exitCode, text } = explainFailure(error);
+  process.stderr.write(text);
   if (process.argv.includes('--json'))
     process.stdout.write(`${JSON.stringify({ error: message, remedy, exitCode })}\n`);
   return exitCode;

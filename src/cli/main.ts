@@ -18,6 +18,9 @@ const program = new Command('qa')
 const [first, second] = process.argv.slice(2);
 const wanted = first === 'help' ? second : first;
 
+// Whoever read the output, such as `head`, has gone. The command still ends in good order.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+
 try {
   for (const [name, summary] of Object.entries(COMMANDS)) {
     const command = program.command(name).summary(summary).description(summary);

@@ -1,0 +1,78 @@
+import { Option, type Command } from 'commander';
+import { UsageError } from '../../errors.js';
+import { findRoot } from '../../project/load.js';
+import type { Run } from '../../record/schema.js';
+import { readRun } from '../../record/store.js';
+import { fanOut } from '../../run/fanout.js';
+import type { RunSettings } from '../../run/rig.js';
+import { conduct } from '../run/conduct.js';
+import { showPlan } from '../run/dry-run.js';
+import { planOf, positiveInteger, selectPlan, selectsTickets, type SelectionOptions } from '../run/selection.js';
+
+interface Options extends SelectionOptions {
+  probe: RunSettings['probe'];
+  fresh?: boolean;
+  verify: boolean;
+  resume?: string | true;
+  dryRun?: boolean;
+  maxTokens?: number;
+}
+
+export function define(command: Command): void {
+  selectsTickets(command)
+    .addOption(
+      new Option('--probe <how>', 'quick confirms the login with no model')
+        .choices(['agent', 'quick'])
+        .default('agent'),
+    )
+    .option('--fresh', 'ignore recordings, and ask agents')
+    .option('--no-verify', 'take verdicts without a replay or a second agent')
+    .addOption(
+      new Option('--resume [run]', 'finish a run that was stopped (default: the last)').conflicts([
+        'tag',
+        'lastFailed',
+      ]),
+    )
+    .option('--max-tokens <n>', 'start no further ticket once this many are spent', positiveInteger)
+    .option('--dry-run', 'show the plan and the prompts, and start nothing')
+    .action(fanout);
+}
+
+async function fanout(targets: string[], options: Options): Promise<void> {
+  const resumed = options.resume === undefined ? undefined : runToResume(options.resume, targets);
+  const plan = resumed ? await planOf(resumed.planned) : await selectPlan(targets, options);
+  const { project, tickets } = plan;
+  if (resumed && resumed.baseUrl !== project.config.baseUrl) {
+    throw new UsageError(
+      `Run ${resumed.runId} tested ${resumed.baseUrl}, not ${project.config.baseUrl}.`,
+      'Start a new run.',
+    );
+  }
+  const settings: RunSettings = {
+    recordings: options.fresh ? 'ignore' : 'prefer',
+    verify: options.verify,
+    probe: options.probe,
+  };
+  const concurrency = options.concurrency ?? project.config.concurrency;
+  if (options.dryRun) return showPlan(plan, settings, concurrency, options.json ?? false);
+
+  await conduct({
+    command: 'fanout',
+    resume: resumed?.runId,
+    project,
+    tickets,
+    settings,
+    output: options.json ? 'json' : 'summary',
+    work: (rig, ledger, open) => fanOut(rig, ledger, open, { concurrency, maxTokens: options.maxTokens }),
+  });
+}
+
+function runToResume(named: string | true, targets: string[]): Run {
+  if (targets.length > 0) throw new UsageError('--resume takes its tickets from the run.', 'Leave out the tickets.');
+  const run = readRun(findRoot('.'), named === true ? undefined : named);
+  if (run.command === 'fanout') return run;
+  throw new UsageError(
+    `Run ${run.runId} was made by \`qa ${run.command}\`.`,
+    'Name a run of `qa fanout` after --resume.',
+  );
+}

@@ -1,0 +1,36 @@
+import type { Command } from 'commander';
+import { UsageError } from '../../errors.js';
+import { loadProject } from '../../project/load.js';
+import { Probes, probeTicket } from '../../run/probe.js';
+import { conduct } from '../run/conduct.js';
+
+export function define(command: Command): void {
+  command
+    .argument('[role]', 'default: every role')
+    .option('--quick', 'confirm the login with no model')
+    .option('--json', 'print run.json on stdout')
+    .action(async (named: string | undefined, options: { quick?: boolean; json?: boolean }) => {
+      const project = await loadProject('.');
+      const known = Object.keys(project.config.roles);
+      if (named !== undefined && !known.includes(named)) {
+        throw new UsageError(
+          `.qa/config.yaml has no role "${named}".`,
+          known.length > 0 ? `It has ${known.join(', ')}.` : 'It has no roles.',
+        );
+      }
+      const roles = named !== undefined || known.length === 0 ? [named] : known;
+      const how = options.quick ? 'quick' : 'agent';
+      await conduct({
+        command: 'probe',
+        project,
+        tickets: roles.map((role) => probeTicket(project.config, role)),
+        settings: { recordings: 'ignore', verify: false, probe: how },
+        output: options.json ? 'json' : 'summary',
+        async work(rig, ledger) {
+          const probes = new Probes(rig, (result) => ledger.add(result));
+          for (const role of roles) await probes.passed(role, how);
+          return undefined;
+        },
+      });
+    });
+}

@@ -1,0 +1,105 @@
+import { execa } from 'execa';
+import { codeOf } from '../errors.js';
+import type { Trial } from './trial.js';
+
+export type Variables = Record<string, string>;
+
+const OUTPUT_LIMIT = 10_000_000;
+const SHOWN_OUTPUT = 600;
+
+/** Runs the ticket's `setup`, and gives the variables that it printed, or why it failed. */
+export async function setUp(trial: Trial, builtIn: Variables): Promise<{ variables: Variables; failure?: string }> {
+  const { rig, ticket, slate } = trial;
+  if (ticket.teardown) slate.note({ owesTeardown: builtIn });
+  if (!ticket.setup) return { variables: builtIn };
+
+  const { stdout, failure } = await runHook(trial, 'setup', ticket.setup, builtIn, rig.signal);
+  const printed = variablesIn(stdout);
+  for (const [name, value] of Object.entries(printed)) rig.redactor.learn(name, value);
+  const variables = { ...builtIn, ...printed };
+  if (ticket.teardown) slate.note({ owesTeardown: rig.redactor.redactDeep(variables) });
+  return { variables, failure };
+}
+
+/** Runs the ticket's `teardown`, even in a run that is being stopped. */
+export async function tearDown(trial: Trial, variables: Variables): Promise<void> {
+  if (!trial.ticket.teardown) return;
+  const { failure } = await runHook(trial, 'teardown', trial.ticket.teardown, variables);
+  trial.slate.note({ owesTeardown: undefined });
+  if (!failure) return;
+  trial.teardownFailed = true;
+  trial.warn(`TEARDOWN FAILED, so test data may be left in the app. ${failure}`);
+}
+
+/** The JSON object that ends the output, on one line or several. */
+export function variablesIn(stdout: string): Variables {
+  for (const { index } of [...stdout.matchAll(/^\{/gm)].slice(-20).reverse()) {
+    try {
+      const printed = JSON.parse(stdout.slice(index, stdout.lastIndexOf('}') + 1)) as Record<string, unknown>;
+      return Object.fromEntries(
+        Object.entries(printed).map(([name, value]) => [
+          name,
+          typeof value === 'string' ? value : JSON.stringify(value),
+        ]),
+      );
+    } catch {
+      // A line of ordinary output that happens to start with a brace.
+    }
+  }
+  return {};
+}
+
+async function runHook(
+  { rig, ticket }: Trial,
+  name: string,
+  command: string,
+  variables: Variables,
+  signal?: AbortSignal,
+): Promise<{ stdout: string; failure?: string }> {
+  const { root, config } = rig.project;
+  const state = ticket.role ? await rig.logins.statePath(ticket.role) : undefined;
+  // In a process group of its own, so that Ctrl-C spares a teardown and a deadline reaches the shell's children.
+  const child = execa(command, {
+    shell: true,
+    detached: true,
+    cwd: root,
+    stdin: 'ignore',
+    reject: false,
+    maxBuffer: OUTPUT_LIMIT,
+    env: {
+      QA_BASE_URL: config.baseUrl,
+      QA_STORAGE_STATE: state,
+      QA_TICKET: ticket.id,
+      QA_VARIABLES: JSON.stringify(variables),
+    },
+  });
+  const deadline = AbortSignal.timeout(config.timeouts.hook * 1000);
+  const stop = signal ? AbortSignal.any([deadline, signal]) : deadline;
+  const kill = (): void => {
+    try {
+      if (child.pid) process.kill(-child.pid, 'SIGKILL');
+    } catch (error) {
+      if (codeOf(error) !== 'ESRCH') throw error;
+    }
+    child.stdout.destroy();
+    child.stderr.destroy();
+  };
+  stop.addEventListener('abort', kill);
+  const { stdout, stderr, failed, exitCode } = await child;
+  stop.removeEventListener('abort', kill);
+  if (!failed) return { stdout };
+
+  const ending = deadline.aborted
+    ? `did not end within ${config.timeouts.hook} s (timeouts.hook)`
+    : exitCode === undefined
+      ? 'was stopped'
+      : `exited with ${exitCode}`;
+  const output = rig.redactor
+    .redact(stderr || stdout)
+    .trim()
+    .slice(-SHOWN_OUTPUT);
+  return {
+    stdout,
+    failure: `The ${name} \`${rig.redactor.redact(command)}\` ${ending}${output ? `: ${output}` : '.'}`,
+  };
+}

@@ -1,0 +1,132 @@
+import path from 'node:path';
+import type { Project } from '../project/project.js';
+import type { Ticket } from '../project/ticket.js';
+import { lockRun } from '../record/lock.js';
+import { RUN_VERSION, type Run, type TicketResult } from '../record/schema.js';
+import { linkLatest, newRunId, readRun, runDir, writeRun } from '../record/store.js';
+import { NO_USAGE, totalUsage } from '../record/totals.js';
+import { Slate } from './slate.js';
+
+// Saving run.json costs more as it grows, so the pause between saves grows too, and the total stays linear.
+const PAUSE_MS_PER_TICKET = 10;
+
+export interface LedgerOptions {
+  command: Run['command'];
+  shard?: Run['shard'];
+  /** The id of a run to carry on with. */
+  resume?: string;
+  /** Writes what is made from a ticket's result, such as its report. */
+  onTicket: (run: Run, ticket: TicketResult) => void;
+  /** Writes what is made from the whole run. */
+  onEnd: (run: Run) => void;
+}
+
+/** The only writer of a run's record while it runs. */
+export class Ledger {
+  readonly dir: string;
+  private readonly results: Map<string, TicketResult>;
+  private timer: NodeJS.Timeout | undefined;
+
+  private constructor(
+    private readonly root: string,
+    readonly run: Run,
+    private readonly options: LedgerOptions,
+    private readonly release: () => Promise<void>,
+  ) {
+    this.dir = runDir(root, run.runId);
+    this.results = new Map(run.tickets.map((ticket) => [ticket.id, ticket]));
+  }
+
+  static async open({ root, config }: Project, tickets: Ticket[], options: LedgerOptions): Promise<Ledger> {
+    const runId = options.resume ?? newRunId();
+    const release = await lockRun(root, runId);
+    const run: Run = options.resume
+      ? { ...readRun(root, runId), state: 'running', stopReason: undefined, finishedAt: undefined }
+      : {
+          version: RUN_VERSION,
+          runId,
+          dir: path.relative(root, runDir(root, runId)),
+          command: options.command,
+          state: 'running',
+          startedAt: new Date().toISOString(),
+          baseUrl: config.baseUrl,
+          model: config.agent.model,
+          effort: config.agent.effort,
+          shard: options.shard,
+          planned: tickets.map(({ id, title, file }) => ({ id, title, file })),
+          probes: [],
+          tickets: [],
+          warnings: [],
+          usage: NO_USAGE,
+        };
+    const ledger = new Ledger(root, run, options, release);
+    if (options.resume) ledger.recover();
+    for (const name of linkLatest(root, run)) ledger.warn(`${name} is not a link, so it does not lead to this run's.`);
+    ledger.save();
+    return ledger;
+  }
+
+  has(id: string): boolean {
+    return this.results.has(id);
+  }
+
+  add(result: TicketResult): void {
+    new Slate(this.dir, result.id).note({ result });
+    this.results.set(result.id, result);
+    this.options.onTicket(this.run, result);
+    this.timer ??= setTimeout(() => this.saveQuietly(), this.results.size * PAUSE_MS_PER_TICKET);
+  }
+
+  addProbe(result: TicketResult): void {
+    this.run.probes.push(result);
+    this.options.onTicket(this.run, result);
+    this.save();
+  }
+
+  warn(text: string): void {
+    if (!this.run.warnings.includes(text)) this.run.warnings.push(text);
+  }
+
+  /** Writes the record for the last time and lets go of it. A run with a reason to stop can be resumed. */
+  async close(stopReason?: string): Promise<Run> {
+    try {
+      Object.assign(this.run, {
+        state: stopReason ? 'stopped' : 'finished',
+        stopReason,
+        finishedAt: new Date().toISOString(),
+      });
+      this.save();
+      if (!stopReason) Slate.clearAll(this.dir);
+      this.options.onEnd(this.run);
+      return this.run;
+    } finally {
+      await this.release();
+    }
+  }
+
+  /** Takes in the results that finished after run.json was last saved. */
+  private recover(): void {
+    for (const { id } of this.run.planned) {
+      const result = this.has(id) ? undefined : new Slate(this.dir, id).notes.result;
+      if (!result) continue;
+      this.results.set(id, result);
+      this.options.onTicket(this.run, result);
+    }
+  }
+
+  private save(): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    this.run.tickets = this.run.planned.flatMap(({ id }) => this.results.get(id) ?? []);
+    this.run.usage = totalUsage([...this.run.probes, ...this.run.tickets]);
+    writeRun(this.root, this.run);
+  }
+
+  private saveQuietly(): void {
+    try {
+      this.save();
+    } catch {
+      // Each result is already on its slate, and `close` reports a fault that lasts.
+    }
+  }
+}

@@ -1,0 +1,51 @@
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import path from 'node:path';
+import { z } from 'zod';
+import { messageOf, UsageError } from '../errors.js';
+import { ticketResultSchema } from '../record/schema.js';
+import { writeWhole } from '../record/store.js';
+
+const notesSchema = z.object({
+  version: z.literal(1),
+  /** How many attempts have had a name. */
+  tasks: z.int(),
+  /** A write may have reached the app. */
+  wrote: z.boolean(),
+  /** The variables of an attempt whose teardown has not run yet. */
+  owesTeardown: z.record(z.string(), z.string()).optional(),
+  result: ticketResultSchema.optional(),
+});
+
+export type SlateNotes = z.infer<typeof notesSchema>;
+
+/** What must be known of a ticket if the process is killed. Each change is on disk before the thing that it notes. */
+export class Slate {
+  private readonly file: string;
+  private current: SlateNotes;
+
+  constructor(runDir: string, ticketId: string) {
+    this.file = path.join(runDir, 'progress', `${ticketId}.json`);
+    this.current = existsSync(this.file) ? this.read() : { version: 1, tasks: 0, wrote: false };
+  }
+
+  static clearAll(runDir: string): void {
+    rmSync(path.join(runDir, 'progress'), { recursive: true, force: true });
+  }
+
+  get notes(): Readonly<SlateNotes> {
+    return this.current;
+  }
+
+  note(change: Partial<SlateNotes>): void {
+    this.current = { ...this.current, ...change };
+    writeWhole(this.file, JSON.stringify(this.current));
+  }
+
+  private read(): SlateNotes {
+    try {
+      return notesSchema.parse(JSON.parse(readFileSync(this.file, 'utf8')));
+    } catch (error) {
+      throw new UsageError(`${this.file} cannot be read: ${messageOf(error)}`, 'Start a new run in place of resuming.');
+    }
+  }
+}
