@@ -95,7 +95,7 @@ export function provenTestimony(testimonies: Testimony[], criteria: CriterionRes
 }
 
 export async function saveRecording({ rig, ticket }: Trial, { opinions, journal }: Testimony): Promise<void> {
-  await writeRecording(recordingPath(rig.project.root, ticket.id), {
+  await writeRecording(recordingPath(rig.settings.recordingsRoot ?? rig.project.root, ticket.id), {
     version: 1,
     ticket: ticket.id,
     title: rig.redactor.redact(ticket.title),

@@ -16,6 +16,8 @@ export interface RunSettings {
   headed?: boolean;
   /** Stands in for Codex as the first agent. */
   driver?: Driver;
+  /** The folder whose `.qa/recordings` is read and written, where that is not the project's root. */
+  recordingsRoot?: string;
 }
 
 export interface RigOptions {

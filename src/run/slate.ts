@@ -5,7 +5,7 @@ import { messageOf, UsageError } from '../errors.js';
 import { ticketResultSchema } from '../record/schema.js';
 import { writeWhole } from '../record/store.js';
 
-const notesSchema = z.object({
+export const notesSchema = z.object({
   version: z.literal(1),
   /** How many attempts have had a name. */
   tasks: z.int(),
@@ -20,6 +20,7 @@ export type SlateNotes = z.infer<typeof notesSchema>;
 
 /** What must be known of a ticket if the process is killed. Each change is on disk before the thing that it notes. */
 export class Slate {
+  onNote: ((notes: SlateNotes) => void) | undefined;
   private readonly file: string;
   private current: SlateNotes;
 
@@ -39,6 +40,7 @@ export class Slate {
   note(change: Partial<SlateNotes>): void {
     this.current = { ...this.current, ...change };
     writeWhole(this.file, JSON.stringify(this.current));
+    this.onNote?.(this.current);
   }
 
   private read(): SlateNotes {

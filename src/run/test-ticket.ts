@@ -18,6 +18,8 @@ export interface TicketOptions {
   past?: Past;
   /** Awaited before the ticket's first agent starts. False: no agent may start, and the ticket gets no result. */
   admitAgent: () => Promise<boolean>;
+  /** Told of each change to the ticket's slate. */
+  onNote?: Trial['slate']['onNote'];
 }
 
 type Ruled = { criteria: CriterionResult[]; recording: TicketResult['recording'] };
@@ -28,6 +30,7 @@ type Ruled = { criteria: CriterionResult[]; recording: TicketResult['recording']
  */
 export async function testTicket(rig: Rig, ticket: Ticket, options: TicketOptions): Promise<TicketResult | undefined> {
   const trial = new Trial(rig, ticket);
+  trial.slate.onNote = options.onNote;
   const { past } = options;
   try {
     const { owesTeardown } = trial.slate.notes;
@@ -51,8 +54,8 @@ export async function testTicket(rig: Rig, ticket: Ticket, options: TicketOption
 
 async function rule(trial: Trial, { past, admitAgent }: TicketOptions): Promise<Ruled | undefined> {
   const { rig, ticket } = trial;
-  const { recordings } = rig.settings;
-  const found = await recordingOf(rig.project.root, ticket).catch((error: unknown) => {
+  const { recordings, recordingsRoot = rig.project.root } = rig.settings;
+  const found = await recordingOf(recordingsRoot, ticket).catch((error: unknown) => {
     if (recordings !== 'ignore') throw error;
     return undefined;
   });
