@@ -34,7 +34,7 @@ function briefOf(stage: Stage, check: Check): Brief {
   const expected = [check.expected ?? []].flat();
   if (/^(text|value|order)$/.test(check.kind)) return briefFor(stage, 'content', expected);
   if (check.kind === 'count') return briefFor(stage, 'content');
-  return briefFor(stage, 'property', check.kind === 'attribute' && check.name !== 'href' ? expected : []);
+  return briefFor(stage, 'property', check.kind !== 'attribute' ? [] : check.name === 'href' ? ['href'] : expected);
 }
 
 function fromPast(stage: Stage, given: string, check: Check): Aim {

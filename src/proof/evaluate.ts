@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Request } from 'playwright';
 import type { Evaluated } from './check.js';
 import { describeCheck, describeExpected } from './describe.js';
+import { leftovers, restsOnLeftover } from './kinds/bygone.js';
 import { isAbsence, KINDS, readsEvents } from './kinds/catalog.js';
 import { type AnyCheck, type Finding, Lost, Malformed, Unsure } from './kinds/kind.js';
 import { calm, missingData, outage, readiness } from './readiness.js';
@@ -68,6 +69,7 @@ async function conclude(
   if (finding.matches !== (check.not ?? false)) {
     const held: Conclusion = { outcome: 'held', found, vacuous, finding };
     if (isAbsence(check)) return confirmAbsence(scene, check, held, late);
+    if (!late && !final && (await restsOnLeftover(scene, check))) return undefined;
     return final || finding.seen?.notice || scene.dialog || !awaitsAnswer(scene, late) ? held : undefined;
   }
   if (!final && !late) return undefined;
@@ -100,7 +102,13 @@ async function poll(scene: Scene, check: AnyCheck): Promise<Conclusion> {
       const looking = kind.look(scene, check);
       const finding = await (scene.dialog || check.kind === 'dialog' ? looking : scene.ask(looking));
       // A toast of an earlier action, which a slow agent saw leave, is still there in a fast replay.
-      if (late && !extended && isAbsence(check) && finding.matches === (check.not ?? false) && showsOldNotice(scene)) {
+      if (
+        late &&
+        !extended &&
+        isAbsence(check) &&
+        finding.matches === (check.not ?? false) &&
+        leftovers(scene).length > 0
+      ) {
         [deadline, extended] = [Date.now() + 2 * scene.options.checkMs, true];
         continue;
       }
@@ -113,14 +121,6 @@ async function poll(scene: Scene, check: AnyCheck): Promise<Conclusion> {
     }
     await sleep(Math.max(0, Math.min(PAUSES_MS[round] ?? 250, deadline - Date.now())));
   }
-}
-
-function showsOldNotice(scene: Scene): boolean {
-  const [acted, loaded] = [scene.since('action').time, scene.since('load').time];
-  return [...scene.sightings.values()].some(
-    ({ notice, from, until }) =>
-      notice && until === undefined && from < acted && from > loaded && acted - from < 10_000,
-  );
 }
 
 /** Evaluates a stored check, waiting until it holds or its time is up. Throws a `Malformed` if it makes no sense. */

@@ -73,7 +73,10 @@ export class Scene {
   /** Starts to watch. Call it before the first `goto`. */
   async attach(): Promise<void> {
     const { context } = this.host;
+    const opened = new WeakMap<Page, number>();
+    let count = 0;
     const follow = (page: Page): void => {
+      opened.set(page, count++);
       let asked = 0;
       page.on('request', (request) => {
         if (request.isNavigationRequest() && request.frame() === page.mainFrame()) asked = Date.now();
@@ -82,10 +85,17 @@ export class Scene {
         this.#loaded.set(page, this.began);
         this.traffic.forgetBefore(page, asked);
         // A message that was on show when its page went away has ended too.
-        for (const one of this.sightings.values()) if (one.page === page && one.from < asked) one.until ??= asked;
+        for (const one of this.sightings.values()) {
+          if (one.page !== page || one.from >= asked || one.until !== undefined) continue;
+          // One that was there before this step is no news.
+          Object.assign(one, { until: asked, notice: one.notice && one.from >= this.began.time });
+        }
       });
       page.on('close', () => {
-        if (this.page === page) this.page = this.tabs().at(-1) ?? page;
+        // The next tab takes its place, as in Playwright MCP.
+        const tabs = this.tabs();
+        if (this.page === page)
+          this.page = tabs.find((tab) => opened.get(tab)! > opened.get(page)!) ?? tabs.at(-1) ?? page;
         if (this.dialog?.page() === page) this.dialog = undefined;
       });
     };

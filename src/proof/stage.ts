@@ -57,12 +57,16 @@ export class Stage extends Scene {
 
   /** Since the last call: alerts, and messages that showed and vanished or may soon. */
   async news(): Promise<string[]> {
-    if (!this.dialog) await this.ask(this.page.evaluate(() => __qa.flush())).catch(() => undefined);
+    const hasTimers = (): Promise<boolean> =>
+      this.page.evaluate(() => __qa.flush().then(() => __qa.timers().length > 0));
+    // With no timer to take it away, a message stays, and the snapshot shows it.
+    const mayVanish = !this.dialog && (await this.ask(hasTimers()).catch(() => false));
     const say = (text: string): string => JSON.stringify(clip(this.options.redactor.redact(tidy(text))));
     const alerts = this.dialogs.slice(this.#dialogsTold).filter(({ type }) => type === 'alert');
     this.#dialogsTold = this.dialogs.length;
     const fresh = [...this.sightings.values()].filter(
-      ({ id, notice, replaced }) => notice && !replaced && !this.#told.has(id),
+      ({ id, notice, replaced, until }) =>
+        notice && !replaced && (mayVanish || until !== undefined) && !this.#told.has(id),
     );
     for (const { id } of fresh) this.#told.add(id);
     const showing = fresh.filter(({ until, page }) => until === undefined && page === this.page);

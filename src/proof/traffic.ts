@@ -4,6 +4,8 @@ import type { BrowserContext, Page, Request, Response } from 'playwright';
 const ENDLESS =
   /(^|[^a-z])(long-?poll(ing)?|poll(ing)?|socket\.io|sockjs|signalr|comet|sse|stream|subscribe|hmr)([^a-z]|$)/i;
 const GIVEN_UP_MS = 60_000;
+/** Chromium reports no end for the script of a shared worker, and nothing but its name tells it from another. */
+const SCRIPT_GIVEN_UP_MS = 4000;
 
 function pageOf(request: Request): Page | undefined {
   try {
@@ -25,7 +27,8 @@ export class Traffic {
     const isOwn = (request: Request): boolean => origins.includes(new URL(request.url()).origin);
     context.on('request', (request) => {
       const url = new URL(request.url());
-      const brings = /^(document|xhr|fetch|script)$/.test(request.resourceType());
+      const type = request.resourceType();
+      const brings = /^(document|xhr|fetch)$/.test(type) || (type === 'script' && !/worker/i.test(url.pathname));
       if (brings && isOwn(request) && !ENDLESS.test(url.pathname + url.search)) this.#open.set(request, Date.now());
     });
     context.on('response', (response) => {
@@ -45,10 +48,10 @@ export class Traffic {
 
   /** The requests that a page has waited on for at least `ms`. */
   pending(page: Page, ms = 0): Request[] {
-    const isWaiting = (began: number): boolean => Date.now() - began >= ms && Date.now() - began < GIVEN_UP_MS;
-    return [...this.#open]
-      .filter(([request, began]) => isWaiting(began) && pageOf(request) === page)
-      .map(([one]) => one);
+    return [...this.#open].flatMap(([request, began]) => {
+      const [age, limit] = [Date.now() - began, request.resourceType() === 'script' ? SCRIPT_GIVEN_UP_MS : GIVEN_UP_MS];
+      return age >= ms && age < limit && pageOf(request) === page ? request : [];
+    });
   }
 
   /** The HTTP status with which the page's address was last loaded. */

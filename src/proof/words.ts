@@ -14,7 +14,7 @@ export function escapeRegExp(text: string): string {
 function plain(text: string): string {
   return text
     .normalize('NFC')
-    .replace(/[\u00ad\u200b\u200e\u200f\u2060\u2066-\u2069\ufeff]/g, '')
+    .replace(/[\u00ad\u200b\u200e\u200f\u2060\u2066-\u2069\ufeff\p{Co}]/gu, '')
     .replace(/[‘’ʼ]/g, "'")
     .replace(/[“”„]/g, '"')
     .replace(/[\u2010-\u2014−]/g, '-')

@@ -62,7 +62,7 @@ test('a malformed check is refused and not recorded, and a hollow one is marked'
 
 test('a toast can be checked after it has gone, and a replay agrees', async () => {
   const agent = await at(
-    `${TOAST}<button onclick="toast('Order saved', 'status')">Save</button><button>Other</button>`,
+    `${TOAST}<button onclick="toast('Order saved', 'status', 600000)">Save</button><button>Other</button>`,
     { checkMs: 300 },
   );
   await agent.click('text=Save');
@@ -79,6 +79,16 @@ test('a toast can be checked after it has gone, and a replay agrees', async () =
   expect(await agent.outcome({ kind: 'text', expected: 'Order saved', not: true })).toBe('held');
   await agent.click('text=Other');
   expect(await agent.outcome({ kind: 'text', expected: 'Order saved' })).toBe('failed');
+});
+
+test("an earlier action's toast does not answer for a later one", async () => {
+  const agent = await at(
+    `${TOAST}<button onclick="toast('Saved', 'status', 2500)">Works</button><button>Broken</button>`,
+    { checkMs: 3000 },
+  );
+  await agent.click('text=Works');
+  await agent.click('text=Broken');
+  expect(await agent.outcome({ kind: 'text', expected: 'Saved' })).toBe('failed');
 });
 
 test('"no error" is not fooled by one that came and went, or comes late', async () => {

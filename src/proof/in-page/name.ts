@@ -33,7 +33,7 @@ export function names(): Names {
   const GENERATED =
     /\d{3}|(^|[-_:])\d+($|[-_:])|[:«»[/@]|^_|^(css|sc|jsx|jss|svelte|ng|ember|mui|radix|headlessui|react|el-id)[-\d]|__(?=[a-z]*[A-Z\d])\w{5}$|\d[a-z]+\d|[a-z]\d[a-z]|([a-z]{1,2}[A-Z]){3}|[A-Z][a-z]?[A-Z][a-z]?[A-Z]|[a-z]\d+$/;
   const STATE =
-    /(^|[-_])(is|has|active|selected|current|disabled|enabled|open|closed|show|shown|hidden|visible|checked|focus|focused|hover|invalid|valid|success|danger|warning|ok|red|green|blue|yellow|gr[ae]y|odd|even|asc|desc|left|right|center|bold|flex|grid|block)($|[-_])/i;
+    /(^|[-_])(is|has|active|selected|current|disabled|enabled|open|closed|show|shown|hidden|visible|checked|focus|focused|hover|invalid|valid|success|danger|warning|ok|odd|even|asc|desc|hide|expanded|collapsed)($|[-_])|(^|[-_])(red|green|blue|yellow|gr[ae]y|left|right|center|bold|flex|grid|block)$|^(ui|tw-.*|(sm|md|lg|xl)(-.*)?)$/i;
   const tidy = (text: string | null | undefined): string => (text ?? '').replace(/\s+/g, ' ').trim();
   const isStable = (token: string): boolean => token !== '' && !GENERATED.test(token) && !STATE.test(token);
 
@@ -61,7 +61,9 @@ export function names(): Names {
     const ids = element.getAttribute('aria-labelledby')?.split(/\s+/) ?? [];
     const sources: Element[] = ids.length > 0 ? ids.flatMap((id) => root.getElementById(id) ?? []) : [];
     if (sources.length === 0 && element.ariaLabel) return tidy(element.ariaLabel);
-    if (sources.length === 0) sources.push(...((element as HTMLInputElement).labels ?? []));
+    // On a form, `labels` is the field of that name.
+    const { labels } = element as HTMLInputElement;
+    if (sources.length === 0 && labels instanceof NodeList) sources.push(...labels);
     if (sources.length === 0) sources.push(...element.querySelectorAll(':scope > :is(legend,caption)'));
     return tidy(sources.map((source) => spoken(source, element)).join(' ')) || tidy(element.getAttribute('alt'));
   }
@@ -76,7 +78,19 @@ export function names(): Names {
       const name = tidy(element instanceof HTMLInputElement && role === 'button' ? element.value : spoken(element));
       if (role && !label && NAMED_BY_CONTENT.test(role) && name && name.length <= 100) parts.push({ role, name });
       const text = tidy(element.textContent);
-      if (text && text.length <= 100 && !element.matches('tr,select,textarea')) parts.push({ text });
+      // A dropdown's text includes its hidden options.
+      const lines = (element instanceof HTMLElement ? element.innerText : text).split('\n').map(tidy).filter(Boolean);
+      const allShown = lines.join('').replaceAll(' ', '').length === text.replaceAll(' ', '').length;
+      if (text && text.length <= 100 && allShown && !element.matches('tr,select,textarea')) parts.push({ text });
+      else if (
+        role &&
+        lines[0] &&
+        lines[0].length <= 40 &&
+        /^(menu|combobox|link|button)$/.test(role) &&
+        !element.matches('select')
+      ) {
+        parts.push({ role, containing: lines[0] });
+      }
     }
     if (attribute('placeholder')) parts.push({ placeholder: attribute('placeholder') });
     if (isStable(attribute('data-testid'))) parts.push({ testId: attribute('data-testid') });
@@ -86,6 +100,8 @@ export function names(): Names {
       const usable = name === 'name' ? /^[\w.[\]-]+$/.test(value) && !/\d\d/.test(value) : isStable(value);
       if (usable) parts.push({ css: `${tag}[${name}=${JSON.stringify(value)}]` });
     }
+    if (tag === 'a' && /^[^\d:#]{2,60}$/.test(attribute('href')))
+      parts.push({ css: `a[href=${JSON.stringify(attribute('href'))}]` });
     const before = element.previousElementSibling;
     const term = before?.matches('dt,label,th') ? tidy(before.textContent) : '';
     if (term && term.length <= 40)

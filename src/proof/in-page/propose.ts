@@ -66,6 +66,15 @@ export function proposer({ handlesOf, sortsOf }: Names): Proposer {
       .slice(0, 30)
       .filter((leaf) => (item === element ? mayUseOwn : !element.contains(leaf) && !leaf.contains(element)))
       .filter((leaf) => !leaf.closest('button,[role=button]') && leaf.checkVisibility())
+      // A card's figures are its values. Only in a table may a number be what a row is known by.
+      .filter(
+        (leaf) =>
+          isRow(item) ||
+          /^\P{N}*\p{L}\P{N}*$/u.test(leaf.textContent) ||
+          leaf.closest('a,h1,h2,h3,h4,h5,h6') !== null ||
+          (item.matches('li') && /\p{L}/u.test(leaf.textContent)) ||
+          brief.prefer.some((value) => leaf.textContent.includes(value)),
+      )
       .map((leaf, at) => {
         const text = tidy(leaf.textContent);
         const ours = brief.prefer.some((value) => text.includes(value));
@@ -127,12 +136,16 @@ export function proposer({ handlesOf, sortsOf }: Names): Proposer {
     const sorts = sortsOf(element);
     const alone = (parts: Part[]): Target[] => parts.map((part) => [part]);
     const join = (outer: Target[], inner: Target[]): Target[] => outer.flatMap((a) => inner.map((b) => [...a, ...b]));
+    const root = element.getRootNode() as Document;
+    const isAlone = ({ css }: Part): boolean => !!css?.includes('.') && root.querySelectorAll(css).length === 1;
+    // A landmark's label often repeats the page's title, which is content.
+    const scopeOf = (outer: Element): Part | undefined =>
+      [
+        ...(outer.matches('main,[role=main]') ? [{ role: 'main' }] : handlesOf(outer, false)),
+        ...sortsOf(outer).filter(isAlone),
+      ].find((part) => !betrays([part], element, brief));
     const scopes = around
-      .flatMap((outer) =>
-        handlesOf(outer, false)
-          .slice(0, 1)
-          .map((part) => ({ outer, part })),
-      )
+      .flatMap((outer) => [scopeOf(outer) ?? []].flat().map((part) => ({ outer, part })))
       .slice(0, 4);
     const scoped = (inner: Target[]): Target[] => join(alone(scopes.map(({ part }) => part)), inner);
 
@@ -141,7 +154,11 @@ export function proposer({ handlesOf, sortsOf }: Names): Proposer {
       (one.className !== '' &&
         [one.previousElementSibling, one.nextElementSibling].some((next) => next?.className === one.className));
     const row = [element, ...around].find((one) => isRow(one) && !one.closest('thead'));
-    const item = row ?? [element, ...around].find((one) => isItem(one) && anchorsOf(one, element, brief).length > 0);
+    // Anything else is an item only if it is nearer than the first thing around the element that has a name of its own.
+    const isNear = (one: Element): boolean => one.matches('li') || !scopes[0] || scopes[0].outer.contains(one);
+    const item =
+      row ??
+      [element, ...around].find((one) => isItem(one) && isNear(one) && anchorsOf(one, element, brief).length > 0);
     let anchored: Target[] = [];
     if (item) {
       const cell = [element, ...around].find((one) => row && one.parentElement === row);

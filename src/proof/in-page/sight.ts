@@ -52,7 +52,9 @@ export function sight(): Sight {
     if (!isExposed(element)) return false;
     const style = getComputedStyle(element);
     const box = element.getBoundingClientRect();
-    if (box.width > 0 && box.height > 0) return style.visibility === 'visible' && element.checkVisibility();
+    // A straight line in a drawing has a length and no breadth.
+    const hasSize = element instanceof SVGElement ? box.width + box.height > 0 : box.width > 0 && box.height > 0;
+    if (hasSize) return style.visibility === 'visible' && element.checkVisibility();
     return [...(element.shadowRoot ?? element).children].some(isVisible) || textOf(element) !== '';
   }
 

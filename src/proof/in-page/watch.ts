@@ -26,15 +26,17 @@ export interface Watch {
 
 export function watch({ lineage, textOf }: Sight): Watch {
   const LONGEST = 400;
+  const LIVE = '[role=alert],[role=status],[aria-live=polite],[aria-live=assertive]';
   const MARKED = ['toast', 'snack', 'notif', 'flash', 'alert', 'error', 'success', 'notice', 'warning']
     .map((word) => `[class*=${word} i],[id*=${word} i]`)
-    .concat('[role=alert],[role=status],[aria-live=polite],[aria-live=assertive]')
+    .concat(LIVE)
     .join(',');
   const CONTENT = 'tr,dialog,[role=dialog],[role=menu],[role=listbox],[role=tooltip],nav,header';
   const PROGRESS = '[aria-busy=true],[role=progressbar],[class*=spinner i],[class*=skeleton i],[class*=loading i]';
   const [now, later, cancel] = [Date.now, setTimeout.bind(window), clearTimeout.bind(window)];
   const tracked = new Map<Element, Report>();
   const due = new Map<unknown, number>();
+  const rewritten = new Set<Element>();
   let dirty = new Set<Element>();
   let [changes, scheduled, lastAnswer, lastAddition] = [0, false, 0, 0];
   let sent: Promise<unknown> = Promise.resolve();
@@ -43,10 +45,25 @@ export function watch({ lineage, textOf }: Sight): Watch {
   const isProgress = (element: Element, text: string): boolean =>
     /(\.\.\.|…)$|^(loading|saving|please wait)\b/i.test(text) || element.matches(PROGRESS);
 
+  /** Leaves out a "btn-success", an "Alerts" tab and the like. */
+  function isMarked(element: Element): boolean {
+    if (element.matches(LIVE)) return true;
+    const names = `${element.getAttribute('class')} ${element.getAttribute('id')}`.replace(
+      /[A-Z]/g,
+      (first) => `-${first.toLowerCase()}`,
+    );
+    const says = /toast|snack|(notification|notif|flash|alert|errors?|success|notice|warning)(?![a-z])/.test(names);
+    return (
+      says &&
+      !/badge|btn|button|pill|chip|tab(?![a-z])/.test(names) &&
+      !element.matches('a,button,input,select,textarea')
+    );
+  }
+
   function isNotice(element: Element): boolean {
     for (const around of lineage(element)) {
       if (/^(body|html|tr|main)$/.test(around.localName) || !isSmall(around)) return false;
-      if (around.matches(MARKED)) return true;
+      if (isMarked(around)) return true;
       if (getComputedStyle(around).position === 'fixed')
         return !element.closest(CONTENT) && !around.querySelector(CONTENT);
     }
@@ -59,7 +76,7 @@ export function watch({ lineage, textOf }: Sight): Watch {
     const attributes = [...element.attributes]
       .filter(({ name }) => /^(id|class|role|name|title|alt|type|for|href|open|(aria|data)-[\w-]+)$/.test(name))
       .map(({ name, value }) => ` ${name}="${safe(value)}"`);
-    if (isAround && !(element.matches(MARKED) && isSmall(element))) attributes.push(' qa-around');
+    if (isAround && !(isMarked(element) && isSmall(element))) attributes.push(' qa-around');
     if (framed) attributes.push(` srcdoc="${safe(inner)}"`);
     return `<${element.localName}${attributes.join('')}>${framed ? '' : inner}</${element.localName}>`;
   }
@@ -84,7 +101,8 @@ export function watch({ lineage, textOf }: Sight): Watch {
   function review(element: Element): void {
     const before = tracked.get(element);
     const text = isSmall(element) ? textOf(element) : '';
-    if (text === (before?.text ?? '')) return;
+    // The same words, written again, are a new message.
+    if (text === (before?.text ?? '') && !(before?.notice && rewritten.has(element))) return;
     if (before) {
       tracked.delete(element);
       const replaced = text !== '' || !isSmall(element);
@@ -110,6 +128,7 @@ export function watch({ lineage, textOf }: Sight): Watch {
     // What the parser adds is the page itself, not news.
     const fresh = few && document.readyState !== 'loading' ? changed : [];
     for (const element of new Set([...tracked.keys(), ...marked, ...fresh])) review(element);
+    rewritten.clear();
     let room = 60;
     for (const [element, { from, notice }] of [...tracked].reverse()) {
       if (!notice && (room-- <= 0 || now() - from > 15_000)) tracked.delete(element);
@@ -131,6 +150,7 @@ export function watch({ lineage, textOf }: Sight): Watch {
       for (const node of type === 'childList' ? addedNodes : [target]) {
         const element = node instanceof Element ? node : node.parentElement;
         if (element) dirty.add(element);
+        if (element && type !== 'attributes') rewritten.add(element);
         if (type !== 'attributes' && node.hasChildNodes() !== node instanceof Text) lastAddition = now();
       }
     }

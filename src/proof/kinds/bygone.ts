@@ -1,6 +1,7 @@
 import type { Seen } from '../in-page/read.js';
 import type { Scene, Sighting } from '../scene.js';
-import { type AnyCheck, type Finding, quoted, readAll } from './kind.js';
+import { hasWords } from '../words.js';
+import { type AnyCheck, expectedOf, type Finding, quoted, readAll } from './kind.js';
 
 const MOST = 12;
 const INERT = `<meta http-equiv="Content-Security-Policy" content="default-src 'none'">`;
@@ -47,4 +48,22 @@ export async function goneTarget(scene: Scene, check: AnyCheck): Promise<Finding
   const sightings = (await bygone(scene, check)).filter((one) => counts(check, one));
   const [first] = (await revisit(scene, check, sightings)).filter(([, seen]) => !seen.around);
   return first && cameAndWent(scene, check, first[0]);
+}
+
+/** Messages of earlier actions that are still on show. A slow agent saw them leave, and a fast replay has not yet. */
+export function leftovers(scene: Scene): Sighting[] {
+  const [acted, loaded] = [scene.since('action').time, scene.since('load').time];
+  return [...scene.sightings.values()].filter(
+    ({ notice, from, until }) =>
+      notice && until === undefined && from < acted && from > loaded && acted - from < 10_000,
+  );
+}
+
+/** Whether the expected text is that of an earlier action's toast, which is about to go: "Saved", from the first save. */
+export async function restsOnLeftover(scene: Scene, check: AnyCheck): Promise<boolean> {
+  const says = ({ text }: Sighting): boolean => hasWords(text, expectedOf(check));
+  if (check.kind !== 'text' || check.during === 'load' || !leftovers(scene).some(says)) return false;
+  const timers = await scene.ask(scene.page.evaluate(() => __qa.flush().then(() => __qa.timers())));
+  const isRenewed = [...scene.sightings.values()].some((one) => one.from >= scene.since('action').time && says(one));
+  return !isRenewed && timers.some((time) => time < Date.now() + scene.options.checkMs);
 }

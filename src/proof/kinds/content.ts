@@ -57,7 +57,7 @@ export function matchIn(text: string, check: AnyCheck): string | undefined {
 }
 
 export function emptyExpectation(check: AnyCheck): string | undefined {
-  return !check.exact && tidy(expectedOf(check)) === '' ? ANY_PAGE : undefined;
+  return !check.exact && hasWords('', expectedOf(check)) ? ANY_PAGE : undefined;
 }
 
 async function pageTexts(scene: Scene): Promise<string[]> {

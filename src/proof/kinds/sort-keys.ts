@@ -67,9 +67,15 @@ export function datesOf(texts: string[], language: string): number[] {
   });
 }
 
-/** Dates if all are, numbers if the items differ in nothing else, and otherwise text. */
+/** What most items are. One that is not then makes the check unsure, where sorting as text would make it wrong. */
 export function guessSortBy(texts: string[], language: string): SortBy {
-  if (texts.every((text) => text.length <= 32) && !datesOf(texts, language).some(Number.isNaN)) return 'date';
-  const rests = new Set(texts.map((text) => text.replace(NUMBER, '').replace(/[)\s]|[kmgt]?i?b$|s$/gi, '')));
-  return rests.size === 1 && !numbersOf(texts, language).some(Number.isNaN) ? 'number' : 'text';
+  const most = (some: unknown[]): boolean => some.length > texts.length / 2;
+  if (most(datesOf(texts, language).filter((time, at) => !Number.isNaN(time) && texts[at]!.length <= 32)))
+    return 'date';
+  const rests = texts
+    .filter((text) => NUMBER.test(text))
+    .map((text) => text.replace(NUMBER, '').replace(/[)\s]|[kmgt]?i?b$|s$/gi, ''));
+  return new Set(rests).size === 1 && (rests.length === texts.length || (most(rests) && !/\p{L}/u.test(rests[0]!)))
+    ? 'number'
+    : 'text';
 }
