@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { UsageError } from '../errors.js';
 import { isRunLocked, lockRun, stillRunning } from '../record/lock.js';
@@ -30,6 +31,12 @@ export async function updateTicket(
 
 /** Throws where `updateTicket` would, so that nobody types a reason or waits for a re-check in vain. */
 export function assertChangeable(root: string, runId: string): void {
+  if (!existsSync(runFile(root, runId))) {
+    throw new UsageError(
+      `Run ${runId} is not in this project.`,
+      `To change it, move its folder to ${runDir(root, runId)}.`,
+    );
+  }
   const run = readRunFile(runFile(root, runId));
   if (path.resolve(root, run.dir) !== runDir(root, runId)) {
     throw new UsageError(

@@ -96,7 +96,7 @@ export function decisionWords({ action, verdict, by, at, reason }: Decision, whe
 }
 
 export function replayWords({ outcome, detail }: ReplayResult): string {
-  return `${REPLAY_WORDS[outcome]}${detail ? `. ${detail}` : ''}`;
+  return `${REPLAY_WORDS[outcome]}${detail && outcome !== 'pass' ? `. ${detail}` : ''}`;
 }
 
 export function undoneWords({ undone, kind }: Attempt): string {

@@ -42,7 +42,7 @@ test('leads with the failure, and shows all that is needed to judge it', async (
   await expect(failure.getByRole('heading', { level: 3 })).toHaveText('2. The summary says "3 items".');
   await expect(failure.getByRole('definition')).toHaveText(['3 items', '13 items']);
   await expect(failure.getByRole('listitem')).toHaveText(['Go to /orders', 'Click link "Spring restock"']);
-  await expect(failure).toContainText('in a fresh browser with no model');
+  await expect(failure.getByTitle('in a fresh browser with no model')).toHaveText('Replayed');
   await expect(page.getByText('The agent says that it undid them.')).toBeVisible();
 
   await expect(failure.locator('img')).toHaveJSProperty('naturalWidth', 1280);
@@ -90,6 +90,21 @@ test('keys, filters and links lead through the tickets', async ({ page, root }) 
   await page.keyboard.type('logo sharp');
   await expect(rowIds(page)).toHaveText(['T-5']);
   await expect(detail).toContainText("an agent's opinion of a screenshot");
+});
+
+test('an opinion that agrees is folded away, and a replay that found another value is shown', async ({
+  page,
+  root,
+}) => {
+  const replays = [
+    { outcome: 'fail' as const, detail: '', checks: [check({ outcome: 'failed', found: 'Error 500' })] },
+  ];
+  const opinions = [opinion('T-1', 'fail', { replays }), opinion('T-1.2', 'fail', { by: 'second' })];
+  await open(page, root, run([ticket('T-1', [criterion('fail', { opinions })])]));
+  await expect(page.getByText('Error 500')).toBeVisible();
+  await expect(page.getByText('Second agent')).toBeHidden();
+  await page.getByText('1 more opinion says fail too').click();
+  await expect(page.getByText('Second agent')).toBeVisible();
 });
 
 test('a run that its probe stopped says so first', async ({ page, root }) => {

@@ -1,10 +1,10 @@
 import type { CriterionResult, Decision, Proof, TicketResult } from '../../record/schema.js';
 import { bugReport } from '../evidence.js';
 import { doubtsOf, isOpen } from '../triage.js';
-import { CAUSE_WORDS, decisionWords, PROOF_WORDS, STATUS_WORDS } from '../words.js';
+import { CAUSE_WORDS, caveatsOf, count, decisionWords, PROOF_WORDS, STATUS_WORDS } from '../words.js';
 import { h, localTime, type Child } from './dom.js';
 import { opinionView, replayView } from './opinion-view.js';
-import { button, copy, icon, notice, shellWord, snippet, tag } from './parts.js';
+import { button, copy, fold, icon, notice, shellWord, snippet, tag } from './parts.js';
 import type { Scene } from './scene.js';
 
 const PROOF_LABELS: Record<Proof, string> = {
@@ -26,7 +26,7 @@ export function criterionView(
   open: boolean,
 ): HTMLElement {
   const number = ticket.criteria.indexOf(criterion) + 1;
-  const { verdict, proof, previous, opinions } = criterion;
+  const { verdict, proof, previous } = criterion;
   const key = `criterion-${number}`;
   return h(
     'details',
@@ -41,7 +41,7 @@ export function criterionView(
         'tags',
         previous && previous.verdict !== verdict && tag(`was ${previous.verdict}`),
         doubtsOf(criterion).map((doubt) => tag(doubt, 'blocked')),
-        tag(PROOF_LABELS[proof], proof === 'human' ? 'human' : ''),
+        h('span', { class: proof === 'human' ? 'tag human' : 'tag', title: PROOF_WORDS[proof] }, PROOF_LABELS[proof]),
       ),
     ),
     h(
@@ -53,12 +53,7 @@ export function criterionView(
       criterion.rechecks.map((recheck, index, all) =>
         replayView(scene, `Re-check, ${localTime(recheck.at)}`, recheck, index === all.length - 1),
       ),
-      opinions.length > 0 &&
-        h(
-          'div',
-          'opinions',
-          opinions.map((opinion, index) => opinionView(scene, ticket, opinion, `${key}-${index}`)),
-        ),
+      opinionsView(scene, ticket, criterion, key),
     ),
     footer(scene, ticket, criterion, number),
   );
@@ -68,19 +63,28 @@ function said(decision: Decision): string {
   return decisionWords(decision, localTime(decision.at));
 }
 
-function reasoning({ machine, verdict, proof, reason, cause, surprises }: CriterionResult): HTMLElement {
+function reasoning({ machine, verdict, proof, reason, cause }: CriterionResult): HTMLElement {
   const lead = machine ? `The machine said ${machine.verdict}.` : `${STATUS_WORDS[verdict]}.`;
+  const basis = machine?.proof ?? proof;
   return h(
     'div',
     {},
     h('p', {}, h('strong', {}, cause ? `${lead} ${CAUSE_WORDS[cause]}.` : lead), ' ', reason),
-    h(
-      'p',
-      'quiet',
-      verdict === 'disputed' ? 'The evidence disagrees, so a person decides.' : PROOF_WORDS[machine?.proof ?? proof],
-    ),
-    surprises.length > 0 && h('p', 'quiet', `Why a second look was called for: ${surprises.join('; ')}`),
+    verdict === 'disputed' && h('p', 'quiet', 'The evidence disagrees, so a person decides.'),
+    (basis === 'checked' || basis === 'judged') && h('p', 'quiet', PROOF_WORDS[basis]),
   );
+}
+
+/** Opinions that differ stand side by side. One that only agrees is folded away, which leaves the first more room. */
+function opinionsView(scene: Scene, ticket: TicketResult, criterion: CriterionResult, key: string): Child {
+  const { opinions, surprises, machine } = criterion;
+  const views = opinions.map((opinion, index) => opinionView(scene, ticket, opinion, `${key}-${index}`));
+  const why = surprises.length > 0 && h('p', 'quiet', `Why a second look was called for: ${surprises.join('; ')}`);
+  const { verdict } = machine ?? criterion;
+  const agreed = opinions.every((opinion) => opinion.verdict === verdict && caveatsOf(opinion).length === 0);
+  if (!agreed || opinions.length < 2) return [why, views.length > 0 && h('div', 'opinions', views)];
+  const title = `${count(opinions.length - 1, 'more opinion says', 'more opinions say')} ${verdict} too`;
+  return [views[0], fold(`${key}-more`, title, false, h('div', 'stack', why, views.slice(1)))];
 }
 
 function history({ previous, expectationChanged: changed }: CriterionResult): Child {

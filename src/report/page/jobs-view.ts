@@ -66,7 +66,7 @@ function jobView({ id, state, intent, parent, startedAt, failureReason }: JobRow
   return [
     h('h2', {}, `Job ${id}`),
     facts(state, localTime(startedAt), parent && `Started by ${parent}`),
-    h('p', 'note', shorten(intent, 600)),
+    h('p', 'note', intent),
     failureReason && notice('fail', failureReason),
     h('pre', 'lines', log.join('\n') || 'Nothing is logged yet.'),
   ];

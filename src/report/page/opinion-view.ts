@@ -1,6 +1,6 @@
 import type { CheckResult, Opinion, ReplayResult, TicketResult } from '../../record/schema.js';
 import { decisiveCheck, stepsTo } from '../evidence.js';
-import { AUTHOR_WORDS, caveatsOf, count, OUTCOME_WORDS, replayWords, type Status } from '../words.js';
+import { AUTHOR_WORDS, caveatsOf, count, OUTCOME_WORDS, REPLAY_WORDS, replayWords, type Status } from '../words.js';
 import { h } from './dom.js';
 import { fold, icon, notice, pill } from './parts.js';
 import { fileUrl, type Scene } from './scene.js';
@@ -30,7 +30,7 @@ export function opinionView(scene: Scene, ticket: TicketResult, opinion: Opinion
         opinion.note && h('p', 'note', opinion.note),
         caveatsOf(opinion).map((caveat) => notice('blocked', caveat)),
         opinion.checks.map((check) => checkView(scene, check, shot)),
-        opinion.replays.map((replay) => replayView(scene, 'Replay', replay, replay.outcome !== opinion.verdict)),
+        opinion.replays.map((replay) => replayView(scene, 'Replay', replay, !repeats(opinion, replay))),
         steps.length > 0 &&
           fold(
             `${key}-steps`,
@@ -45,10 +45,12 @@ export function opinionView(scene: Scene, ticket: TicketResult, opinion: Opinion
 }
 
 export function replayView(scene: Scene, label: string, replay: ReplayResult, withChecks: boolean): HTMLElement {
+  // The detail of a failed replay only puts its checks into words.
+  const words = replay.outcome === 'fail' && replay.checks.length > 0 ? REPLAY_WORDS.fail : replayWords(replay);
   return h(
     'div',
     'stack',
-    h('p', 'replay', icon(REPLAY_STATUS[replay.outcome]), h('span', {}, `${label}: ${replayWords(replay)}`)),
+    h('p', 'replay', icon(REPLAY_STATUS[replay.outcome]), h('span', {}, `${label}: ${words}`)),
     withChecks && replay.checks.map((check) => checkView(scene, check)),
   );
 }
@@ -59,6 +61,12 @@ export function stepList(steps: string[]): HTMLElement {
     'steps',
     steps.map((step) => h('li', {}, step)),
   );
+}
+
+/** A replay that fails with another value is news, though its outcome is the same. */
+function repeats(opinion: Opinion, replay: ReplayResult): boolean {
+  if (replay.outcome !== opinion.verdict) return false;
+  return replay.outcome === 'pass' || decisiveCheck(replay)?.found === decisiveCheck(opinion)?.found;
 }
 
 function checkView(scene: Scene, check: CheckResult, onShow?: Shot): HTMLElement {

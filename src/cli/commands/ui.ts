@@ -1,0 +1,69 @@
+import { once } from 'node:events';
+import { InvalidArgumentError, type Command } from 'commander';
+import { listJobs } from '../../jobs/inspect.js';
+import type { Job } from '../../jobs/job.js';
+import { prettyText, readPrettyLog } from '../../jobs/pretty-log.js';
+import { interruptible } from '../../onboard/interruptible.js';
+import { findRoot } from '../../project/load.js';
+import { reviewerName } from '../../report/decide.js';
+import { openInBrowser } from '../../report/open.js';
+import type { JobRow } from '../../report/ui/protocol.js';
+import type { UiServices } from '../../report/ui/routes.js';
+import { serveUi } from '../../report/ui/server.js';
+import { shorten } from '../../report/words.js';
+
+interface Options {
+  port?: number;
+  by?: string;
+  open: boolean;
+  json?: boolean;
+}
+
+const LOG_ENTRIES = 500;
+
+export function define(command: Command): void {
+  command
+    .option('--port <n>', 'the port on 127.0.0.1 (default: a free one)', parsePort)
+    .option('--by <name>', "who decides (default: git's user.name, or the account)")
+    .option('--no-open', 'only print the address')
+    .option('--json', 'print the address as JSON, and open nothing')
+    .action((options: Options) => interruptible((signal) => serve(options, signal)));
+}
+
+async function serve({ port, by, open, json }: Options, signal: AbortSignal): Promise<void> {
+  const root = findRoot(process.cwd());
+  const stopped = once(signal, 'abort');
+  const services: UiServices = {
+    root,
+    reviewer: by || (await reviewerName(root)),
+    listJobs: async () => (await listJobs()).map(jobRow),
+    jobLog: async (jobId) => (await readPrettyLog(jobId)).slice(-LOG_ENTRIES).map(prettyText),
+    async recheck(runId, ticketId) {
+      // Loaded here, since it brings Playwright and most reviews need no re-check.
+      const { recheck } = await import('../../run/recheck.js');
+      return recheck({ cwd: root, runId, ticketId, signal });
+    },
+  };
+  const server = await serveUi(services, port);
+  console.log(json ? JSON.stringify({ url: server.url }) : server.url);
+  const opened = open && !json && (await openInBrowser(server.url));
+  console.error(`${opened ? 'Opened' : 'Open'} that address in your browser. Ctrl-C stops the server.`);
+  await stopped;
+  await server.close();
+}
+
+function jobRow({ shortId, state, intent, parentSessionID, createdAt, failureReason }: Job): JobRow {
+  return {
+    id: shortId,
+    state,
+    intent: shorten(intent, 600),
+    parent: parentSessionID,
+    startedAt: createdAt,
+    failureReason,
+  };
+}
+
+function parsePort(value: string): number {
+  if (!/^\d+$/.test(value) || Number(value) > 65_535) throw new InvalidArgumentError('Give a number up to 65535.');
+  return Number(value);
+}
