@@ -17,9 +17,12 @@ try {
   const page = await browser.newPage({ viewport: { width: 1360, height: 860 }, deviceScaleFactor: 1.5 });
   await page.goto(url.href);
   await page.locator('.criterion').first().waitFor();
+  // The page loads a screenshot only once it is in sight.
   await page
-    .locator('.criterion[open] img')
-    .evaluateAll((images: HTMLImageElement[]) => Promise.all(images.slice(0, 2).map((image) => image.decode())));
+    .locator('img')
+    .evaluateAll((images: HTMLImageElement[]) =>
+      Promise.allSettled(images.map((image) => Object.assign(image, { loading: 'eager' }).decode())),
+    );
   await page.screenshot({ path: picture });
   console.log(picture);
 } finally {

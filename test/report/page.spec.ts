@@ -133,6 +133,8 @@ test('links to nothing outside the run, and says when a screenshot is missing', 
   const opinions = paths.map((screenshot) => opinion('T-1', 'fail', { checks: [check({ screenshot })] }));
   const attempts = paths.slice(0, 3).map((trace) => attempt('T-1', { trace }));
   await open(page, root, run([ticket('T-1', [criterion('fail', { opinions })], { attempts })]));
+  await openEveryFold(page);
+  await page.locator('figure').scrollIntoViewIfNeeded();
   await expect(page.locator('figure')).toHaveText([/The screenshot is missing/]);
   await expect(page.locator('a[download]')).toHaveCount(0);
 });
