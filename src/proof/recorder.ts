@@ -113,12 +113,12 @@ export class Recorder {
   /** A message that was checked to show, or waited out, and is then checked not to: it has to go, not to never come. */
   #wasSeenToCome(check: Check): boolean {
     if (!/^(visible|text|count)$/.test(check.kind)) return false;
-    const marks = (one: Check): string[] =>
-      [
-        ...textsOf(one.target?.at(-1)),
-        one.target?.at(-1)?.role ?? [],
-        one.kind === 'text' ? (one.expected ?? []) : [],
-      ].flat();
+    const marks = ({ target, kind, expected }: Check): string[] => {
+      const words = textsOf(target?.at(-1));
+      // Two buttons of different names are not the same thing.
+      const own = words.length > 0 ? words : [target?.at(-1)?.role ?? []].flat();
+      return kind === 'text' ? [...own, String(expected)] : own;
+    };
     const isSame = (earlier: Check): boolean =>
       check.kind === 'text' && earlier.kind === 'text'
         ? check.expected === earlier.expected

@@ -37,6 +37,24 @@ test('text is what a person can read', async () => {
   expect(await outcome({ kind: 'visible', target: "getByText('5 left')" })).toBe('failed');
 });
 
+test('oddities of real pages do not get in the way', async () => {
+  const agent = await at(
+    `<form><input type="hidden" name="labels"><button>Search</button></form><svg><path d="M0 9H90" stroke="red"/></svg>
+    <script>new SharedWorker('/events.worker.js')</script>`,
+    { checkMs: 5000 },
+    { '/events.worker.js': (_request, response) => void response.setHeader('content-type', 'text/javascript').end() },
+  );
+  expect(await agent.recorder.target('button')).toEqual([{ role: 'button', name: 'Search' }]);
+  expect(await agent.outcome({ kind: 'count', target: 'path', expected: 1 })).toBe('held');
+  await agent.check({ kind: 'visible', target: "getByRole('button', { name: 'Search' })" });
+  const { check, result } = await agent.check({
+    kind: 'visible',
+    target: "getByRole('button', { name: 'Delete' })",
+    not: true,
+  });
+  expect([result.outcome, check.during]).toEqual(['held', undefined]);
+});
+
 test('a malformed check is refused and not recorded, and a hollow one is marked', async () => {
   const { check, entries } = await at('<h1>Hi</h1><p>a</p><p>b</p><ul><li>only</li></ul>');
   await expect(check({ kind: 'text', target: 'p', expected: 'c' })).rejects.toThrow('matches 2 elements');
