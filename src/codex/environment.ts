@@ -2,7 +2,7 @@ const SECRET_NAME =
   /^OP_|KEY|SECRET|TOKEN|PASSW|PASSPHRASE|CREDENTIAL|COOKIE|(^|_)(PASS|PW|PAT|T?OTP|AUTH|DSN|JWT|PIN)(_|$)|.PWD$/i;
 const URL_WITH_PASSWORD = /:\/\/[^/\s@]*:[^/\s@]+@/;
 /** Names that only look secret, and without which git or the network would not work. */
-const HARMLESS = /^(GIT_CONFIG_KEY_\d+|(https?|all)_proxy)$/i;
+const HARMLESS = /^(OLDPWD|GIT_CONFIG_KEY_\d+|(https?|all)_proxy)$/i;
 
 /** The environment less every variable that is named in `withhold` or looks secret, but for those in `keep`. */
 export function withoutSecrets(env: NodeJS.ProcessEnv, withhold: string[], keep: string[]): NodeJS.ProcessEnv {

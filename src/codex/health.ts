@@ -25,7 +25,8 @@ export async function loginStatus(binary: string = findCodex(), overrides: strin
   if (variable) return { ok: true, detail: `Signed in through ${variable}` };
   const { ok, stdout, stderr } = await askCodex(binary, ['login', 'status', ...overrides.flatMap((o) => ['-c', o])]);
   // What follows the dash is part of the key.
-  const detail = (stdout.trim() || stderr).split('\n').at(-1)!.replace(/ - .*/, '');
+  const said = `${stdout}\n${stderr}`.trim().replace(/ - .*/g, '');
+  const detail = said.split('\n').filter((line) => !line.startsWith('WARNING'))[0] ?? '';
   return ok ? { ok, detail } : { ok, detail, remedy: 'Run `codex login`, or set CODEX_API_KEY.' };
 }
 

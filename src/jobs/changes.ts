@@ -1,4 +1,4 @@
-import { cpSync, existsSync, mkdirSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, realpathSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { git, repositoriesOf, type Repository, repositoryOf, tryGit } from './git.js';
 import type { Commit, FileChange, Job, Snapshot } from './job.js';
@@ -12,7 +12,15 @@ function ownObjects(id: string, repository: Repository): Record<string, string> 
   return { GIT_OBJECT_DIRECTORY: objects, GIT_ALTERNATE_OBJECT_DIRECTORIES: theirs };
 }
 
-async function snapshotOf(id: string, repository: Repository): Promise<Snapshot> {
+/** Pathspecs that keep saved logins out of a snapshot, where the job could read them. */
+function notLogins({ settings }: Job, root: string): string[] {
+  const state = settings.storageState?.path;
+  const inside = state && existsSync(state) ? path.relative(root, realpathSync(state)) : '..';
+  return [':(exclude,glob)**/.qa/auth/**', ...(inside.startsWith('..') ? [] : [`:(exclude,literal)${inside}`])];
+}
+
+async function snapshotOf(job: Job, repository: Repository): Promise<Snapshot> {
+  const id = job.shortId;
   const { root, gitDir } = repository;
   const index = path.join(jobDir(id), `index-${process.pid}`);
   const env = { ...ownObjects(id, repository), GIT_INDEX_FILE: index };
@@ -20,9 +28,15 @@ async function snapshotOf(id: string, repository: Repository): Promise<Snapshot>
     // The copy spares git from reading unchanged files. Its time tells git which entries it cannot trust.
     if (existsSync(path.join(gitDir, 'index'))) cpSync(path.join(gitDir, 'index'), index, { preserveTimestamps: true });
     const add = (): Promise<string> =>
-      git(root, ['-c', 'core.splitIndex=false', 'add', '--all', '--ignore-errors', '--', '.', NOT_LOGINS], env);
+      git(
+        root,
+        ['-c', 'core.splitIndex=false', 'add', '--all', '--ignore-errors', '--', '.', ...notLogins(job, root)],
+        env,
+      );
     // Git gives up when a file vanishes under it, and still complains after skipping one that it cannot read.
-    await add().catch(add).catch(ignore);
+    await add()
+      .catch(add)
+      .catch(() => {});
     const head = await tryGit(root, ['rev-parse', '--verify', '--quiet', 'HEAD']);
     return { root, head, tree: await git(root, ['write-tree'], env) };
   } finally {
@@ -30,14 +44,11 @@ async function snapshotOf(id: string, repository: Repository): Promise<Snapshot>
   }
 }
 
-const NOT_LOGINS = ':(exclude,glob)**/.qa/auth/**';
-const ignore = (): void => {};
-
 /** Every repository that the job can write to, as it is now. */
 export async function takeSnapshots(job: Job): Promise<Snapshot[]> {
   const snapshots: Snapshot[] = [];
   for (const repository of await repositoriesOf([job.cwd, ...job.settings.addDirs]))
-    snapshots.push(await snapshotOf(job.shortId, repository));
+    snapshots.push(await snapshotOf(job, repository));
   return snapshots;
 }
 

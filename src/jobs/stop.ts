@@ -7,7 +7,7 @@ import { endFamily } from './processes.js';
 import { endTurnProcesses } from './strays.js';
 import { turnFile } from './store.js';
 
-const PATIENCE_MS = 8000;
+const PATIENCE_MS = 5000;
 
 /** Ends the job's turn, if one is running, and returns once its processes are gone. */
 export async function stopJob(id: string): Promise<Job> {
@@ -23,7 +23,7 @@ export async function stopJob(id: string): Promise<Job> {
   // The supervisor is stuck or suspended. A fan-out has other jobs, so it is left alive.
   await endTurnProcesses(asked);
   if (holder && asked.detached) await endFamily([leaseHolder(id) ?? holder]);
-  const forced = await waitForJob(id, PATIENCE_MS, job.turns.length);
+  const forced = await waitForJob(id, 6 * PATIENCE_MS, job.turns.length);
   if (!stillRuns(forced)) return forced;
   throw new EnvironmentError(
     `Job ${id} has no Codex process left, but process ${holder?.pid}, which supervises it, does not answer.`,

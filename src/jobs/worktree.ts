@@ -47,7 +47,7 @@ export async function removeWorktree(worktree: Worktree, { force = false } = {})
     await git(repository, ['worktree', 'remove', '--force', folder]);
   } else await tryGit(repository, ['worktree', 'remove', '--force', folder]);
 
-  const others = [`--exclude=${branch}`, '--branches', '--tags', '--remotes'];
+  const others = [`--exclude=${branch}*`, '--branches', '--tags', '--remotes'];
   const unique = await tryGit(repository, ['rev-list', '-1', `refs/heads/${branch}`, '--not', ...others]);
   if (unique) kept.unshift(branch);
   else if (unique === '') await tryGit(repository, ['branch', '-D', branch]);

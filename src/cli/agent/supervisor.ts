@@ -1,9 +1,11 @@
 // The process that `qa agent run` and `send` leave behind for one turn.
-import { EnvironmentError } from '../../errors.js';
+import path from 'node:path';
 import { superviseDetached } from '../../jobs/detached.js';
+import { jobDir } from '../../jobs/store.js';
 
-await superviseDetached(process.argv[2]!, () => {
-  throw new EnvironmentError('This build cannot give a job a browser.');
+await superviseDetached(process.argv[2]!, async ({ path: statePath, allowChanges }, id) => {
+  const { serveStateBrowser } = await import('../../run/state-browser.js');
+  return serveStateBrowser({ statePath, allowChanges, outputDir: path.join(jobDir(id), 'browser') });
 });
 // Whatever a crashed browser left open must not keep the process alive.
 process.exit();
