@@ -1,0 +1,122 @@
+import { createHash } from 'node:crypto';
+import { constants, cpSync, createReadStream, existsSync, readlinkSync, rmSync } from 'node:fs';
+import { lstat } from 'node:fs/promises';
+import path from 'node:path';
+import { z } from 'zod';
+import { UsageError } from '../errors.js';
+import { git, repositoryOf, tryGit } from '../jobs/git.js';
+
+/** Checkouts at one moment. Git has the clean files, so only the others are hashed and copied. */
+export const baselineSchema = z.object({
+  repositories: z.array(z.object({ root: z.string(), head: z.string().optional() })),
+  /** By absolute path. A deleted file has no copy. */
+  dirty: z.record(z.string(), z.object({ hash: z.string(), copy: z.string().optional() })),
+});
+export type Baseline = z.infer<typeof baselineSchema>;
+
+const ABSENT = 'absent';
+
+/** The repositories that hold these folders. Without one, changes could be neither measured nor saved. */
+export async function rootsOf(dirs: string[]): Promise<string[]> {
+  const roots = new Set<string>();
+  for (const dir of new Set(dirs)) {
+    const repository = await repositoryOf(dir);
+    if (!repository)
+      throw new UsageError(
+        `${dir} is not in a git repository.`,
+        'A team needs git to see what changed: run `git init`.',
+      );
+    roots.add(repository.root);
+  }
+  return [...roots];
+}
+
+export async function hashOf(file: string): Promise<string> {
+  const stats = await lstat(file).catch(() => undefined);
+  if (stats?.isSymbolicLink()) return `link ${readlinkSync(file)}`;
+  if (!stats?.isFile()) return ABSENT;
+  const hash = createHash('sha256');
+  for await (const chunk of createReadStream(file)) hash.update(chunk as Buffer);
+  return `${stats.mode & 0o100} ${hash.digest('hex')}`;
+}
+
+/** Modified, deleted and untracked files, those of submodules too. Logins are never among them. */
+async function dirtyFiles(root: string): Promise<string[]> {
+  const args = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--ignore-submodules=none'];
+  const files: string[] = [];
+  for (const line of (await git(root, args)).split('\0').filter(Boolean)) {
+    const file = path.resolve(root, line.slice(3));
+    if (existsSync(path.join(file, '.git'))) files.push(...(await dirtyFiles(file)));
+    else if (!file.includes('/.qa/auth/')) files.push(file);
+  }
+  return files;
+}
+
+const headOf = (root: string): Promise<string | undefined> =>
+  tryGit(root, ['rev-parse', '--verify', '--quiet', 'HEAD']);
+
+function copy(from: string, to: string): void {
+  rmSync(to, { force: true });
+  cpSync(from, to, { verbatimSymlinks: true, mode: constants.COPYFILE_FICLONE });
+}
+
+/** Where a file goes in a folder of copies: under its own path, and for a further repository under a numbered folder. */
+function placeIn(folder: string, { repositories }: Baseline, file: string): string {
+  const index = repositories.findIndex(({ root }) => file.startsWith(root + path.sep));
+  const { root } = repositories[index]!;
+  return path.join(index === 0 ? folder : `${folder}-${index + 1}-${path.basename(root)}`, path.relative(root, file));
+}
+
+/** Notes how the repositories are now, and copies what is not committed into `folder`, if one is given. */
+export async function takeBaseline(roots: string[], folder?: string): Promise<Baseline> {
+  const baseline: Baseline = { repositories: [], dirty: {} };
+  for (const root of roots) {
+    baseline.repositories.push({ root, head: await headOf(root) });
+    for (const file of await dirtyFiles(root)) {
+      const hash = await hashOf(file);
+      const place = folder && hash !== ABSENT ? placeIn(folder, baseline, file) : undefined;
+      if (place) copy(file, place);
+      baseline.dirty[file] = { hash, copy: place };
+    }
+  }
+  return baseline;
+}
+
+export interface Change {
+  path: string;
+  /** It had uncommitted changes, and now is gone or as committed. */
+  wiped: boolean;
+}
+
+export async function changesSince({ repositories, dirty }: Baseline): Promise<Change[]> {
+  const now = new Set<string>();
+  for (const { root, head } of repositories) {
+    for (const file of await dirtyFiles(root)) now.add(file);
+    // The user may commit while a team works.
+    const committed = head && (await tryGit(root, ['diff', '--name-only', '-z', '--no-renames', head, 'HEAD', '--']));
+    for (const name of committed?.split('\0').filter(Boolean) ?? []) now.add(path.join(root, name));
+  }
+  const changes: Change[] = [];
+  for (const file of [...new Set([...now, ...Object.keys(dirty)])].sort()) {
+    const hash = await hashOf(file);
+    const before = dirty[file];
+    if (hash !== before?.hash)
+      changes.push({ path: file, wiped: before?.copy !== undefined && (hash === ABSENT || !now.has(file)) });
+  }
+  return changes;
+}
+
+/** Puts a file back as it was, and says whether there had been one. What it replaces is kept in `aside`, if given. */
+export async function restore(baseline: Baseline, file: string, aside?: string): Promise<boolean> {
+  if ((await hashOf(file)) !== ABSENT) {
+    if (aside) copy(file, placeIn(aside, baseline, file));
+    rmSync(file);
+  }
+  const before = baseline.dirty[file];
+  if (before?.copy) copy(before.copy, file);
+  if (before) return before.copy !== undefined;
+  // From the nearest folder that is left, so that a submodule answers for its own files.
+  let folder = path.dirname(file);
+  while (!existsSync(folder)) folder = path.dirname(folder);
+  return (await tryGit(folder, ['checkout-index', '--force', '--', path.relative(folder, file)])) !== undefined;
+}

@@ -1,0 +1,102 @@
+import path from 'node:path';
+import { LIMITS } from '../../project/limits.js';
+import { problemsError } from '../../project/problem.js';
+import { readText } from '../../project/text-file.js';
+import { rootsOf, takeBaseline } from '../checkout.js';
+import { type Crew, findJob } from '../crew.js';
+import { alone, digest, TEAM_VERSION, TeamStore } from '../store.js';
+import { fix, implement, repair } from './implementer.js';
+import { concludeReview, type ReviewResult } from './result.js';
+import { review } from './reviewer.js';
+import { type End, type ReviewState, reviewStateSchema, type Step } from './state.js';
+import { runTicket, type Seal, sealOf, type TicketGate } from './ticket.js';
+
+export interface ReviewOptions {
+  efforts: { implementer: string; reviewer: string };
+  /** `rounds` bounds both the reviews in a row that ask for changes, and the runs of the ticket that fail. */
+  limits: { rounds: number };
+  ticket?: TicketGate;
+  fresh?: boolean;
+}
+
+export interface Loop extends ReviewOptions {
+  crew: Crew;
+  task: string;
+  roots: string[];
+  state: ReviewState;
+  seal?: Seal;
+  /** How many this process has taken. */
+  steps: number;
+  save(): void;
+}
+
+const STEPS: Record<Step, (loop: Loop) => Promise<Step | End>> = {
+  implement,
+  review: judge,
+  fix,
+  ticket: runTicket,
+  repair,
+};
+
+const INTERRUPTED: End = { outcome: 'stopped', reason: 'It was interrupted.', resumable: true };
+
+function readTask(file: string): string {
+  const text = readText(file, file, LIMITS.yamlBytes);
+  if (typeof text !== 'string') throw problemsError([text]);
+  if (!text.trim()) throw problemsError([{ file, cause: 'The file is empty.', remedy: 'Describe the task in it.' }]);
+  return text.trim();
+}
+
+/** Implements the task in `file`, then reviews and fixes until it is approved and its ticket passes, or a limit is met. */
+export async function reviewLoop(crew: Crew, file: string, options: ReviewOptions): Promise<ReviewResult> {
+  const { cwd, addDirs = [] } = crew.settings;
+  const task = readTask(file);
+  const roots = await rootsOf([cwd, ...addDirs]);
+  return alone(roots, async () => {
+    const store = new TeamStore('review', cwd, file, reviewStateSchema);
+    const fingerprint = digest([task, options.ticket?.id, addDirs]);
+    const earlier = options.fresh ? store.readIfSound() : store.read();
+    for (const id of [earlier?.implementer, earlier?.reviewer]) await findJob(id);
+    const resumed = !options.fresh && earlier?.next && earlier.fingerprint === fingerprint ? earlier : undefined;
+    if (resumed) crew.say('Going on where an earlier run ended. Add --fresh to start again.');
+    const state = resumed ?? (await newState(store.newFolder(), fingerprint, roots));
+    const seal = options.ticket && (await sealOf(options.ticket));
+    const loop: Loop = { ...options, crew, task, roots, state, seal, steps: 0, save: () => store.write(state) };
+
+    const end = await takeSteps(loop).catch((error: unknown) => {
+      if (!crew.signal.aborted) throw error;
+      return INTERRUPTED;
+    });
+    if (!end.resumable) state.next = undefined;
+    loop.save();
+    return concludeReview(loop, end);
+  });
+}
+
+async function newState(dir: string, fingerprint: string, roots: string[]): Promise<ReviewState> {
+  const start = await takeBaseline(roots, path.join(dir, 'uncommitted'));
+  const lists = { openQuestions: [], rounds: [], discarded: [], setAside: [], ticketRuns: [] };
+  return { version: TEAM_VERSION, dir, fingerprint, next: 'implement', start, summary: '', ...lists };
+}
+
+async function takeSteps(loop: Loop): Promise<End> {
+  for (; !loop.crew.signal.aborted; loop.steps++) {
+    const next = await STEPS[loop.state.next!](loop);
+    if (typeof next !== 'string') return next;
+    loop.state.next = next;
+    loop.save();
+  }
+  return INTERRUPTED;
+}
+
+async function judge(loop: Loop): Promise<Step | End> {
+  const { crew, state, limits, ticket } = loop;
+  const round = await review(loop);
+  if ('outcome' in round) return round;
+  state.rounds.push(round);
+  crew.say(round.approved ? '  approved' : `  findings: ${round.findings.length}`);
+  if (round.approved) return ticket ? 'ticket' : { outcome: 'approved', reason: 'The reviewer approved.' };
+  const refusals = state.rounds.length - 1 - state.rounds.findLastIndex(({ approved }) => approved);
+  if (refusals < limits.rounds) return 'fix';
+  return { outcome: 'open', reason: `Findings are open, and the limit of reviews (${limits.rounds}) is reached.` };
+}

@@ -1,0 +1,52 @@
+import { writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { renderTemplate } from '../../project/templates.js';
+import { changesSince } from '../checkout.js';
+import type { Loop } from './loop.js';
+import type { End, ReviewState, Round } from './state.js';
+
+type Kept = 'version' | 'dir' | 'summary' | 'openQuestions' | 'rounds' | 'discarded' | 'setAside' | 'ticketRuns';
+
+/** What `qa team review --json` prints. The paths of changed files count from `cwd`. */
+export interface ReviewResult extends Required<End>, Pick<ReviewState, Kept> {
+  cwd: string;
+  implementer: string | null;
+  changed: string[];
+  /** The findings of the last review, and those of any review that the implementer declined. */
+  open: Round['findings'];
+  declined: Round['findings'];
+  /** Files with uncommitted changes that the implementer touched. */
+  uncommitted: { path: string; copy: string }[];
+  reportFile: string;
+}
+
+/** Sums the loop up, and writes that to `review.md`. */
+export async function concludeReview({ crew, state, task }: Loop, end: End): Promise<ReviewResult> {
+  const { cwd } = crew.settings;
+  const { version, dir, summary, openQuestions, rounds, discarded, setAside, ticketRuns } = state;
+  const changed = (await changesSince(state.start)).map((change) => change.path);
+  const result: ReviewResult = {
+    version,
+    resumable: false,
+    ...end,
+    cwd,
+    dir,
+    implementer: state.implementer ?? null,
+    summary,
+    changed: changed.map((file) => path.relative(cwd, file)),
+    open: rounds.at(-1)?.findings ?? [],
+    declined: rounds.flatMap(({ findings }) => findings).filter(({ answer }) => answer?.action === 'declined'),
+    openQuestions,
+    rounds,
+    discarded,
+    setAside,
+    ticketRuns,
+    uncommitted: changed.flatMap((file) => {
+      const copy = state.start.dirty[file]?.copy;
+      return copy ? { path: path.relative(cwd, file), copy } : [];
+    }),
+    reportFile: path.join(dir, 'review.md'),
+  };
+  writeFileSync(result.reportFile, renderTemplate(crew.templates, 'team-summary.md', { ...result, task }));
+  return result;
+}

@@ -1,0 +1,100 @@
+import { rmSync } from 'node:fs';
+import path from 'node:path';
+import { z } from 'zod';
+import { runTurn, type TurnResult } from '../../jobs/turn.js';
+import { renderTemplate } from '../../project/templates.js';
+import { type Baseline, changesSince, restore, takeBaseline } from '../checkout.js';
+import { answerFormat, hire } from '../crew.js';
+import { endOf } from './implementer.js';
+import type { Loop } from './loop.js';
+import { type End, findingSchema, type Round } from './state.js';
+
+const ATTEMPTS = 3;
+const LISTED_FILES = 200;
+
+const REVIEW = answerFormat(
+  z.strictObject({
+    verdict: z.enum(['approve', 'request-changes']),
+    summary: z.string().describe('What you ran and saw. Remarks that need no change go here'),
+    findings: z.array(findingSchema).describe('What must change. Empty if you approve'),
+  }),
+);
+
+/** Asks fresh threads until one gives a review that counts. */
+export async function review(loop: Loop): Promise<Round | End> {
+  const { crew, state, ticket, roots } = loop;
+  crew.say(`Review ${state.rounds.length + 1}`);
+  let complaint: string | undefined;
+  for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
+    const prompt = await briefOf(loop, complaint);
+    const copies = path.join(state.dir, 'under-review');
+    rmSync(copies, { recursive: true, force: true });
+    state.reviewed = await takeBaseline(roots, path.join(copies, 'files'));
+    const spec = { intent: `Review: ${loop.task}`, effort: loop.efforts.reviewer, addDirs: crew.settings.addDirs };
+    const job = await hire(crew, spec, ticket?.sealed);
+    const jobId = (state.reviewer = job.shortId);
+    loop.save();
+    crew.say(`  reviewer: job ${jobId}`);
+    const { signal, withhold } = crew;
+    const turn = await runTurn(job, prompt, { signal, withhold, outputSchema: REVIEW.outputSchema });
+    const edited = await putBack(loop, state.reviewed, path.join(state.dir, 'set-aside', jobId));
+    if (turn.ending !== 'completed') return endOf('reviewer', turn);
+
+    const round = roundOf(jobId, turn, edited);
+    if (typeof round !== 'string') return round;
+    complaint = round;
+    state.discarded.push({ jobId, reason: complaint });
+    crew.say(`  thrown away: ${complaint}`);
+  }
+  const reason = `${ATTEMPTS} reviews in a row were thrown away, the last because ${complaint}.`;
+  return { outcome: 'failed', reason, resumable: true };
+}
+
+/** The review, or why it does not count. */
+function roundOf(jobId: string, { lastMessage, commands, patchedFiles }: TurnResult, edited: boolean): Round | string {
+  const answer = REVIEW.read(lastMessage);
+  if (edited || patchedFiles.length > 0) return 'the reviewer changed files';
+  if (!answer) return 'the answer was not a review';
+  const { verdict, summary, findings } = answer;
+  const approved = findings.length === 0;
+  if (approved && verdict !== 'approve') return 'the reviewer asked for changes and named none';
+  if (approved && commands === 0) return 'the reviewer approved without running a command';
+  return { jobId, approved, summary, commands, findings };
+}
+
+/**
+ * Makes the checkout what it was before the review, and says whether a file that was there had changed. New files are
+ * moved out too, but do not count: tests leave them behind.
+ */
+async function putBack({ state, crew }: Loop, baseline: Baseline, aside: string): Promise<boolean> {
+  const changed = async (): Promise<string[]> => (await changesSince(baseline)).map((change) => change.path);
+  let [count, edited] = [0, false];
+  // Ignore rules go first, or files that they used to hide would be taken for the reviewer's.
+  for (const wanted of [/\/\.gitignore$/, /./]) {
+    for (const file of (await changed()).filter((file) => wanted.test(file))) {
+      edited = (await restore(baseline, file, aside)) || edited;
+      count++;
+    }
+  }
+  if (count > 0) {
+    state.setAside.push(aside);
+    crew.say(`  undid what changed during the review, and kept it in ${aside}`);
+  }
+  return edited;
+}
+
+async function briefOf({ crew, state, task, ticket }: Loop, complaint?: string): Promise<string> {
+  const changes = await changesSince(state.start);
+  return renderTemplate(crew.templates, 'team-review', {
+    task,
+    ticket,
+    complaint,
+    files: changes.slice(0, LISTED_FILES).map((change) => ({
+      path: path.relative(crew.settings.cwd, change.path),
+      before: state.start.dirty[change.path]?.copy,
+    })),
+    more: Math.max(0, changes.length - LISTED_FILES),
+    earlier: state.rounds.flatMap(({ findings }) => findings),
+    failures: state.ticketRuns.at(-1)?.evidence.map(({ criterion }) => criterion),
+  });
+}

@@ -1,0 +1,82 @@
+import { z } from 'zod';
+import { baselineSchema } from '../checkout.js';
+import { TEAM_VERSION } from '../store.js';
+
+export const findingSchema = z.strictObject({
+  file: z.string().nullable(),
+  line: z.number().nullable(),
+  text: z.string().describe('What is wrong, and how to see it'),
+});
+
+const answerSchema = z.object({ action: z.enum(['fixed', 'declined', 'unanswered']), reason: z.string() });
+
+const roundSchema = z.object({
+  jobId: z.string(),
+  approved: z.boolean(),
+  summary: z.string(),
+  commands: z.int(),
+  findings: z.array(findingSchema.extend({ answer: answerSchema.optional() })),
+});
+
+const ticketRunSchema = z.object({
+  /** `undecided`: blocked, disputed, or a verdict that no replay proves. */
+  verdict: z.enum(['pass', 'fail', 'undecided']),
+  report: z.string(),
+  /** The criteria that did not pass. */
+  open: z.array(z.object({ text: z.string(), reason: z.string() })),
+  /** Of the proven failures only. */
+  evidence: z.array(
+    z.object({
+      criterion: z.string(),
+      url: z.string().optional(),
+      steps: z.array(z.string()),
+      checks: z.array(
+        z.object({
+          description: z.string(),
+          expected: z.string(),
+          found: z.string(),
+          screenshot: z.string().optional(),
+        }),
+      ),
+      errors: z.array(z.string()),
+    }),
+  ),
+});
+
+export const reviewStateSchema = z.object({
+  version: z.literal(TEAM_VERSION),
+  dir: z.string(),
+  /** Of the task and the ticket's id. Only the same work is resumed. */
+  fingerprint: z.string(),
+  /** Absent once there is nothing to resume. */
+  next: z.enum(['implement', 'review', 'fix', 'ticket', 'repair']).optional(),
+  /** The checkout before the implementer began. */
+  start: baselineSchema,
+  /** The checkout as the latest reviewer got it. */
+  reviewed: baselineSchema.optional(),
+  implementer: z.string().optional(),
+  reviewer: z.string().optional(),
+  summary: z.string(),
+  openQuestions: z.array(z.string()),
+  rounds: z.array(roundSchema),
+  /** Reviews that were thrown away. */
+  discarded: z.array(z.object({ jobId: z.string(), reason: z.string() })),
+  /** Folders with files that changed during a review, as they were before being put back. */
+  setAside: z.array(z.string()),
+  ticketRuns: z.array(ticketRunSchema),
+});
+
+export type ReviewState = z.infer<typeof reviewStateSchema>;
+export type Step = NonNullable<ReviewState['next']>;
+export type Round = z.infer<typeof roundSchema>;
+export type TicketRun = z.infer<typeof ticketRunSchema>;
+
+/** `open`: a limit was reached. `undecided`: a person must look at the ticket's run. */
+export type Outcome = 'approved' | 'proven' | 'open' | 'undecided' | 'failed' | 'stopped';
+
+/** How a step ended the loop. With `resumable`, the same command takes that step again. */
+export interface End {
+  outcome: Outcome;
+  reason: string;
+  resumable?: boolean;
+}

@@ -1,0 +1,67 @@
+import path from 'node:path';
+import { glob } from 'tinyglobby';
+import { changesSince, hashOf } from '../checkout.js';
+import { isWithin } from '../waves/scope.js';
+import type { Loop } from './loop.js';
+import type { End, Step, TicketRun } from './state.js';
+
+/** The ticket that the work must pass in a browser. */
+export interface TicketGate {
+  id: string;
+  title: string;
+  description: string;
+  criteria: string[];
+  /** The project's `.qa` folder. */
+  home: string;
+  /** The files and folders that decide the verdict, `home` among them. Jobs can only read them. */
+  sealed: string[];
+  /** Runs the ticket against the checkout as it is now. `dir` is a folder for logs. */
+  run(dir: string, signal: AbortSignal): Promise<TicketRun>;
+}
+
+export type Seal = Map<string, string>;
+
+const OUTPUT = ['auth', 'runs', 'locks', 'reports', 'screenshots', 'traces', '.gitignore'];
+
+export async function sealOf({ home, sealed }: TicketGate): Promise<Seal> {
+  const inside = await glob('**', { cwd: home, absolute: true, dot: true, ignore: [...OUTPUT, '**/node_modules'] });
+  const seal: Seal = new Map();
+  for (const file of [...inside, ...sealed]) seal.set(file, await hashOf(file));
+  return seal;
+}
+
+/** The sandbox keeps jobs from these files. This also catches code of theirs that ran outside it, such as the app. */
+async function checkSeal(loop: Loop, ticket: TicketGate, except?: string): Promise<End | undefined> {
+  const [before, now] = [loop.seal!, await sealOf(ticket)];
+  loop.seal = now;
+  const broken = [...new Set([...before.keys(), ...now.keys()])]
+    .filter((file) => before.get(file) !== now.get(file) && !(except && isWithin(file, except)))
+    .map((file) => path.relative(loop.crew.settings.cwd, file));
+  if (broken.length === 0) return undefined;
+  const reason = `What decides the verdict was changed while the team worked, so no verdict counts: ${broken.join(', ')}.`;
+  return { outcome: 'failed', reason };
+}
+
+export async function runTicket(loop: Loop): Promise<Step | End> {
+  const { crew, state, limits } = loop;
+  const ticket = loop.ticket!;
+  const tampered = await checkSeal(loop, ticket);
+  if (tampered) return tampered;
+  // Only a resumed loop can find code here that no reviewer has seen.
+  const unseen = loop.steps === 0 ? await changesSince(state.reviewed!) : [];
+  if (unseen.some((change) => !isWithin(change.path, ticket.home))) return 'review';
+
+  crew.say(`Running ${ticket.id} in the browser`);
+  const run = await ticket.run(state.dir, crew.signal);
+  const tamperedSince = await checkSeal(loop, ticket, path.join(ticket.home, 'recordings'));
+  if (tamperedSince) return tamperedSince;
+  state.ticketRuns.push(run);
+
+  if (run.verdict === 'pass')
+    return { outcome: 'proven', reason: `The reviewer approved, and the recording of ${ticket.id} passes.` };
+  if (run.verdict === 'undecided')
+    return { outcome: 'undecided', reason: `${ticket.id} is proven neither to pass nor to fail.`, resumable: true };
+  const failures = state.ticketRuns.filter(({ verdict }) => verdict === 'fail').length;
+  if (failures < limits.rounds) return 'repair';
+  return { outcome: 'open', reason: `${ticket.id} still fails, and the limit of runs (${limits.rounds}) is reached.` };
+}

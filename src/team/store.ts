@@ -1,0 +1,95 @@
+import { createHash } from 'node:crypto';
+import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import type { z } from 'zod';
+import { ConflictError, EnvironmentError } from '../errors.js';
+import { isAlive, processInfo } from '../jobs/processes.js';
+import { readIfThere, storeDir } from '../jobs/store.js';
+
+export const TEAM_VERSION = 1;
+
+export function digest(value: unknown): string {
+  return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 12);
+}
+
+function folder(...names: string[]): string {
+  const dir = path.join(storeDir(), 'teams', ...names);
+  mkdirSync(dir, { recursive: true, mode: 0o700 });
+  return dir;
+}
+
+/** What is remembered of one task file in one folder. It lives beside the jobs, outside the checkout. */
+export class TeamStore<State> {
+  private readonly home: string;
+  private readonly file: string;
+
+  constructor(
+    kind: 'run' | 'review',
+    cwd: string,
+    taskFile: string,
+    private readonly schema: z.ZodType<State>,
+  ) {
+    this.home = folder(`${kind}-${digest([cwd, realpathSync(taskFile)])}`);
+    this.file = path.join(this.home, 'state.json');
+  }
+
+  /** A folder for one run's reports and copies. No later run reuses it, as it may hold the user's work. */
+  newFolder(): string {
+    return mkdtempSync(path.join(this.home, `${new Date().toISOString().slice(0, 10)}-`));
+  }
+
+  read(): State | undefined {
+    const text = readIfThere(this.file);
+    if (text === undefined) return undefined;
+    let version = 0;
+    try {
+      const json = JSON.parse(text) as { version: number };
+      version = json.version;
+      return this.schema.parse(json);
+    } catch {
+      throw version > TEAM_VERSION
+        ? new EnvironmentError(`${this.file} was written by a newer qa-fanout.`, 'Update qa-fanout.')
+        : new EnvironmentError(`${this.file} is damaged.`, 'Start again with --fresh.');
+    }
+  }
+
+  /** For a fresh start, which a damaged state must not prevent. */
+  readIfSound(): State | undefined {
+    try {
+      return this.read();
+    } catch {
+      return undefined;
+    }
+  }
+
+  write(state: State): void {
+    writeFileAtomic.sync(this.file, JSON.stringify(state));
+  }
+}
+
+/**
+ * Runs `work` as the only team in these repositories. Each team leaves its mark before it looks for others', so two
+ * can never both go ahead, and a mark means nothing once its process has died.
+ */
+export async function alone<Result>(roots: string[], work: () => Promise<Result>): Promise<Result> {
+  const own = `${process.pid}@${processInfo(process.pid)?.started}`;
+  const dirs = roots.map((root) => folder('locks', digest(root)));
+  try {
+    for (const [index, dir] of dirs.entries()) {
+      writeFileSync(path.join(dir, own), '');
+      for (const name of readdirSync(dir).filter((name) => name !== own)) {
+        const [pid, started = ''] = name.split('@');
+        if (isAlive({ pid: Number(pid), started }))
+          throw new ConflictError(
+            `Another team is at work in ${roots[index]} (process ${pid}).`,
+            'Wait for it to end, or use another checkout.',
+          );
+        rmSync(path.join(dir, name), { force: true });
+      }
+    }
+    return await work();
+  } finally {
+    for (const dir of dirs) rmSync(path.join(dir, own), { force: true });
+  }
+}

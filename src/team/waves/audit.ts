@@ -1,0 +1,34 @@
+import path from 'node:path';
+import { changesSince, restore } from '../checkout.js';
+import type { Run } from './run.js';
+import { covers } from './scope.js';
+
+/** Ends the open wave: compares what really changed with what its tasks declared, and looks after the user's work. */
+export async function audit({ state, taskFile, crew }: Run): Promise<void> {
+  const { wave, baseline, tasks: names } = state.open!;
+  const tasks = taskFile.tasks.filter(({ name }) => names.includes(name));
+  const those = (list: 'strayed' | 'witnessed', file: string): string[] =>
+    tasks.map(({ name }) => name).filter((name) => state.tasks[name]![list].includes(file));
+  const changedBefore = new Set(state.changed);
+
+  for (const { path: file, wiped } of await changesSince(baseline)) {
+    const owner = tasks.find((task) => covers(task.scopes, file));
+    const authors = those('strayed', file);
+    if (!owner || authors.length > 0)
+      state.undeclared.push({ path: file, wave, by: authors.length > 0 ? authors : those('witnessed', file) });
+    // Two jobs wrote one file at the same time, which is what waves are there to prevent.
+    for (const name of owner ? authors : []) {
+      const reason = `it changed ${path.relative(crew.settings.cwd, file)}, which belongs to "${owner!.name}"`;
+      Object.assign(state.tasks[name]!, { state: 'failed', reason });
+      crew.say(`  ${name}: failed, as ${reason}`);
+    }
+
+    // Only a wiped file is put back. Any other new content may be the user's own, saved while the wave ran.
+    const copy = baseline.dirty[file]?.copy;
+    const restored = wiped && !owner;
+    if (restored) await restore(baseline, file);
+    else if (!changedBefore.has(file)) state.changed.push(file);
+    if (copy && (restored || !changedBefore.has(file))) state.uncommitted.push({ path: file, copy, restored });
+  }
+  state.open = undefined;
+}
