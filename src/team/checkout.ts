@@ -101,7 +101,10 @@ export async function changesSince({ repositories, dirty }: Baseline): Promise<C
     const hash = await hashOf(file);
     const before = dirty[file];
     if (hash !== before?.hash)
-      changes.push({ path: file, wiped: before?.copy !== undefined && (hash === ABSENT || !now.has(file)) });
+      changes.push({
+        path: file,
+        wiped: before !== undefined && before.hash !== ABSENT && (hash === ABSENT || !now.has(file)),
+      });
   }
   return changes;
 }

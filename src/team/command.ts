@@ -18,7 +18,9 @@ export function startCommand(command: string, cwd: string, log: string): Started
   const child = spawn(command, { shell: true, cwd, detached: true, stdio: ['ignore', output, output] });
   closeSync(output);
   const root = child.pid === undefined ? undefined : processInfo(child.pid);
-  const killGroup = (): void => void (child.pid && send(-child.pid, 'SIGKILL'));
+  const killGroup = (): void => {
+    if (child.pid) send(-child.pid, 'SIGKILL');
+  };
   // A second Ctrl-C ends this process without waiting for `end`.
   process.once('exit', killGroup);
   return {

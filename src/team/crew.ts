@@ -51,7 +51,12 @@ export function failureOf(turn: Pick<TurnResult, 'ending' | 'reason' | 'fault' |
 }
 
 /** A schema for a turn's last message, and the reader of that message. */
-export function answerFormat<Answer>(schema: z.ZodType<Answer>) {
+interface AnswerFormat<Answer> {
+  outputSchema: object;
+  read(message?: string): Answer | undefined;
+}
+
+export function answerFormat<Answer>(schema: z.ZodType<Answer>): AnswerFormat<Answer> {
   const { $schema: _dialect, ...outputSchema } = z.toJSONSchema(schema);
   return {
     outputSchema,

@@ -1,12 +1,14 @@
 import { cpSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { SHOP_PLAYBOOK } from '../../fixtures/model/qa/shop-playbook.js';
-import { qaScript } from '../../fixtures/model/qa/tester.js';
+import { check, click, qaScript } from '../../fixtures/model/qa/tester.js';
 import { startShop } from '../../fixtures/shop/shop.js';
 import { vaultOf } from '../../fixtures/shop/vault.js';
+import { gateOf } from '../../src/cli/team/ticket-gate.js';
 import { ticketRunOf } from '../../src/cli/team/ticket-run.js';
 import { startOp } from '../support/op.js';
+import { shopProject, ticket } from '../support/project.js';
 import { REPO, scratch, writeFiles } from '../support/scratch.js';
 import { commitAll, repository, teamIn } from './setup.js';
 
@@ -74,6 +76,28 @@ test('a ticket that changed outside the sandbox while the team worked is not run
     exitCode: 2,
     result: { outcome: 'failed', reason: expect.stringContaining('.qa/tickets/SHOP-4.md'), ticketRuns: [] },
   });
+});
+
+test('a pass by other checks than the recorded ones is undecided, and does not replace the recording', async () => {
+  const plan = { moves: [click(/button "Rename Spring restock"/), check(1, 'text', { expected: 'New name' })] };
+  const { shop, root, env, read } = await shopProject({
+    tickets: { T: ticket(['Renaming asks for a name.'], { url: '/orders' }) },
+    playbook: { T: plan },
+    config: { timeouts: { check: 1, action: 2 } },
+  });
+  for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
+  const gate = await gateOf('T', root);
+  const run = () => gate.run(root, new AbortController().signal);
+  expect((await run()).verdict).toBe('pass');
+  const recorded = read('.qa/recordings/T.json');
+
+  shop.store.orders.length = 0;
+  plan.moves = [check(1, 'text', { expected: 'Orders' })];
+  expect(await run()).toMatchObject({
+    verdict: 'undecided',
+    open: [{ reason: expect.stringContaining('other checks') }],
+  });
+  expect(read('.qa/recordings/T.json')).toBe(recorded);
 });
 
 test.each([

@@ -71,9 +71,10 @@ test('merges, runs waves, reports an undeclared edit, holds back only dependants
   expect(team.read(result.uncommitted.find((file: any) => file.path === 'a.txt').copy)).toBe('mine\n');
 
   mended = true;
+  git(other, 'checkout', '.');
   turns.length = 0;
   const again = await team.start('run', 'tasks.yaml');
-  expect(turns.map(({ name }) => name)).toEqual(['broken', 'needy']);
+  expect(turns.map(({ name }) => name).sort()).toEqual(['abroad', 'broken', 'needy']);
   expect(again.stdout).toContain('6 of 6 tasks done');
   expect(again.exitCode).toBe(0);
 });

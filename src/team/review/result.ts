@@ -1,7 +1,6 @@
-import { writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { renderTemplate } from '../../project/templates.js';
 import { changesSince } from '../checkout.js';
+import { writeReport } from '../report-file.js';
 import type { Loop } from './loop.js';
 import type { End, ReviewState, Round } from './state.js';
 
@@ -47,6 +46,6 @@ export async function concludeReview({ crew, state, task }: Loop, end: End): Pro
     }),
     reportFile: path.join(dir, 'review.md'),
   };
-  writeFileSync(result.reportFile, renderTemplate(crew.templates, 'team-summary.md', { ...result, task }));
+  writeReport(result.reportFile, crew.templates, 'team-summary.md', { ...result, task });
   return result;
 }

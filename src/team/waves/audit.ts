@@ -2,6 +2,7 @@ import path from 'node:path';
 import { changesSince, restore } from '../checkout.js';
 import type { Run } from './run.js';
 import { covers } from './scope.js';
+import type { RunState } from './state.js';
 
 /** Ends the open wave: compares what really changed with what its tasks declared, and looks after the user's work. */
 export async function audit({ state, taskFile, crew }: Run): Promise<void> {
@@ -31,4 +32,20 @@ export async function audit({ state, taskFile, crew }: Run): Promise<void> {
     if (copy && (restored || !changedBefore.has(file))) state.uncommitted.push({ path: file, copy, restored });
   }
   state.open = undefined;
+  state.standing = await standing(state);
+}
+
+async function standing({ start }: RunState): Promise<string[]> {
+  return (await changesSince(start)).filter(({ wiped }) => !wiped).map((change) => change.path);
+}
+
+/** A task whose work has all been thrown away since, as by `git checkout .`, is no longer done. */
+export async function forgetUndone({ state, crew }: Run): Promise<void> {
+  const [then, now] = [new Set(state.standing), new Set(await standing(state))];
+  for (const [name, task] of Object.entries(state.tasks)) {
+    const left = task.changes.filter((change) => then.has(change.path));
+    if (task.state !== 'done' || left.length === 0 || left.some((change) => now.has(change.path))) continue;
+    Object.assign(task, { state: 'waiting', jobId: undefined, report: undefined, changes: [] });
+    crew.say(`The changes of "${name}" are gone from the checkout, so it runs again.`);
+  }
 }

@@ -1,6 +1,5 @@
-import { writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { renderTemplate } from '../../project/templates.js';
+import { writeReport } from '../report-file.js';
 import type { Run } from './run.js';
 import type { RunState, TaskState } from './state.js';
 
@@ -61,6 +60,6 @@ export function resultOf({ crew, plan, state }: Run): RunResult {
 export function writeReports(run: Run): void {
   for (const task of resultOf(run).tasks) {
     const { prompt } = run.taskFile.tasks.find(({ name }) => name === task.name)!;
-    writeFileSync(task.reportFile, renderTemplate(run.crew.templates, 'team-report.md', { ...task, prompt }));
+    writeReport(task.reportFile, run.crew.templates, 'team-report.md', { ...task, prompt });
   }
 }

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { rootsOf, takeBaseline } from '../checkout.js';
 import { type Crew, findJob } from '../crew.js';
 import { alone, digest, TEAM_VERSION, TeamStore } from '../store.js';
-import { audit } from './audit.js';
+import { audit, forgetUndone } from './audit.js';
 import { type Plan, type PlannedJob, planWaves } from './plan.js';
 import { resultOf, type RunResult, writeReports } from './result.js';
 import { type RunState, runStateSchema, type TaskState } from './state.js';
@@ -29,7 +29,7 @@ export async function runWaves(crew: Crew, taskFile: TaskFile, { fresh = false }
     const earlier = fresh ? store.readIfSound() : store.read();
     // Whatever a killed run left working must end before anything new begins.
     for (const { state, jobId } of Object.values(earlier?.tasks ?? {})) if (state === 'running') await findJob(jobId);
-    const state = earlier && !fresh ? earlier : newState(store.newFolder());
+    const state = earlier && !fresh ? earlier : await newState(store.newFolder(), roots);
     const run: Run = { crew, taskFile, plan, roots, state, save: () => store.write(state) };
     await takeUp(run);
     try {
@@ -42,9 +42,9 @@ export async function runWaves(crew: Crew, taskFile: TaskFile, { fresh = false }
   });
 }
 
-function newState(dir: string): RunState {
-  const lists = { changed: [], undeclared: [], uncommitted: [], verifications: [] };
-  return { version: TEAM_VERSION, dir, tasks: {}, baselines: 0, ...lists };
+async function newState(dir: string, roots: string[]): Promise<RunState> {
+  const lists = { standing: [], changed: [], undeclared: [], uncommitted: [], verifications: [] };
+  return { version: TEAM_VERSION, dir, tasks: {}, baselines: 0, start: await takeBaseline(roots), ...lists };
 }
 
 /** Brings the state of an earlier run in line with the task file as it reads now. */
@@ -60,6 +60,7 @@ async function takeUp(run: Run): Promise<void> {
   state.tasks = Object.fromEntries(taskFile.tasks.map((task) => [task.name, stateOf(task)]));
   for (const task of taskFile.tasks) if (state.tasks[task.name]!.state === 'running') await recover(run, task);
   if (state.open) await audit(run);
+  await forgetUndone(run);
 
   const done = Object.values(state.tasks).filter((task) => task.state === 'done').length;
   if (done > 0)

@@ -48,6 +48,9 @@ export const runStateSchema = z.object({
   /** The last wave that ran, until `verify` has passed for it. */
   unverified: z.int().optional(),
   baselines: z.int(),
+  /** The checkout before the first wave, and the files that differed from it after the last. */
+  start: baselineSchema,
+  standing: z.array(z.string()),
   changed: z.array(z.string()),
   /** `by` has several tasks where any of them could have made the change. */
   undeclared: z.array(z.object({ path: z.string(), wave: z.int(), by: z.array(z.string()) })),

@@ -1,0 +1,15 @@
+import { writeFileSync } from 'node:fs';
+import { printable } from '../project/problem.js';
+import { renderTemplate } from '../project/templates.js';
+
+/** An indented block, which no text inside it can end. */
+const literal = (text: string): string =>
+  text
+    .trim()
+    .replace(/\r\n?/g, '\n')
+    .replace(/^(?=.)/gm, '    ');
+
+/** Writes a Markdown report. Its template puts what a model or a page wrote through `literal`, so that it stays text. */
+export function writeReport(file: string, templates: string, name: string, data: object): void {
+  writeFileSync(file, printable(renderTemplate(templates, name, data, { literal })));
+}
