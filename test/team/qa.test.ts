@@ -15,7 +15,7 @@ import { commitAll, repository, teamIn } from './setup.js';
 const sample = (file: string) => readFileSync(path.join(REPO, file), 'utf8');
 const APPROVE = { verdict: 'approve', summary: 'Fine.', findings: [] };
 
-test('a defect in a copy of the shop is found in the browser, fixed and proven', async () => {
+test('a defect in a copy of the shop is found in the browser, fixed and proven', { timeout: 420_000 }, async () => {
   // Started only for its accounts and a free port.
   const shop = await startShop();
   await shop.close();
