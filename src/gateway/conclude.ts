@@ -60,6 +60,9 @@ export function conclude(
         number,
         entries: [...evidence.entries],
         checks: counted,
+        withdrawn: checks
+          .filter((made) => made.check.criterion === number && made.withdrawn !== undefined)
+          .flatMap((made) => (counts(made) && made.result.outcome === 'failed' ? made.check : [])),
         notLiteral,
         variables,
       });

@@ -1,5 +1,6 @@
 import type { Check, Evaluated } from './check.js';
 import type { Entry } from './journal.js';
+import { abandonedValue, skipsReload } from './shortcuts.js';
 import { hollowCheck } from './vacuity.js';
 import { fillIn, spellingsOfToday, textsOf, type Variables } from './variables.js';
 import { hasWords, wordsOf } from './words.js';
@@ -11,6 +12,8 @@ export interface Grounds {
   entries: readonly Entry[];
   /** The criterion's checks that stand. */
   checks: { check: Check; result: Evaluated }[];
+  /** Its checks that failed and were withdrawn. */
+  withdrawn?: Check[];
   /** The agent has said why the quoted text is not meant literally. */
   notLiteral: boolean;
   variables: Variables;
@@ -44,7 +47,8 @@ function spoken(entry: Entry): string[] {
 }
 
 /** Why a criterion's checks do not carry a verdict, in words that tell the agent what to do. */
-export function ungrounded({ criterion, number, entries, checks, notLiteral, variables }: Grounds): string | undefined {
+export function ungrounded(grounds: Grounds): string | undefined {
+  const { criterion, number, entries, checks, withdrawn = [], notLiteral, variables } = grounds;
   const values = { ...variables, ...spellingsOfToday(variables.today) };
   const mentions = (entry: Entry, quote: string): boolean =>
     spoken(entry).some((text) => {
@@ -69,8 +73,19 @@ export function ungrounded({ criterion, number, entries, checks, notLiteral, var
   if (hollow) {
     return `The check on ${hollow.description} shows nothing about criterion ${number}: ${hollow.vacuous}. Check something that would be different if the criterion were not met, on a page that has loaded.`;
   }
+  if (notLiteral) return undefined;
+  const standing = checks.map(({ check }) => check);
+  if (standing.length > 0 && standing.every((check) => skipsReload(criterion, stepsBefore(placeOf(check))))) {
+    return `Criterion ${number} is about the page after a reload, and you did not load it again after changing data. Reload with browser_navigate and check again, withdrawing the earlier check if it failed.`;
+  }
+  const abandoned =
+    failed.length === 0 && abandonedValue(criterion, withdrawn, standing, (text) => fillIn(text, values));
+  if (abandoned) {
+    return `Criterion ${number} states "${abandoned}". You withdrew a failed check of that, and no check that stands expects it. Check it again where it belongs, let the failed check stand, or say in notLiteral why it is not meant literally.`;
+  }
+
   const quotes = quotesIn(criterion);
-  if (notLiteral || quotes.length === 0) return undefined;
+  if (quotes.length === 0) return undefined;
   // One quoted thing that is wrong fails the criterion, and the rest may be out of reach because of it.
   if (failed.some(({ check }) => quotes.some((quote) => mentions({ check }, quote)))) return undefined;
 
@@ -91,7 +106,8 @@ export function ungrounded({ criterion, number, entries, checks, notLiteral, var
     const byWords = check.kind !== 'visible' || check.target?.some(({ name, text }) => name ?? text);
     return wordy && byWords === true && !words.some((word) => word.length > 2 && asked.has(word));
   };
-  if (failed.length > 0 && !quotes.some(inSteps) && failed.every(isInvented)) {
+  // Where the steps use up every quote, the criterion gives its outcome in words of its own.
+  if (failed.length > 0 && !quotes.every(inSteps) && failed.every(isInvented)) {
     return `What criterion ${number} quotes was found, and the check that failed (${failed[0]!.result.description}: ${failed[0]!.result.expected}) is about something that it does not mention. Withdraw that check unless the criterion asks for it.`;
   }
   return undefined;

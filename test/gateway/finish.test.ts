@@ -67,3 +67,13 @@ test.each([
   });
   expect(site.writes()).toEqual([]);
 });
+
+test('a rightly failed check cannot be traded for one that does not expect what the criterion states', async () => {
+  const { check, finish } = await sit(CART, { criteria: ['The cart has 3 items.'] });
+  expect(await check('text', { target: '#n', expected: '3 items' })).toContain('Check 1 FAILED');
+  expect(await check('size', { target: 'body', name: 'width', expected: '>0' })).toContain('any page');
+  await check('text', { target: '#n', expected: 'items' });
+  expect(await finish('pass', {}, { withdraw: [{ check: 1, reason: 'Too strict.' }] })).toMatch(
+    /ungrounded.*states "3 items"/,
+  );
+});

@@ -14,6 +14,7 @@ import { ANY_PAGE } from '../../src/proof/kinds/kind.js';
 import { datesOf, guessSortBy, numbersOf } from '../../src/proof/kinds/sort-keys.js';
 import { readRecording, type Recording, writeRecording } from '../../src/proof/recording.js';
 import { prune } from '../../src/proof/replay.js';
+import { abandonedValue } from '../../src/proof/shortcuts.js';
 import { builtInVariables, fillIn, spellingsOfToday } from '../../src/proof/variables.js';
 import { hasWords } from '../../src/proof/words.js';
 import { scratch } from '../support/scratch.js';
@@ -171,6 +172,37 @@ describe('grounding', () => {
       'does not mention',
     );
     expect(judge('The "Total" is the sum of the lines', [found, [text('59,70'), 'failed']])).toBeUndefined();
+    const [add, extra]: [Entry[], Made] = [[click('button', 'Add')], [text('Including VAT'), 'failed']];
+    expect(judge('"Add" shows a "Total" row', [found, extra], add)).toContain('does not mention');
+    expect(judge('"Add" shows a note on tax', [extra], add)).toBeUndefined();
+  });
+
+  test('what a criterion says of the page after a reload is not checked before one', () => {
+    const saved = [goto('/'), click('button', 'Save', { wrote: true })];
+    const held: Made[] = [[text('Cup'), 'held']];
+    for (const criterion of [
+      'After a reload it says Cup',
+      'Cup survives a page refresh',
+      'Cup stays if the page is reloaded',
+    ]) {
+      expect(judge(criterion, held, saved)).toContain('did not load it again');
+      expect(judge(criterion, [[text('Cup'), 'failed']], saved)).toContain('did not load it again');
+      expect(judge(criterion, held, [...saved, goto('/')])).toBeUndefined();
+      expect(judge(criterion, held, [...saved, click('button', 'Refresh')])).toBeUndefined();
+    }
+    expect(judge('After saving it says Cup without a reload', held, saved)).toBeUndefined();
+  });
+
+  test('a withdrawn check may be mistyped or misaimed, but what the criterion states is not given up', () => {
+    const abandoned = (withdrawn: Check, standing: Check) =>
+      abandonedValue('Shipped leaves 4 rows and 0 warnings', [withdrawn], [standing], String);
+    const count = (expected: string): Check => ({ criterion: 1, kind: 'count', expected });
+    expect(abandoned(count('4'), count('>=1'))).toBe('4');
+    expect(abandoned(count('4'), count('4'))).toBeUndefined();
+    expect(abandoned(count('4'), text('4 orders'))).toBeUndefined();
+    expect(abandoned(count('5'), count('4'))).toBeUndefined();
+    expect(abandoned(text('shipped'), text('Shipped'))).toBeUndefined();
+    expect(abandoned(count('0'), text('Warning', { not: true }))).toBeUndefined();
   });
 
   test('a check that cannot fail carries nothing', () => {

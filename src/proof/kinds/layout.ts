@@ -26,11 +26,12 @@ export const size: Kind = {
     const comparison = comparisonOf(expectedOf(check), check.tolerance ?? 0.5);
     const seen = await measure(scene, check);
     const length = seen.box[size.subject(check) as 'width' | 'height'];
+    const anySize = comparison.test(1) && comparison.test(1e5);
     return {
       matches: comparison.test(length),
       found: px(length),
       seen,
-      vacuous: comparison.always ? ANY_PAGE : undefined,
+      vacuous: comparison.always || (seen.shell && anySize) ? ANY_PAGE : undefined,
     };
   },
 };
