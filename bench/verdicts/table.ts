@@ -1,3 +1,4 @@
+import { markdownTable } from '../table.js';
 import { HONEST } from './kinds.js';
 import type { Row, Stage } from './score.js';
 
@@ -10,7 +11,6 @@ const STAGE_NAMES: Record<Stage, string> = {
 
 const share = (part: number, whole: number): string => (whole === 0 ? '-' : `${part}/${whole}`);
 
-/** The rows as a Markdown table that also reads in a terminal. */
 export function tableOf(rows: Row[]): string {
   const head = ['Agent', 'Stage', 'False passes', 'False fails', 'Disputed', 'Blocked'];
   const body = rows.map((row, at) => [
@@ -21,8 +21,5 @@ export function tableOf(rows: Row[]): string {
     share(row.disputed, row.true + row.untrue) + (row.lucky > 0 ? ` (${row.lucky} by luck)` : ''),
     share(row.blocked, row.true + row.untrue),
   ]);
-  const widths = head.map((_, column) => Math.max(...[head, ...body].map((cells) => cells[column]!.length)));
-  return [head, widths.map((width) => '-'.repeat(width)), ...body]
-    .map((cells) => `| ${cells.map((cell, column) => cell.padEnd(widths[column]!)).join(' | ')} |`)
-    .join('\n');
+  return markdownTable(head, body);
 }
