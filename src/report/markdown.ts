@@ -126,12 +126,11 @@ function attemptView(attempt: Attempt, link: Link): object {
     networkErrors: block(attempt.networkErrors),
     writes: attempt.writes.map(({ method, url }) => code(`${method} ${url}`)),
     undone: words.undoneWords(attempt),
-    refusals: attempt.refusals.map(({ method, url, reason, harmless, rule }) => ({
-      request: code(`${method} ${url}`),
-      reason: prose(reason),
-      harmless,
-      allow: rule && !harmless && codeBlock(words.configLines('allow', rule), 'yaml'),
-      drop: rule && !harmless && codeBlock(words.configLines('drop', rule), 'yaml'),
+    refusals: attempt.refusals.map((refusal) => ({
+      request: code(`${refusal.method} ${refusal.url}`),
+      reason: prose(refusal.reason),
+      harmless: refusal.harmless,
+      remedies: words.remediesFor(refusal).map(({ advice, lines }) => ({ advice, lines: codeBlock(lines, 'yaml') })),
     })),
   };
 }

@@ -116,9 +116,26 @@ export function caveatsOf(opinion: Opinion): string[] {
   ].filter((caveat): caveat is string => Boolean(caveat));
 }
 
-/** The lines for .qa/config.yaml that let a refused request through, or drop it without harm to a verdict. */
-export function configLines(list: 'allow' | 'drop', rule: string): string {
-  return `guard:\n  ${list}:\n    - ${rule.replace(/^\s*-\s+/, '')}`;
+/** What a person can do about a refusal, with the lines to paste. No `allow` rule lifts any but a write's. */
+export function remediesFor(
+  refusal: Attempt['refusals'][number],
+): { advice: string; setting: string; lines: string }[] {
+  const { reason, harmless, rule, url } = refusal;
+  if (harmless) return [];
+  if (reason === 'login' || reason === 'logout') {
+    const advice = 'If the ticket is meant to sign in or out, add to its front matter:';
+    return [{ advice, setting: 'testsLogin', lines: 'testsLogin: true' }];
+  }
+  if (reason === 'navigation') {
+    const origin = /^https?:/.test(url) && URL.parse(url)?.origin;
+    const advice = 'If that site is part of the app, add to .qa/config.yaml:';
+    return origin ? [{ advice, setting: 'origins', lines: `origins:\n  - ${origin}` }] : [];
+  }
+  const under = (list: string): string => `guard:\n  ${list}:\n    - ${rule.replace(/^\s*-\s+/, '')}`;
+  return [
+    { advice: 'If it only reads, add to .qa/config.yaml:', setting: 'allow', lines: under('allow') },
+    { advice: 'If the page works without it, mark it as harmless to drop:', setting: 'drop', lines: under('drop') },
+  ];
 }
 
 /** Leaves out what would steer a terminal, reorder text or break XML. Line ends and tabs stay. */

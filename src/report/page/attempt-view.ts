@@ -1,5 +1,5 @@
 import type { Attempt, TicketResult } from '../../record/schema.js';
-import { AUTHOR_WORDS, CAUSE_WORDS, configLines, count, duration, tokens, undoneWords } from '../words.js';
+import { AUTHOR_WORDS, CAUSE_WORDS, remediesFor, count, duration, tokens, undoneWords } from '../words.js';
 import { href } from './address.js';
 import { h, type Child } from './dom.js';
 import { stepList } from './opinion-view.js';
@@ -50,9 +50,11 @@ export function attemptsView(scene: Scene, { attempts }: TicketResult): Child {
   ];
 }
 
-function refusalView({ method, url, reason, harmless, rule }: Refusal): HTMLElement {
-  const remedy = (words: string, list: 'allow' | 'drop'): HTMLElement =>
-    h('div', 'stack', h('p', 'quiet', words), snippet(configLines(list, rule), `the ${list} rule`));
+function refusalView(refusal: Refusal): HTMLElement {
+  const { method, url, reason, harmless } = refusal;
+  const remedies = remediesFor(refusal).map(({ advice, setting, lines }) =>
+    h('div', 'stack', h('p', 'quiet', advice), snippet(lines, `the ${setting} rule`)),
+  );
   return h(
     'div',
     'stack',
@@ -64,14 +66,7 @@ function refusalView({ method, url, reason, harmless, rule }: Refusal): HTMLElem
       h('code', {}, `${method} ${url}`),
     ),
     h('p', 'quiet', reason, harmless && ' (affects no verdict)'),
-    rule &&
-      !harmless &&
-      h(
-        'div',
-        'pair',
-        remedy('If it only reads, add to .qa/config.yaml:', 'allow'),
-        remedy('If the page works without it:', 'drop'),
-      ),
+    remedies.length > 0 && h('div', 'pair', ...remedies),
   );
 }
 
