@@ -10,8 +10,7 @@ async function readSite(config: Config, secrets: Secrets): Promise<Site> {
   const { baseUrl, insecureHosts, basicAuth } = config;
   const origins = [...new Set([baseUrl, ...config.origins].map((url) => new URL(url).origin))];
   const exposed = origins.find((origin) => !mayGetCredentials(origin, insecureHosts));
-  if (exposed && (basicAuth || Object.values(config.headers).some(isReference)))
-    throw unsafeTransport(exposed, 'plain HTTP');
+  if (exposed && (basicAuth || Object.keys(config.headers).length > 0)) throw unsafeTransport(exposed, 'plain HTTP');
 
   const site: Site = { baseUrl, origins, insecureHosts, headers: {} };
   for (const [name, source] of Object.entries(config.headers))
