@@ -15,6 +15,7 @@ import {
   reportProgress,
 } from './page-script.js';
 import { SHORT_TIMER_MS } from './settle.js';
+import { relaySockets } from './socket-relay.js';
 import { SOCKET_BINDING } from './socket-script.js';
 import { Tab } from './tab.js';
 import { TabStorage } from './tab-storage.js';
@@ -41,6 +42,7 @@ export class GuardedContext implements Guarded {
     private readonly guard: Guard,
     private readonly interceptor: Interceptor,
     private readonly redactor: Redactor,
+    private readonly rawFolder: string,
   ) {
     this.site = plan.site;
     this.#responsesRead = learnFromResponses(redactor, context);
@@ -48,7 +50,12 @@ export class GuardedContext implements Guarded {
     this.#storage = new TabStorage(plan.state?.sessionStorage ?? {}, redactor);
   }
 
-  static async open(interceptor: Interceptor, plan: ContextPlan, redactor: Redactor): Promise<Guarded> {
+  static async open(
+    interceptor: Interceptor,
+    plan: ContextPlan,
+    redactor: Redactor,
+    rawFolder: string,
+  ): Promise<Guarded> {
     learnFromSite(redactor, plan.site);
     if (plan.state) learnFromState(redactor, plan.state);
     const guard = new Guard(plan, redactor);
@@ -56,7 +63,7 @@ export class GuardedContext implements Guarded {
       { ...contextOptionsFor(plan.emulation), baseURL: plan.site.baseUrl },
       guard,
     );
-    const guarded = new GuardedContext(context, plan, guard, interceptor, redactor);
+    const guarded = new GuardedContext(context, plan, guard, interceptor, redactor, rawFolder);
     try {
       await guarded.#prepare();
       return guarded;
@@ -130,7 +137,9 @@ export class GuardedContext implements Guarded {
     try {
       if (tracePath === undefined || !this.plan.trace) return;
       await this.learnSecrets();
-      await saveTrace(this.context, tracePath, (raw) => scrubTrace(raw, this.redactor, Object.keys(this.site.headers)));
+      await saveTrace(this.context, this.rawFolder, tracePath, (raw) =>
+        scrubTrace(raw, this.redactor, Object.keys(this.site.headers)),
+      );
     } finally {
       await bounded(this.context.close(), CLOSE_MS);
     }
@@ -156,6 +165,7 @@ export class GuardedContext implements Guarded {
         guard.sockets.answer(question, (await this.#tabs.get(page)?.id) ?? '', !this.#tabs.has(page)),
       ),
     ]);
+    await relaySockets(context, plan, guard.credentials);
     const scripts = [
       guard.sockets.script,
       callOf(reportProgress, PAGE_BINDING),

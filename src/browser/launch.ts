@@ -19,7 +19,7 @@ const TETHER = `#!/bin/sh
 `;
 
 /** Playwright drives it over a pipe, so no port is open, and the browser ends with our process, however that dies. */
-export async function launch(headed: boolean): Promise<Browser> {
+export async function launch(headed: boolean, artifactsDir?: string): Promise<Browser> {
   const executable = findBrowser({ headed });
   const inherited = Object.entries(process.env).filter(([name]) => NEEDED.test(name));
   const folder = await mkdtemp(path.join(tmpdir(), 'qa-browser-'));
@@ -29,6 +29,7 @@ export async function launch(headed: boolean): Promise<Browser> {
     return await chromium.launch({
       executablePath: tether,
       headless: !headed,
+      artifactsDir,
       env: { ...Object.fromEntries(inherited), QA_BROWSER: executable },
       args: ['--disable-domain-reliability', '--disable-quic'],
       handleSIGINT: false,

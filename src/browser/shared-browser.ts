@@ -1,3 +1,4 @@
+import { tmpdir } from 'node:os';
 import { EnvironmentError, messageOf, QaError } from '../errors.js';
 import type { Redactor } from '../redact/redactor.js';
 import { bounded, ignore } from './bounded.js';
@@ -5,14 +6,23 @@ import type { ContextPlan, Guarded } from './guarded.js';
 import { GuardedContext } from './guarded-context.js';
 import { Interceptor } from './interceptor.js';
 import { launch } from './launch.js';
+import { makeRawFolder, removeRawFolder } from './raw-folder.js';
 
 const CLOSE_MS = 10_000;
+
+interface Options {
+  redactor: Redactor;
+  headed?: boolean;
+  /** Gives the folder in which secrets may lie, for traces before they are scrubbed. Needed wherever one is recorded. */
+  secretsFolder?: () => Promise<string>;
+}
 
 /** One Chromium for all contexts, launched on first use and again after a crash. */
 export class SharedBrowser {
   #running?: Promise<Interceptor>;
+  #madeFolder?: Promise<string>;
 
-  constructor(private readonly options: { redactor: Redactor; headed?: boolean }) {}
+  constructor(private readonly options: Options) {}
 
   /** Launches the browser now, so that a missing one is known early and the first context does not wait. */
   async start(): Promise<void> {
@@ -22,8 +32,11 @@ export class SharedBrowser {
   async open(plan: ContextPlan): Promise<Guarded> {
     for (let isRetry = false; ; isRetry = true) {
       const interceptor = await this.#interceptor();
+      const rawFolder = await this.#rawFolder();
       try {
-        return await interceptor.whileConnected(GuardedContext.open(interceptor, plan, this.options.redactor));
+        return await interceptor.whileConnected(
+          GuardedContext.open(interceptor, plan, this.options.redactor, rawFolder),
+        );
       } catch (error) {
         // It may have died just before, and the news was still on its way.
         if (!isRetry && !interceptor.browser.isConnected() && !interceptor.isClosing) continue;
@@ -37,6 +50,20 @@ export class SharedBrowser {
   }
 
   async close(): Promise<void> {
+    try {
+      await this.#endBrowser();
+    } finally {
+      const folder = await this.#madeFolder?.catch(ignore);
+      this.#madeFolder = undefined;
+      if (folder) await removeRawFolder(folder);
+    }
+  }
+
+  #rawFolder(): Promise<string> {
+    return (this.#madeFolder ??= (this.options.secretsFolder?.() ?? Promise.resolve(tmpdir())).then(makeRawFolder));
+  }
+
+  async #endBrowser(): Promise<void> {
     const running = this.#running;
     this.#running = undefined;
     const interceptor = await running?.catch(ignore);
@@ -52,7 +79,8 @@ export class SharedBrowser {
     const forget = (): void => {
       if (this.#running === running) this.#running = undefined;
     };
-    const running: Promise<Interceptor> = launch(this.options.headed ?? false).then(async (browser) => {
+    const launched = this.#rawFolder().then((folder) => launch(this.options.headed ?? false, folder));
+    const running: Promise<Interceptor> = launched.then(async (browser) => {
       browser.on('disconnected', forget);
       try {
         return await Interceptor.on(browser);

@@ -47,8 +47,7 @@ export function holdFrames(binding: string, hold: string, origins: string[]): vo
   };
 
   const held = new RegExp(hold, 'i');
-  const native = Object.getOwnPropertyDescriptors(WebSocket.prototype);
-  const [send, close] = [native.send.value!, native.close.value!];
+  const [send, close] = [Reflect.get(WebSocket.prototype, 'send'), Reflect.get(WebSocket.prototype, 'close')];
 
   WebSocket.prototype.send = function (data) {
     if (this.readyState !== WebSocket.OPEN) return send.call(this, data);

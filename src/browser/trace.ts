@@ -1,7 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { mkdir, mkdtemp, readFile, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { unzipSync, zipSync } from 'fflate';
 import type { BrowserContext } from 'playwright';
@@ -29,13 +28,14 @@ export async function startTrace(context: BrowserContext): Promise<void> {
   await context.tracing.start({ snapshots: true, screenshots: false, sources: false });
 }
 
-/** The raw trace only ever lies in a private temporary folder. A crashed browser leaves none. */
+/** The raw trace only ever lies in `rawFolder`. A crashed browser leaves none. */
 export async function saveTrace(
   context: BrowserContext,
+  rawFolder: string,
   file: string,
   scrub: (raw: Uint8Array) => Uint8Array,
 ): Promise<void> {
-  const folder = await mkdtemp(path.join(tmpdir(), 'qa-trace-'));
+  const folder = await mkdtemp(path.join(rawFolder, 'trace-'));
   try {
     const rawFile = path.join(folder, 'raw.zip');
     const raw = await bounded(

@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { authFolder } from '../auth/auth-folder.js';
 import { Logins } from '../auth/logins.js';
 import { SharedBrowser } from '../browser/shared-browser.js';
 import { EnvironmentError } from '../errors.js';
@@ -56,7 +57,11 @@ export class Rig {
     this.emit = emit;
     this.signal = AbortSignal.any([signal, this.halting.signal]);
     setMaxListeners(0, this.signal);
-    this.browser = new SharedBrowser({ redactor: this.redactor, headed: settings.headed });
+    this.browser = new SharedBrowser({
+      redactor: this.redactor,
+      headed: settings.headed,
+      secretsFolder: () => authFolder(project.root),
+    });
     this.logins = new Logins({
       project,
       browser: this.browser,

@@ -33,7 +33,12 @@ test("secret headers and basic auth reach the site's origins only, across redire
     'x-bypass': 'by-pass-81f3a9',
     cookie: 'theme=dark',
   });
-  expect(headersOf('WS /live').authorization).toBe(BASIC);
+  expect(headersOf('WS /live')).toMatchObject({
+    authorization: BASIC,
+    'x-bypass': 'by-pass-81f3a9',
+    cookie: 'theme=dark',
+    origin: app.url,
+  });
   expect(foreign.lines().sort()).toEqual(['GET /ask', 'GET /back']);
   expect(JSON.stringify(foreign.requests)).not.toMatch(/authorization|bypass/);
 
@@ -44,6 +49,30 @@ test("secret headers and basic auth reach the site's origins only, across redire
       () => 401,
     ),
   ).toBe(401);
+});
+
+test("a socket gets secret headers only from the app's page to the app, and its frames are still guarded", async () => {
+  const foreign = await serve({
+    '/frame': (_, response) => response.end(`<script>new WebSocket('ws://127.0.0.1:${app.port}/intruder')</script>`),
+  });
+  const app = await serve({
+    '/': `<iframe src="${foreign.url}/frame"></iframe><button onclick="live.send('save'); live.send('ping')">Save</button>
+      <script>
+        new WebSocket('ws://127.0.0.1:${foreign.port}/other');
+        const live = new WebSocket('/live');
+        live.onopen = () => live.send(new TextEncoder().encode('hello'));
+      </script>`,
+  });
+  const { guarded, page, logged } = await open(app.url, { site: { headers: site.headers } });
+  await page.goto('/');
+  await expect.poll(() => app.frames, PATIENCE).toEqual(['hello']);
+  await guarded.act(() => page.getByText('Save').click());
+  await expect.poll(() => app.frames, PATIENCE).toEqual(['hello', 'ping']);
+  expect(logged('refusal')).toMatchObject([{ method: 'WS' }]);
+
+  const handshakes = () => [...app.requests, ...foreign.requests].filter(({ line }) => line.startsWith('WS'));
+  await expect.poll(handshakes, PATIENCE).toHaveLength(3);
+  expect(handshakes().flatMap(({ line, headers }) => (headers['x-bypass'] ? line : []))).toEqual(['WS /live']);
 });
 
 test('nothing secret goes over plain HTTP to a host that is not trusted', () => {
