@@ -20,7 +20,7 @@ const MAY_IMPORT = {
 };
 
 const folderOf = (file) => path.relative('src', file).split(path.sep)[0];
-const isShared = (folder) => /^errors\.[jt]s$/.test(folder);
+const isShared = (folder) => /^(errors|replace-file)\.[jt]s$/.test(folder);
 const files = readdirSync('src', { recursive: true }).filter((name) => name.endsWith('.ts'));
 
 const problems = files.flatMap((name) => {

@@ -57,7 +57,7 @@ async function startJob(dir: string, family: Family, withBrowser: boolean): Prom
     command,
     model,
     judge: async (kill) => judgeJob(dir, (...args) => qa('agent', ...args), await command, kill),
-    close: async () => void (await Promise.all([shop?.close(), model.close()])),
+    close: () => Promise.all([shop?.close(), model.close()]),
   };
 }
 

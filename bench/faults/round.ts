@@ -30,7 +30,7 @@ export interface Round {
   model: Model;
   /** Called once every process has ended. Throws if a promise was broken, and else says how things turned out. */
   judge(kill: Kill | undefined): Promise<string>;
-  close(): Promise<void>;
+  close(): Promise<unknown>;
 }
 
 export interface Kill {

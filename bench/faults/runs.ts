@@ -74,7 +74,7 @@ async function startRun(dir: string, family: Family): Promise<Round> {
     command,
     model,
     judge: async (kill) => judgeRun({ root, shop, model, qa }, await command, kill),
-    close: async () => void (await Promise.all([shop.close(), model.close()])),
+    close: () => Promise.all([shop.close(), model.close()]),
   };
 }
 

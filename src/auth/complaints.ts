@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { BrowserContext, Page } from 'playwright';
-import writeFileAtomic from 'write-file-atomic';
+import { replaceFile } from '../replace-file.js';
 import { authFolder } from './auth-folder.js';
 import { COMPLAINT } from './form/wording.js';
 import type { Setting } from './setting.js';
@@ -75,7 +75,7 @@ export async function maskedScreenshot(setting: Setting, role: string, page: Pag
       const lines = (await frame.locator('body').allInnerTexts()).flatMap((text) => text.split(/[\n\t]/));
       mask.push(...lines.filter((line) => redactor.contains(line)).map((line) => frame.getByText(line)));
     }
-    await writeFileAtomic(file, await page.screenshot({ mask, maskColor: '#888' }), { mode: 0o600 });
+    replaceFile(file, await page.screenshot({ mask, maskColor: '#888' }), { mode: 0o600 });
     return path.relative(project.root, file);
   } catch {
     return undefined;

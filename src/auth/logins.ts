@@ -92,7 +92,7 @@ export class Logins {
     const login = await keeper.throwaway();
     await authFolder(root);
     this.throwawayFiles.push(file);
-    await saveLogin(file, login);
+    saveLogin(file, login);
     return file;
   }
 

@@ -51,7 +51,7 @@ export class RoleLogin {
   async captureBy(signInOtherwise: () => Promise<FreshLogin>): Promise<void> {
     await authFolder(this.setting.project.root);
     this.current = await this.soundly(signInOtherwise);
-    await saveLogin(this.file, this.current);
+    saveLogin(this.file, this.current);
   }
 
   async throwaway(): Promise<Login> {
@@ -108,7 +108,7 @@ export class RoleLogin {
       const trial = await tryState(this.setting, this.name, login.state);
       login = trial.status === 'alive' ? { ...login, state: trial.state } : await this.signIn();
     }
-    await saveLogin(this.file, login);
+    saveLogin(this.file, login);
     return login;
   }
 
@@ -123,7 +123,7 @@ export class RoleLogin {
     const trial = await this.soundly(() => tryState(setting, name, login.state));
     if (trial.status !== 'alive') throw checkFailure(setting, name, trial, `The login in ${shown} has ended`, remedy);
     if (wear(login.state, trial.state) !== 'spent') return login;
-    if (!role.storageState) await saveLogin(this.file, { ...login, state: trial.state });
+    if (!role.storageState) saveLogin(this.file, { ...login, state: trial.state });
     throw new EnvironmentError(
       `The login in ${shown} has single-use tokens, so jobs cannot share it.`,
       `Give roles.${name} a login and a password in .qa/config.yaml, and each job gets its own login.`,

@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import type { SavedState } from '../browser/guarded.js';
 import { codeOf, EnvironmentError } from '../errors.js';
+import { replaceFile } from '../replace-file.js';
 
 const VERSION = 1;
 const REMEDY = "Name a file that Playwright's storageState() or `qa auth capture` wrote.";
@@ -29,8 +29,8 @@ export function stateFile(root: string, name: string): string {
 }
 
 /** Playwright reads the file as it is: it passes over the keys that it does not know. */
-export async function saveLogin(file: string, { state, loginOrigins }: Login): Promise<void> {
-  await writeFileAtomic(file, `${JSON.stringify({ version: VERSION, ...state, loginOrigins }, null, 2)}\n`, {
+export function saveLogin(file: string, { state, loginOrigins }: Login): void {
+  replaceFile(file, `${JSON.stringify({ version: VERSION, ...state, loginOrigins }, null, 2)}\n`, {
     mode: 0o600,
   });
 }

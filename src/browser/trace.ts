@@ -4,9 +4,9 @@ import { mkdir, mkdtemp, readFile, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { unzipSync, zipSync } from 'fflate';
 import type { BrowserContext } from 'playwright';
-import writeFileAtomic from 'write-file-atomic';
 import { namesSecret } from '../redact/looks.js';
 import { REDACTED, type Redactor } from '../redact/redactor.js';
+import { replaceFile } from '../replace-file.js';
 import { bounded } from './bounded.js';
 import { learnFromHeader, learnFromJson } from './learn.js';
 import { parseJson } from './outgoing.js';
@@ -44,7 +44,7 @@ export async function saveTrace(
     );
     if (!raw) return;
     await mkdir(path.dirname(file), { recursive: true });
-    await writeFileAtomic(file, Buffer.from(scrub(raw)));
+    replaceFile(file, Buffer.from(scrub(raw)));
   } finally {
     await rm(folder, { recursive: true, force: true });
   }

@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { stringify } from 'smol-toml';
-import writeFileAtomic from 'write-file-atomic';
 import { codeOf } from '../errors.js';
+import { replaceFile } from '../replace-file.js';
 import type { UserConfig } from './user-config.js';
 
 const INSTRUCTIONS = ['AGENTS.md', 'AGENTS.override.md'];
@@ -46,6 +46,6 @@ export function homeWithout(
   }
   const { browser: _theirs, ...servers } = config.mcp_servers ?? {};
   const toml = stringify({ ...config, mcp_servers: servers });
-  writeFileAtomic.sync(path.join(mirror, 'config.toml'), toml, { mode: 0o600, fsync: false });
+  replaceFile(path.join(mirror, 'config.toml'), toml, { mode: 0o600, flush: false });
   return { CODEX_HOME: mirror, CODEX_SQLITE_HOME: process.env.CODEX_SQLITE_HOME ?? home };
 }

@@ -1,8 +1,8 @@
 import { mkdir, readFile } from 'node:fs/promises';
 import path from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { codeOf, messageOf, UsageError } from '../errors.js';
+import { replaceFile } from '../replace-file.js';
 import { entrySchema } from './journal.js';
 
 export const RECORDING_VERSION = 1;
@@ -67,5 +67,5 @@ export async function writeRecording(file: string, recording: Recording): Promis
     return `  "${key}": ${text}`;
   });
   await mkdir(path.dirname(file), { recursive: true });
-  await writeFileAtomic(file, `{\n${fields.join(',\n')}\n}\n`);
+  replaceFile(file, `{\n${fields.join(',\n')}\n}\n`);
 }

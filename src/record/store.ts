@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { codeOf, messageOf, UsageError } from '../errors.js';
+import { replaceFile } from '../replace-file.js';
 import { RUN_VERSION, runSchema, type Run } from './schema.js';
 
 const RESTORE = 'Restore the file, or remove its folder and run the tickets again.';
@@ -86,7 +86,7 @@ export function writeRun(root: string, run: Run): void {
 /** A reader sees the old file or the new one, never a part. */
 export function writeWhole(file: string, text: string): void {
   mkdirSync(path.dirname(file), { recursive: true });
-  writeFileAtomic.sync(file, text);
+  replaceFile(file, text);
 }
 
 /** Points .qa/reports, .qa/screenshots and .qa/traces at this run's. Returns those left alone as the user's own. */

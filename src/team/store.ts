@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import type { z } from 'zod';
 import { ConflictError, EnvironmentError } from '../errors.js';
 import { isAlive, processInfo } from '../jobs/processes.js';
 import { readIfThere, storeDir } from '../jobs/store.js';
+import { replaceFile } from '../replace-file.js';
 
 export const TEAM_VERSION = 1;
 
@@ -64,7 +64,7 @@ export class TeamStore<State> {
   }
 
   write(state: State): void {
-    writeFileAtomic.sync(this.file, JSON.stringify(state));
+    replaceFile(this.file, JSON.stringify(state));
   }
 }
 

@@ -3,8 +3,8 @@ import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { TOTP, URI } from 'otpauth';
-import writeFileAtomic from 'write-file-atomic';
 import { EnvironmentError } from '../../errors.js';
+import { replaceFile } from '../../replace-file.js';
 import { authFolder, withLock } from '../auth-folder.js';
 import type { Setting } from '../setting.js';
 
@@ -29,7 +29,7 @@ export async function unusedCode(setting: Setting, source: string): Promise<stri
       const code = isCode(value) ? value : generate(value, source);
       redactor.add(code);
       if (digest(code) !== used) {
-        await writeFileAtomic(file, digest(code), { mode: 0o600 });
+        replaceFile(file, digest(code), { mode: 0o600 });
         return code;
       }
       if (round === 0) setting.onNotice('The current one-time code has been used. Waiting for the next.');

@@ -2,7 +2,6 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
-import writeFileAtomic from 'write-file-atomic';
 import { EnvironmentError, UsageError } from '../../errors.js';
 import { readIfThere } from '../../jobs/store.js';
 import { loadPlan } from '../../project/load.js';
@@ -10,6 +9,7 @@ import type { Project } from '../../project/project.js';
 import type { Ticket } from '../../project/ticket.js';
 import { runSchema } from '../../record/schema.js';
 import { recordingPath } from '../../record/store.js';
+import { replaceFile } from '../../replace-file.js';
 import type { TicketRun } from '../../team/review/state.js';
 import type { TicketGate } from '../../team/review/ticket.js';
 import { requireFree, serving } from './serve.js';
@@ -68,7 +68,7 @@ async function fanOut(root: string, target: string, ticket: Ticket, signal: Abor
   const result = run?.tickets.find(({ id }) => id === ticket.id);
   // With the new checks saved, the next run would pass on them without a word. A person accepts them by `qa fanout`.
   if (recorded && result?.criteria.some(({ expectationChanged }) => expectationChanged))
-    writeFileAtomic.sync(recording, recorded);
+    replaceFile(recording, recorded);
   signal.throwIfAborted();
   if (result) return ticketRunOf(result, root);
   throw new EnvironmentError(
