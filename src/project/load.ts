@@ -15,7 +15,7 @@ export interface Plan {
   notes: string[];
 }
 
-function nearestRoot(cwd: string): string | undefined {
+export function nearestRoot(cwd: string): string | undefined {
   for (let folder = path.resolve(cwd); ; folder = path.dirname(folder)) {
     if (statSync(path.join(folder, '.qa'), { throwIfNoEntry: false })?.isDirectory()) return folder;
     if (folder === path.dirname(folder)) return undefined;

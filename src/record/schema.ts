@@ -146,6 +146,8 @@ export const ticketResultSchema = z.object({
   usage: usageSchema,
 });
 
+const plannedSchema = z.array(z.object({ id: z.string(), title: z.string(), file: z.string() }));
+
 export const runSchema = z.object({
   version: z.literal(RUN_VERSION),
   /** Sorts by time. */
@@ -160,10 +162,10 @@ export const runSchema = z.object({
   baseUrl: z.string(),
   model: z.string(),
   effort: z.string(),
-  /** `of` is a hash of the whole selection that was split. */
-  shard: z.object({ index: z.int(), count: z.int(), of: z.string() }).optional(),
+  /** `selection` is all that was split, and `of` a hash of what those tickets ask. */
+  shard: z.object({ index: z.int(), count: z.int(), of: z.string(), selection: plannedSchema }).optional(),
   /** Every ticket that the run set out to test. Those not in `tickets` have no result yet. */
-  planned: z.array(z.object({ id: z.string(), title: z.string(), file: z.string() })),
+  planned: plannedSchema,
   probes: z.array(ticketResultSchema),
   tickets: z.array(ticketResultSchema),
   warnings: z.array(z.string()),

@@ -118,7 +118,7 @@ function readJson(file: string): unknown {
   }
 }
 
-function fileName(id: string, kind: string): string {
+export function fileName(id: string, kind: string): string {
   if (/^\.{0,2}$|[/\\]/.test(id) || id.includes('\0')) {
     throw new UsageError(`"${id}" is not a ${kind}'s id.`, 'An id is a plain name, with no slash.');
   }

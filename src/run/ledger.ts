@@ -66,6 +66,10 @@ export class Ledger {
     return ledger;
   }
 
+  get all(): TicketResult[] {
+    return [...this.results.values()];
+  }
+
   has(id: string): boolean {
     return this.results.has(id);
   }

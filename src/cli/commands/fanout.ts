@@ -1,10 +1,11 @@
-import { Option, type Command } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 import { UsageError } from '../../errors.js';
 import { findRoot } from '../../project/load.js';
 import type { Run } from '../../record/schema.js';
 import { readRun } from '../../record/store.js';
 import { fanOut } from '../../run/fanout.js';
 import type { RunSettings } from '../../run/rig.js';
+import { keepRecordings, takeShard, type ShardName } from '../../run/shard.js';
 import { conduct } from '../run/conduct.js';
 import { showPlan } from '../run/dry-run.js';
 import { planOf, positiveInteger, selectPlan, selectsTickets, type SelectionOptions } from '../run/selection.js';
@@ -16,6 +17,7 @@ interface Options extends SelectionOptions {
   resume?: string | true;
   dryRun?: boolean;
   maxTokens?: number;
+  shard?: ShardName;
 }
 
 export function define(command: Command): void {
@@ -31,17 +33,29 @@ export function define(command: Command): void {
       new Option('--resume [run]', 'finish a run that was stopped (default: the last)').conflicts([
         'tag',
         'lastFailed',
+        'shard',
       ]),
     )
     .option('--max-tokens <n>', 'start no further ticket once this many are spent', positiveInteger)
     .option('--dry-run', 'show the plan and the prompts, and start nothing')
+    .option('--shard <i/n>', 'test only the i-th of n parts; `qa merge` joins their runs', shardName)
     .action(fanout);
+}
+
+function shardName(text: string): ShardName {
+  const [index = 0, count = 0] = /^(\d{1,4})\/(\d{1,4})$/.exec(text)?.slice(1).map(Number) ?? [];
+  if (index < 1 || index > count) throw new InvalidArgumentError('Give i/n with i from 1 to n, such as 2/4.');
+  return { index, count };
 }
 
 async function fanout(targets: string[], options: Options): Promise<void> {
   const resumed = options.resume === undefined ? undefined : runToResume(options.resume, targets);
-  const plan = resumed ? await planOf(resumed.planned) : await selectPlan(targets, options);
-  const { project, tickets } = plan;
+  if (options.shard && options.lastFailed) assertLastRunIsWhole();
+  const whole = resumed ? await planOf(resumed.planned) : await selectPlan(targets, options);
+  const { project } = whole;
+  const { tickets, shard } = options.shard
+    ? takeShard(whole.tickets, options.shard)
+    : { tickets: whole.tickets, shard: resumed?.shard };
   if (resumed && resumed.baseUrl !== project.config.baseUrl) {
     throw new UsageError(
       `Run ${resumed.runId} tested ${resumed.baseUrl}, not ${project.config.baseUrl}.`,
@@ -54,17 +68,34 @@ async function fanout(targets: string[], options: Options): Promise<void> {
     probe: options.probe,
   };
   const concurrency = options.concurrency ?? project.config.concurrency;
-  if (options.dryRun) return showPlan(plan, settings, concurrency, options.json ?? false);
+  if (options.dryRun) return showPlan({ ...whole, tickets }, settings, concurrency, options.json ?? false);
 
   await conduct({
     command: 'fanout',
     resume: resumed?.runId,
+    shard,
     project,
     tickets,
     settings,
     output: options.json ? 'json' : 'summary',
-    work: (rig, ledger, open) => fanOut(rig, ledger, open, { concurrency, maxTokens: options.maxTokens }),
+    async work(rig, ledger, open) {
+      try {
+        return await fanOut(rig, ledger, open, { concurrency, maxTokens: options.maxTokens });
+      } finally {
+        if (shard) keepRecordings(project.root, ledger);
+      }
+    },
   });
+}
+
+/** Shards that each split the failures of their own last shard would test some tickets twice and others never. */
+function assertLastRunIsWhole(): void {
+  const { runId, shard } = readRun(findRoot('.'));
+  if (!shard) return;
+  throw new UsageError(
+    `--last-failed cannot be split: the last run, ${runId}, is only shard ${shard.index}/${shard.count}.`,
+    "Start every shard from a checkout whose last run is `qa merge`'s, or name the tickets.",
+  );
 }
 
 function runToResume(named: string | true, targets: string[]): Run {

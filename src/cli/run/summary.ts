@@ -55,5 +55,6 @@ function why(criterion: CriterionResult): string {
 function nextCommand(run: Run, urgent: TicketResult[]): string {
   if (run.command === 'probe') return run.state === 'finished' ? 'qa fanout' : 'qa doctor';
   if (run.state === 'stopped' && run.command === 'fanout') return `qa fanout --resume ${run.runId}`;
+  if (run.command === 'merge' && run.tickets.length < run.planned.length) return 'qa fanout --last-failed';
   return urgent.length > 0 ? 'qa ui' : 'qa report';
 }
