@@ -7,6 +7,17 @@ export type Variables = Record<string, string>;
 const OUTPUT_LIMIT = 10_000_000;
 const SHOWN_OUTPUT = 600;
 
+/**
+ * Runs the command $2 beside a subshell that blocks on a pipe from this process. If this process is killed, and its
+ * deadline with it, the subshell gives the command $1 seconds to end, and then kills the group.
+ */
+const WITH_LIFELINE = `
+(read -r _ <&3; left=$1; while [ "$left" -gt 0 ]; do sleep 1; left=$((left - 1)); done; kill -s KILL 0) >/dev/null 2>&1 &
+/bin/sh -c "$2" 3<&-; status=$?
+kill $!; exit $status`;
+
+type Hook = 'setup' | 'teardown';
+
 /** Runs the ticket's `setup`, and gives the variables that it printed, or why it failed. */
 export async function setUp(trial: Trial, builtIn: Variables): Promise<{ variables: Variables; failure?: string }> {
   const { rig, ticket, slate } = trial;
@@ -17,7 +28,12 @@ export async function setUp(trial: Trial, builtIn: Variables): Promise<{ variabl
   const printed = variablesIn(stdout);
   for (const [name, value] of Object.entries(printed)) rig.redactor.learn(name, value);
   const variables = { ...builtIn, ...printed };
-  if (ticket.teardown) slate.note({ owesTeardown: rig.redactor.redactDeep(variables) });
+  try {
+    if (ticket.teardown) slate.note({ owesTeardown: rig.redactor.redactDeep(variables) });
+  } catch (error) {
+    await tearDown(trial, variables);
+    throw error;
+  }
   return { variables, failure };
 }
 
@@ -25,10 +41,11 @@ export async function setUp(trial: Trial, builtIn: Variables): Promise<{ variabl
 export async function tearDown(trial: Trial, variables: Variables): Promise<void> {
   if (!trial.ticket.teardown) return;
   const { failure } = await runHook(trial, 'teardown', trial.ticket.teardown, variables);
+  if (failure) {
+    trial.teardownFailed = true;
+    trial.warn(`TEARDOWN FAILED, so test data may be left in the app. ${failure}`);
+  }
   trial.slate.note({ owesTeardown: undefined });
-  if (!failure) return;
-  trial.teardownFailed = true;
-  trial.warn(`TEARDOWN FAILED, so test data may be left in the app. ${failure}`);
 }
 
 /** The JSON object that ends the output, on one line or several. */
@@ -49,21 +66,36 @@ export function variablesIn(stdout: string): Variables {
   return {};
 }
 
+/** A run that is ending can confirm no login, so its teardown makes do with the latest. */
+async function loginFor(trial: Trial, name: Hook): Promise<string | undefined> {
+  const { logins } = trial.rig;
+  const { role } = trial.ticket;
+  if (!role) return undefined;
+  try {
+    return (trial.statePath = await logins.statePath(role));
+  } catch (error) {
+    if (name === 'setup') throw error;
+    return trial.statePath ?? logins.describe(role).file;
+  }
+}
+
 async function runHook(
-  { rig, ticket }: Trial,
-  name: string,
+  trial: Trial,
+  name: Hook,
   command: string,
   variables: Variables,
   signal?: AbortSignal,
 ): Promise<{ stdout: string; failure?: string }> {
+  const { rig, ticket } = trial;
   const { root, config } = rig.project;
-  const state = ticket.role ? await rig.logins.statePath(ticket.role) : undefined;
+  const state = await loginFor(trial, name);
+  signal?.throwIfAborted();
+  const grace = name === 'teardown' ? Math.ceil(config.timeouts.hook) : 0;
   // In a process group of its own, so that Ctrl-C spares a teardown and a deadline reaches the shell's children.
-  const child = execa(command, {
-    shell: true,
+  const child = execa('/bin/sh', ['-c', WITH_LIFELINE, name, String(grace), command], {
     detached: true,
     cwd: root,
-    stdin: 'ignore',
+    stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
     reject: false,
     maxBuffer: OUTPUT_LIMIT,
     env: {

@@ -75,8 +75,9 @@ export class Ledger {
   }
 
   add(result: TicketResult): void {
-    new Slate(this.dir, result.id).note({ result });
+    // First, so that `close` can still save a result for which the disk has no room now.
     this.results.set(result.id, result);
+    new Slate(this.dir, result.id).note({ result });
     this.options.onTicket(this.run, result);
     this.timer ??= setTimeout(() => this.saveQuietly(), this.results.size * PAUSE_MS_PER_TICKET);
   }

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { messageOf, UsageError } from '../errors.js';
+import { UsageError } from '../errors.js';
 import { ticketResultSchema } from '../record/schema.js';
 import { writeWhole } from '../record/store.js';
 
@@ -38,16 +38,21 @@ export class Slate {
   }
 
   note(change: Partial<SlateNotes>): void {
-    this.current = { ...this.current, ...change };
-    writeWhole(this.file, JSON.stringify(this.current));
+    const notes = { ...this.current, ...change };
+    writeWhole(this.file, JSON.stringify(notes));
+    this.current = notes;
     this.onNote?.(this.current);
   }
 
   private read(): SlateNotes {
+    const text = readFileSync(this.file, 'utf8');
     try {
-      return notesSchema.parse(JSON.parse(readFileSync(this.file, 'utf8')));
-    } catch (error) {
-      throw new UsageError(`${this.file} cannot be read: ${messageOf(error)}`, 'Start a new run in place of resuming.');
+      return notesSchema.parse(JSON.parse(text));
+    } catch {
+      throw new UsageError(
+        `${this.file} is cut short or damaged, so it is not known whether its ticket changed data.`,
+        "Look at the app's data. Then delete the file and resume, which tests that ticket again.",
+      );
     }
   }
 }

@@ -18,6 +18,8 @@ export class Trial {
   readonly slate: Slate;
   readonly startedAt = Date.now();
   teardownFailed = false;
+  /** The login that its latest setup or teardown was given. */
+  statePath?: string;
 
   constructor(
     readonly rig: Rig,
@@ -29,6 +31,16 @@ export class Trial {
   /** Data is changed twice only where `setup` gives each attempt its own start, and nothing was left lying. */
   get mayRepeat(): boolean {
     return !this.slate.notes.wrote || (this.ticket.setup !== undefined && !this.teardownFailed);
+  }
+
+  /** A write that cannot be noted is not sent. The run then ends, or the page's error would count against the app. */
+  noteWrite(): void {
+    try {
+      if (!this.slate.notes.wrote) this.slate.note({ wrote: true });
+    } catch (error) {
+      this.rig.halt(error);
+      throw error;
+    }
   }
 
   nextTask(): string {
