@@ -48,7 +48,7 @@ export class Logins {
 
   /** Signs in afresh, confirms the login and saves it. A role that has only a state file has that confirmed. */
   async capture(role: string): Promise<void> {
-    await this.keeperOf(role).capture();
+    await this.setting.browser.despiteCrash(() => this.keeperOf(role).capture());
   }
 
   /** The same, with a person signing in, in a window of `headed`. */
@@ -69,7 +69,11 @@ export class Logins {
   }
 
   /** A guarded context whose login was just confirmed, with one page for the job. */
-  async open(role: string | undefined, plan: VisitPlan): Promise<Visit> {
+  open(role: string | undefined, plan: VisitPlan): Promise<Visit> {
+    return this.setting.browser.despiteCrash(() => this.openOnce(role, plan));
+  }
+
+  private async openOnce(role: string | undefined, plan: VisitPlan): Promise<Visit> {
     if (role === undefined) return this.enter(plan);
     const keeper = this.keeperOf(role);
     const shared = plan.policy.testsLogin
@@ -79,7 +83,11 @@ export class Logins {
   }
 
   /** A state file with a live login, for a ticket's setup and teardown. */
-  async statePath(role: string): Promise<string> {
+  statePath(role: string): Promise<string> {
+    return this.setting.browser.despiteCrash(() => this.liveStatePath(role));
+  }
+
+  private async liveStatePath(role: string): Promise<string> {
     const keeper = this.keeperOf(role);
     const shared = await this.useShared(keeper, async ({ state }) => {
       const trial = await tryState(this.setting, role, state);

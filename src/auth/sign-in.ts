@@ -75,6 +75,9 @@ export async function signIn(setting: Setting, name: string): Promise<FreshLogin
       throw tried ? checkFailure(setting, name, tried.trial, lead, remedy) : new EnvironmentError(`${lead}.`, remedy);
     } catch (error) {
       setting.signal.throwIfAborted();
+      // With no word against the credentials, a crash leaves them free for the one retry that it gets.
+      if (!guarded.context.browser()?.isConnected() && !login.wasRefused)
+        throw new EnvironmentError(`The browser crashed during the login of "${name}".`, 'Try again.');
       const explained = await login.explain(error);
       const outage = Boolean(login.trouble) || tried?.trial.status === 'unreachable';
       throw login.typist.spent ? new LoginRejected(explained, outage) : explained;

@@ -68,7 +68,7 @@ export class Interceptor {
   static async on(browser: Browser): Promise<Interceptor> {
     const cdp = await browser.newBrowserCDPSession();
     const interceptor = new Interceptor(browser, cdp);
-    await Promise.all([
+    const enabled = Promise.all([
       cdp.send('Target.setDiscoverTargets', { discover: true }),
       cdp.send('Fetch.enable', {
         patterns: [{ urlPattern: '*' }, { resourceType: 'Other', requestStage: 'Response' }],
@@ -77,6 +77,7 @@ export class Interceptor {
       cdp.send('Security.enable'),
       cdp.send('Security.setOverrideCertificateErrors', { override: true }),
     ]);
+    await interceptor.whileConnected(enabled);
     return interceptor;
   }
 

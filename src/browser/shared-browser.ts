@@ -21,6 +21,7 @@ interface Options {
 export class SharedBrowser {
   #running?: Promise<Interceptor>;
   #madeFolder?: Promise<string>;
+  #losses = 0;
 
   constructor(private readonly options: Options) {}
 
@@ -46,6 +47,17 @@ export class SharedBrowser {
           'Check the viewport, locale and time zone, and capture the login again.',
         );
       }
+    }
+  }
+
+  /** Does `work` once more if it fails while the browser dies. */
+  async despiteCrash<T>(work: () => Promise<T>): Promise<T> {
+    const before = this.#losses;
+    try {
+      return await work();
+    } catch (error) {
+      if (this.#losses === before) throw error;
+      return work();
     }
   }
 
@@ -77,7 +89,9 @@ export class SharedBrowser {
   #interceptor(): Promise<Interceptor> {
     if (this.#running) return this.#running;
     const forget = (): void => {
-      if (this.#running === running) this.#running = undefined;
+      if (this.#running !== running) return;
+      this.#running = undefined;
+      this.#losses++;
     };
     const launched = this.#rawFolder().then((folder) => launch(this.options.headed ?? false, folder));
     const running: Promise<Interceptor> = launched.then(async (browser) => {

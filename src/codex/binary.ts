@@ -30,17 +30,19 @@ export interface Answer {
   stderr: string;
 }
 
-/** Runs one of Codex's short commands. */
+/** Runs one of Codex's short commands. One that something else killed says nothing about Codex, and is run again. */
 export function askCodex(
   binary: string,
   args: string[],
   options: { cwd?: string; env?: NodeJS.ProcessEnv } = {},
+  isRetry = false,
 ): Promise<Answer> {
   return new Promise((resolve) => {
     const limits = { timeout: 30_000, killSignal: 'SIGKILL', maxBuffer: 64 << 20 } as const;
-    execFile(binary, args, { ...options, ...limits }, (error, stdout, stderr) =>
-      resolve({ ok: !error, stdout, stderr: stderr.trim() || (error?.message ?? '') }),
-    ).stdin?.end();
+    execFile(binary, args, { ...options, ...limits }, (error, stdout, stderr) => {
+      if (error?.signal && !error.killed && !isRetry) resolve(askCodex(binary, args, options, true));
+      else resolve({ ok: !error, stdout, stderr: stderr.trim() || (error?.message ?? '') });
+    }).stdin?.end();
   });
 }
 

@@ -16,6 +16,7 @@ export const causeSchema = z.enum([
   'app',
   'browser',
   'model',
+  'codex', // its process died
   'timeout',
   'stopped',
   'step', // a recorded step can no longer be taken

@@ -40,6 +40,7 @@ export const CAUSE_WORDS: Record<Cause, string> = {
   app: 'The app could not be reached',
   browser: 'The browser failed',
   model: 'The model or Codex failed',
+  codex: 'Codex crashed',
   timeout: 'Time ran out',
   stopped: 'The run was stopped',
   step: 'A recorded step can no longer be taken',

@@ -113,7 +113,8 @@ async function work(
       const silence = { cause: 'no-verdict', message: 'The agent ended without a verdict.' } as const;
       if (!scene.signal.aborted && !gateway.exhausted.aborted)
         evidence.screenshots.push(...[await stage.screenshot()].filter((file) => file !== undefined));
-      return { value: { fault: fault ?? silence }, passed: false, doubtful: true };
+      const voidedBy = fault?.cause === 'codex' ? fault : undefined;
+      return { value: { fault: fault ?? silence }, passed: false, doubtful: true, voidedBy };
     }
     record.summary = rig.redactor.redact(conclusion.summary);
     record.undone = conclusion.undone;

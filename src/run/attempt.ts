@@ -13,6 +13,7 @@ import type { Fault, Trial } from './trial.js';
 
 const MAX_TRIES = 3;
 const MAX_LISTED = 30;
+const PASSING: Fault['cause'][] = ['login', 'browser', 'codex'];
 
 export interface AttemptPlan {
   kind: Attempt['kind'];
@@ -38,13 +39,15 @@ export interface Played<T> {
   passed: boolean;
   /** The result could also be the work of a dead login or of an app that is down. */
   doubtful: boolean;
+  /** A mishap that says nothing about the ticket. */
+  voidedBy?: Fault;
 }
 
 export type Attempted<T> = { record: Attempt } & ({ value: T } | { fault: Fault });
 
 /**
- * Plays something out in a fresh context. A dead login or a lost browser voids the attempt, which is then made again if
- * that is safe. Throws only when the whole run is ending.
+ * Plays something out in a fresh context. A dead login, a lost browser or a crash of Codex voids the attempt, which is
+ * then made again if that is safe. Throws only when the whole run is ending.
  */
 export async function attempt<T>(
   trial: Trial,
@@ -57,7 +60,7 @@ export async function attempt<T>(
     if (!('fault' in result)) return result;
     trial.rig.signal.throwIfAborted();
     const { cause, message }: Fault = result.fault;
-    if ((cause !== 'login' && cause !== 'browser') || tries === MAX_TRIES) return result;
+    if (!PASSING.includes(cause) || tries === MAX_TRIES) return result;
     if (!trial.mayRepeat) {
       return { record: result.record, fault: { cause, message: `${message} ${notRepeated(trial)}` } };
     }
@@ -121,7 +124,7 @@ async function inBrowser<T>(
     visit = await rig.logins.open(ticket.role, { emulation: plan.emulation, policy, trace: true });
     const { guarded, page } = visit;
     logStart = guarded.log.length;
-    guarded.onWrite(() => void (trial.slate.notes.wrote || trial.slate.note({ wrote: true })));
+    guarded.onWrite(() => trial.noteWrite());
     const screenshotPath = screenshotPaths(path.join(rig.dir, 'screenshots', record.task));
     const stage = await Stage.open(guarded, page, {
       checkMs: rig.timeouts.checkMs,
@@ -134,7 +137,7 @@ async function inBrowser<T>(
     const played = await play({ record, guarded, stage, variables, logStart, signal });
     record.finalUrl = rig.redactor.redact(stage.page.url());
     signal.throwIfAborted();
-    const fault = played.doubtful ? await environmentFault(trial, visit) : undefined;
+    const fault = played.voidedBy ?? (played.doubtful ? await environmentFault(trial, visit) : undefined);
     signal.throwIfAborted();
     passed = played.passed && !fault;
     return fault ? { fault } : { value: played.value };

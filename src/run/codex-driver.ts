@@ -24,7 +24,7 @@ const CAUSES: Record<TurnResult['ending'], Cause> = {
   stalled: 'timeout',
   silent: 'timeout',
   timeout: 'timeout',
-  crashed: 'model',
+  crashed: 'codex',
   failed: 'model',
 };
 

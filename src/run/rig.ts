@@ -78,7 +78,9 @@ export class Rig {
 
   /** Captures a fresh login for the role, once a run. A site without roles has only to answer. */
   signIn(role: string | undefined): Promise<void> {
-    const signingIn = this.signedIn.get(role) ?? (role === undefined ? this.reachSite() : this.capture(role));
+    const signingIn =
+      this.signedIn.get(role) ??
+      (role === undefined ? this.browser.despiteCrash(() => this.reachSite()) : this.capture(role));
     this.signedIn.set(role, signingIn);
     return signingIn;
   }
