@@ -18,6 +18,9 @@ const { fanout, kills, seed, lanes, only } = new Command('npm run test:faults --
   .parse()
   .opts<{ fanout?: boolean; kills: number; seed: number; lanes: number; only?: number }>();
 
+// The commands under test lead their own groups, so Ctrl-C misses them. The campaign ends them on `exit`.
+for (const name of ['SIGINT', 'SIGTERM']) process.on(name, () => process.exit(130));
+
 const findings = await runCampaign({
   scenarios: fanout ? RUN_SCENARIOS : JOB_SCENARIOS,
   seed,

@@ -105,6 +105,8 @@ async function play(
   const dir = mkdtempSync(path.join(ROOT, '.tmp', 'faults-'));
   const family = new Family();
   const round = await scenario.start(dir, family);
+  const abandon = (): void => void family.end();
+  process.once('exit', abandon);
   let kill: Kill | undefined;
   let ended = false;
   void round.command.then(() => (ended = true));
@@ -128,5 +130,7 @@ async function play(
     await family.end();
     await round.close().catch(() => {});
     return { killed: kill !== undefined, outcome: 'BROKEN', problem: `${messageOf(error)}\nIts files are in ${dir}` };
+  } finally {
+    process.off('exit', abandon);
   }
 }
