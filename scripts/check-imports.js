@@ -15,7 +15,7 @@ const MAY_IMPORT = {
   record: ['proof'],
   report: ['record', 'project'],
   run: ['codex', 'jobs', 'project', 'browser', 'auth', 'proof', 'gateway', 'record', 'redact'],
-  queue: ['run', 'record', 'project'],
+  queue: ['run', 'record', 'project', 'proof'],
   onboard: ['codex', 'project', 'browser', 'auth', 'redact'],
 };
 

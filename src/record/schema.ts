@@ -21,6 +21,7 @@ export const causeSchema = z.enum([
   'stopped',
   'step', // a recorded step can no longer be taken
   'no-recording',
+  'worker', // no worker of the queue would or could finish it
 ]);
 
 const usageSchema = z.object({ input: z.number(), cached: z.number(), output: z.number() });
@@ -143,6 +144,8 @@ export const ticketResultSchema = z.object({
   warnings: z.array(z.string()),
   recording: z.enum(['saved', 'replayed', 'repaired', 'retired', 'none']),
   previous: z.object({ runId: z.string(), verdict: verdictSchema }).optional(),
+  /** The worker of a queue that tested it, and has its jobs' logs. */
+  worker: z.string().optional(),
   seconds: z.number(),
   usage: usageSchema,
 });

@@ -45,6 +45,7 @@ export const CAUSE_WORDS: Record<Cause, string> = {
   stopped: 'The run was stopped',
   step: 'A recorded step can no longer be taken',
   'no-recording': 'There is no recording to replay',
+  worker: 'No worker tested it',
 };
 
 export const AUTHOR_WORDS: Record<Attempt['kind'], string> = {

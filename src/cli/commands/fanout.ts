@@ -1,6 +1,7 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { UsageError } from '../../errors.js';
 import { findRoot } from '../../project/load.js';
+import { Address } from '../../queue/address.js';
 import type { Run } from '../../record/schema.js';
 import { readRun } from '../../record/store.js';
 import { fanOut } from '../../run/fanout.js';
@@ -18,6 +19,8 @@ interface Options extends SelectionOptions {
   dryRun?: boolean;
   maxTokens?: number;
   shard?: ShardName;
+  queue?: string;
+  queueWait: number;
 }
 
 export function define(command: Command): void {
@@ -39,6 +42,8 @@ export function define(command: Command): void {
     .option('--max-tokens <n>', 'start no further ticket once this many are spent', positiveInteger)
     .option('--dry-run', 'show the plan and the prompts, and start nothing')
     .option('--shard <i/n>', 'test only the i-th of n parts; `qa merge` joins their runs', shardName)
+    .option('--queue <url>', 'have `qa worker` processes test the tickets: redis://…, rediss://… or env:NAME')
+    .option('--queue-wait <seconds>', 'how long to go on without a worker or without Redis', positiveInteger, 30)
     .action(fanout);
 }
 
@@ -49,6 +54,7 @@ function shardName(text: string): ShardName {
 }
 
 async function fanout(targets: string[], options: Options): Promise<void> {
+  const address = options.queue === undefined ? undefined : new Address(options.queue);
   const resumed = options.resume === undefined ? undefined : runToResume(options.resume, targets);
   if (options.shard && options.lastFailed) assertLastRunIsWhole();
   const whole = resumed ? await planOf(resumed.planned) : await selectPlan(targets, options);
@@ -79,8 +85,13 @@ async function fanout(targets: string[], options: Options): Promise<void> {
     settings,
     output: options.json ? 'json' : 'summary',
     async work(rig, ledger, open) {
+      const { maxTokens } = options;
       try {
-        return await fanOut(rig, ledger, open, { concurrency, maxTokens: options.maxTokens });
+        if (!address) return await fanOut(rig, ledger, open, { concurrency, maxTokens });
+        // Loaded here, so that one machine never pays for BullMQ.
+        const { fanOutToQueue } = await import('../../queue/submit.js');
+        const limits = { patienceMs: options.queueWait * 1000, concurrency: options.concurrency, maxTokens };
+        return await fanOutToQueue(rig, ledger, open, { address, ...limits });
       } finally {
         if (shard) keepRecordings(project.root, ledger);
       }

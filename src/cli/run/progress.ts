@@ -91,7 +91,7 @@ export function watchProgress(stream: NodeJS.WriteStream = process.stderr): Prog
   };
 }
 
-function resultLine(paint: Paint, { id, title, verdict, seconds, usage, recording }: TicketResult): string {
+export function resultLine(paint: Paint, { id, title, verdict, seconds, usage, recording }: TicketResult): string {
   const cost = recording === 'replayed' ? 'from its recording' : tokens(usage);
   return `${verdictLabel(paint, verdict)} ${id}  ${shorten(oneLine(title), 60)} ${paint.dim(`(${duration(seconds)}, ${cost})`)}`;
 }

@@ -1,0 +1,107 @@
+// All that passes through Redis. It names tickets and never carries what a worker would run or sign in with.
+import { z } from 'zod';
+import { recordingSchema } from '../proof/recording.js';
+import { decisionSchema, proofSchema, ticketResultSchema, verdictSchema } from '../record/schema.js';
+import { notesSchema } from '../run/slate.js';
+
+export const PROTOCOL = 1;
+
+const version = z.literal(PROTOCOL);
+const name = z.string().regex(/^[\w.-]{1,80}$/);
+const notes = notesSchema.omit({ result: true });
+
+/** A live worker. Every version reads this, to be able to say that it cannot read the rest. */
+export const presenceSchema = z.object({ version: z.int(), worker: name });
+
+/** A live submitter's run. A run that is resumed makes a new submission. */
+export const noticeSchema = z.object({
+  version,
+  runId: name,
+  terms: z.record(z.string(), z.string()),
+  settings: z.object({
+    recordings: z.enum(['prefer', 'ignore', 'only']),
+    verify: z.boolean(),
+    probe: z.enum(['agent', 'quick']),
+  }),
+});
+
+/** The data of a BullMQ job. */
+export const orderSchema = z.object({ version, submission: name, ticket: z.string(), digest: z.string() });
+
+/** A result with its evidence, in base64 by path from `dir`. */
+export const parcelSchema = z.object({
+  result: ticketResultSchema,
+  dir: z.string(),
+  files: z.record(z.string(), z.string()),
+});
+
+/** What a BullMQ job returns. */
+export const replySchema = z.discriminatedUnion('type', [
+  z.object({ version, type: z.literal('tested'), parcel: parcelSchema, recording: recordingSchema.optional() }),
+  /** The ticket needs an agent, and the budget is spent. */
+  z.object({ version, type: z.literal('unpaid') }),
+  /** No submitter was waiting for it. */
+  z.object({ version, type: z.literal('dropped') }),
+]);
+
+/** A claim is one worker's one go at a ticket. */
+const claimed = { ticket: z.string(), claim: name };
+
+const eventSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('notice'), text: z.string() }),
+  z.object({ type: z.literal('stage'), id: z.string(), stage: z.string() }),
+  z.object({ type: z.literal('action'), id: z.string(), action: z.string() }),
+  z.object({ type: z.literal('tokens'), id: z.string(), tokens: z.number() }),
+]);
+
+const saidSchema = z.discriminatedUnion('type', [
+  /** Asks for a briefing. */
+  z.object({ type: z.literal('start'), ...claimed }),
+  /** Asks for leave to start an agent. */
+  z.object({ type: z.literal('admit'), ...claimed }),
+  /** `final`: nothing of the claim is running any more. */
+  z.object({ type: z.literal('notes'), ...claimed, notes, final: z.boolean() }),
+  /** Without a ticket, it refuses the whole run. */
+  z.object({ type: z.literal('refusal'), ticket: z.string().optional(), reason: z.string() }),
+  z.object({ type: z.literal('probe'), parcel: parcelSchema }),
+  /** `spent` counts the tokens of the whole shift. */
+  z.object({ type: z.literal('event'), event: eventSchema, shift: name, spent: z.number() }),
+]);
+
+/** From a worker to a submitter. */
+export const letterSchema = z.object({ version, worker: name, said: saidSchema });
+
+const pastSchema = z.object({
+  runId: z.string(),
+  verdict: verdictSchema,
+  fingerprint: z.string(),
+  criteria: z.array(
+    z.object({ text: z.string(), verdict: verdictSchema, proof: proofSchema, decision: decisionSchema.optional() }),
+  ),
+});
+
+/** From a submitter to a worker that asked. */
+export const answerSchema = z.discriminatedUnion('type', [
+  z.object({
+    version,
+    type: z.literal('briefing'),
+    notes,
+    past: pastSchema.optional(),
+    recording: recordingSchema.optional(),
+    overBudget: z.boolean(),
+  }),
+  z.object({ version, type: z.literal('admission'), granted: z.boolean() }),
+  /** The ticket has a result, or a later claim. */
+  z.object({ version, type: z.literal('void') }),
+]);
+
+export type Presence = z.infer<typeof presenceSchema>;
+export type Notice = z.infer<typeof noticeSchema>;
+export type Order = z.infer<typeof orderSchema>;
+export type Parcel = z.infer<typeof parcelSchema>;
+export type Reply = z.infer<typeof replySchema>;
+export type Said = z.infer<typeof saidSchema>;
+export type Question = Extract<Said, { type: 'start' | 'admit' }>;
+export type Letter = z.infer<typeof letterSchema>;
+export type Answer = z.infer<typeof answerSchema>;
+export type Briefing = Extract<Answer, { type: 'briefing' }>;

@@ -1,0 +1,97 @@
+import pLimit from 'p-limit';
+import { codeOf, EnvironmentError, QaError } from '../errors.js';
+import type { Ticket } from '../project/ticket.js';
+import type { Ledger } from '../run/ledger.js';
+import { OwnersLine } from '../run/owns.js';
+import { recordingOf } from '../run/recordings.js';
+import type { Rig } from '../run/rig.js';
+import type { Address } from './address.js';
+import { Board } from './board.js';
+import { PROTOCOL, type Notice } from './messages.js';
+import { Registry } from './registry.js';
+import { Roster } from './roster.js';
+import { Submission } from './submission.js';
+import { termsOf } from './terms.js';
+import { BEAT_MS, briefly, keepBeating, LEASE_MS, orAbort } from './timing.js';
+
+export interface QueueOptions {
+  address: Address;
+  /** How long to go on without Redis, or without a worker. */
+  patienceMs: number;
+  /** Tickets at a time in the whole pool. */
+  concurrency?: number;
+  maxTokens?: number;
+}
+
+/** Has workers test the tickets. Like `fanOut`, it gives the reason if it left some untested by choice. */
+export async function fanOutToQueue(
+  rig: Rig,
+  ledger: Ledger,
+  tickets: Ticket[],
+  { address, patienceMs, concurrency = Infinity, maxTokens = Infinity }: QueueOptions,
+): Promise<string | undefined> {
+  const { root, config } = rig.project;
+  const { recordings, verify, probe } = rig.settings;
+  // A damaged recording ends the run now, not halfway.
+  if (recordings !== 'ignore') for (const ticket of tickets) await recordingOf(root, ticket);
+  const registry = new Registry(rig, ledger, tickets, maxTokens);
+  const tell = (text: string): void => rig.emit({ type: 'notice', text });
+  const roster = new Roster({ place: `${config.baseUrl} at ${address.label}`, patienceMs, tell });
+
+  const board = await Board.open(address, config.baseUrl);
+  const submission = new Submission(board, rig, registry, roster);
+  const over = new AbortController();
+  const ending = AbortSignal.any([over.signal, rig.signal]);
+  const watch = watchRedis(address, patienceMs, ending, tell);
+  const closed = new AbortController();
+  const notice: Notice = {
+    version: PROTOCOL,
+    runId: rig.runId,
+    terms: termsOf(config),
+    settings: { recordings, verify, probe },
+  };
+  const beat = (): Promise<unknown> => (ending.aborted ? board.redis.ping() : board.post(submission.id, notice));
+  void keepBeating(() => beat().then(watch.heard), closed.signal);
+
+  const [line, pool] = [new OwnersLine(), pLimit(concurrency)];
+  const submitted = tickets.map((ticket) => line.join(ticket.owns, () => pool(() => submission.submit(ticket))));
+  void Promise.all(submitted).then(() => over.abort());
+  try {
+    await orAbort(submission.tend(ending), watch.lost);
+  } catch (error) {
+    if (error instanceof QaError || codeOf(error)) throw error;
+    throw new EnvironmentError(`The queue at ${address.label} failed: ${address.explain(error)}`, "See Redis's log.");
+  } finally {
+    over.abort();
+    // Long enough for workers to run their teardowns, and to say what the stopped tickets had changed.
+    await briefly(orAbort(submission.cancel(), watch.lost), 2 * LEASE_MS);
+    closed.abort();
+    watch.close();
+    board.close();
+  }
+  rig.signal.throwIfAborted();
+  return registry.overBudget ? `The budget of ${maxTokens} tokens was spent (${registry.spent} used).` : undefined;
+}
+
+/** `lost` aborts when Redis is silent for too long, or while the run is ending. It counts beats, as laptops sleep. */
+function watchRedis(
+  { label }: Address,
+  patienceMs: number,
+  ending: AbortSignal,
+  tell: (text: string) => void,
+): { lost: AbortSignal; heard: () => void; close: () => void } {
+  const NOTICED_AT = 3;
+  const lost = new AbortController();
+  let missed = 0;
+  const timer = setInterval(() => {
+    if (++missed === NOTICED_AT && !ending.aborted)
+      tell(`Redis at ${label} does not answer. Waiting ${patienceMs / 1000} s for it.`);
+    if ((missed - NOTICED_AT) * BEAT_MS < (ending.aborted ? BEAT_MS : patienceMs)) return;
+    lost.abort(new EnvironmentError(`Redis at ${label} has stopped answering.`, 'Start it, and resume the run.'));
+  }, BEAT_MS);
+  function heard(): void {
+    if (missed >= NOTICED_AT) tell('Redis answers again.');
+    missed = 0;
+  }
+  return { lost: lost.signal, heard, close: () => clearInterval(timer) };
+}
