@@ -63,6 +63,8 @@ const saidSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('notes'), ...claimed, notes, final: z.boolean() }),
   /** Without a ticket, it refuses the whole run. */
   z.object({ type: z.literal('refusal'), ticket: z.string().optional(), reason: z.string() }),
+  /** Another claim holds the ticket, or an entry of its `owns`. */
+  z.object({ type: z.literal('waiting'), ticket: z.string() }),
   z.object({ type: z.literal('probe'), parcel: parcelSchema }),
   /** `spent` counts the tokens of the whole shift. */
   z.object({ type: z.literal('event'), event: eventSchema, shift: name, spent: z.number() }),

@@ -74,7 +74,7 @@ export class Shift {
     return this.rig.redactor.redact(useful ? `${messageOf(reason)} ${remedy}` : messageOf(reason));
   }
 
-  /** Nothing: the shift ended first, or the claim no longer counts. */
+  /** Nothing: the shift ended first. */
   async test(ticket: Ticket, claim: string): Promise<Reply | undefined> {
     for (const command of [ticket.setup, ticket.teardown]) if (command) this.commands.add(command);
     const testing = this.testClaimed(ticket, claim).catch((error: unknown) => {
@@ -100,7 +100,7 @@ export class Shift {
     rig.signal.throwIfAborted();
     await rig.signIn(ticket.role);
     const briefing = await this.ask({ type: 'start', ...about });
-    if (briefing.type !== 'briefing') return undefined;
+    if (briefing.type !== 'briefing') return { version: PROTOCOL, type: 'dropped' };
     await this.prepare(ticket, briefing);
 
     let unpaid = briefing.overBudget;
@@ -122,7 +122,7 @@ export class Shift {
     this.say({ type: 'notes', ...about, notes: new Slate(rig.dir, ticket.id).notes, final: true });
     rig.emit({ type: 'done', id: ticket.id, result });
     if (result) return this.replyWith(result);
-    return unpaid && !this.isOver ? { version: PROTOCOL, type: 'unpaid' } : undefined;
+    return this.isOver ? undefined : { version: PROTOCOL, type: unpaid ? 'unpaid' : 'dropped' };
   }
 
   private async prepare(ticket: Ticket, { notes, recording }: Briefing): Promise<void> {

@@ -26,6 +26,7 @@ export class Submission {
   /** By job id. */
   private readonly pending = new Map<string, Pending>();
   private readonly unsent = new Set<string>();
+  private readonly waiting = new Set<string>();
 
   constructor(
     private readonly board: Board,
@@ -115,6 +116,11 @@ export class Submission {
       }
       case 'refusal':
         return this.roster.refuse(worker, said.reason, said.ticket);
+      case 'waiting':
+        if (!this.waiting.has(said.ticket))
+          rig.emit({ type: 'notice', text: `${said.ticket} waits for what another run or a lost worker still holds.` });
+        this.waiting.add(said.ticket);
+        return;
       case 'probe':
         return registry.addProbe(said.parcel, worker);
       case 'event': {

@@ -10,7 +10,7 @@ import { ownedKeys } from '../run/owns.js';
 import type { Address } from './address.js';
 import { Board } from './board.js';
 import { Engagement, type Refusal } from './engagement.js';
-import { orderSchema, PROTOCOL, type Notice, type Order, type Reply } from './messages.js';
+import { orderSchema, PROTOCOL, type Notice, type Order, type Reply, type Said } from './messages.js';
 import type { Shift } from './shift.js';
 import { BEAT_MS, briefly, keepBeating, LEASE_MS } from './timing.js';
 
@@ -120,7 +120,10 @@ class TicketWorker {
 
     const claim = randomUUID();
     const held = heldFor(offer.ticket, notice);
-    if (await board.hold(held, claim)) return postpone(job);
+    if (await board.hold(held, claim)) {
+      await this.say(order, { type: 'waiting', ticket: order.ticket });
+      return postpone(job);
+    }
     let reply: Reply | undefined;
     try {
       if (this.engagements.get(order.submission) === engagement) {
@@ -148,12 +151,15 @@ class TicketWorker {
     return reply;
   }
 
-  private async refuse(job: Job, { submission, ticket: id }: Order, { reason, whole }: Refusal): Promise<never> {
-    const ticket = whole ? undefined : id;
+  private async refuse(job: Job, order: Order, { reason, whole }: Refusal): Promise<never> {
+    const ticket = whole ? undefined : order.ticket;
     this.tellOnce(`Refusing ${ticket ?? 'the run'}. ${reason}`);
-    const said = { type: 'refusal', ticket, reason } as const;
-    await this.board.send(submission, { version: PROTOCOL, worker: this.name, said });
+    await this.say(order, { type: 'refusal', ticket, reason });
     return postpone(job);
+  }
+
+  private say({ submission }: Order, said: Said): Promise<void> {
+    return this.board.send(submission, { version: PROTOCOL, worker: this.name, said });
   }
 
   private tell(text: string): void {
