@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Locator, Page } from 'playwright';
+import type { Frame, Locator, Page } from 'playwright';
 import type { Guarded, Refusal } from '../browser/guarded.js';
+import { offTrace } from '../browser/off-trace.js';
 import { EnvironmentError, messageOf } from '../errors.js';
 import type { Config, Role } from '../project/config-schema.js';
 import { survey } from './form/controls.js';
@@ -34,6 +35,15 @@ export function describeMarker({ text, selector }: SignedIn): string {
   return [text && `"${text}"`, selector].filter(Boolean).join(' in ');
 }
 
+/** Runs in the page. */
+function bodyText(): { shown: string; hasShadow: boolean } {
+  const { body } = document;
+  return {
+    shown: body?.checkVisibility({ visibilityProperty: true }) && innerWidth > 0 ? body.innerText : '',
+    hasShadow: [...document.querySelectorAll('*')].some((element) => element.shadowRoot),
+  };
+}
+
 /** Whether the page, as it is now, shows what only a signed-in user sees. */
 export async function showsMarker(page: Page, { text, selector }: SignedIn): Promise<boolean> {
   // On word boundaries: "Signed in as Admin" must not hold for "Signed in as Administrator".
@@ -42,7 +52,12 @@ export async function showsMarker(page: Page, { text, selector }: SignedIn): Pro
     .replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&')
     .replace(/\s+/g, '\\s+');
   const words = new RegExp(`${/^\w/.test(literal) ? '\\b' : ''}${literal}${/\w$/.test(literal) ? '\\b' : ''}`, 'i');
-  const shows = async (frame: Pick<Page, 'locator'>): Promise<boolean> => {
+  const shows = async (frame: Frame): Promise<boolean> => {
+    // The usual case needs no locator, for which Playwright sends its large selector engine into each document.
+    if (!selector) {
+      const { shown, hasShadow } = await frame.evaluate(bodyText);
+      if (words.test(shown) || !hasShadow) return words.test(shown);
+    }
     const holders: Locator = frame.locator(selector ?? 'body').filter({ visible: true });
     if (!text) return (await holders.count()) > 0;
     if ((await holders.allInnerTexts()).some((shown) => words.test(shown))) return true;
@@ -69,7 +84,7 @@ export async function checkSignedIn(guarded: Guarded, page: Page, question: Ques
   const mark = log.length;
   const traffic = new Traffic(page, (url) => site.origins.includes(new URL(url).origin));
   try {
-    const finding = await watch(guarded, page, traffic, question);
+    const finding = await offTrace(page, () => watch(guarded, page, traffic, question));
     const refusals = log.slice(mark).filter((happening) => happening.type === 'refusal');
     return { ...finding, refused: refusals.filter(({ reason, harmless }) => reason === 'write' && !harmless) };
   } finally {

@@ -37,6 +37,10 @@ function quietInPage(quietMs: number, limitMs: number, shortMs: number): Promise
   });
 }
 
+/** Chromium reports no end for the script of a shared worker, and nothing but its name tells it from another. */
+const isWorkerScript = (request: Request): boolean =>
+  request.resourceType() === 'script' && /worker/i.test(new URL(request.url()).pathname);
+
 const isFetch = (request: Request): boolean => /^(fetch|xhr)$/.test(request.resourceType());
 
 /** Follows one page's requests, to tell when it has finished answering an action. */
@@ -52,7 +56,7 @@ export class Settler {
   ) {
     page.on('request', (request) => {
       const shapesPage = isOwn(request.url()) ? /^(document|fetch|xhr|script|stylesheet)$/ : /^(script|stylesheet)$/;
-      if (!shapesPage.test(request.resourceType()) || this.#isPoll(request)) return;
+      if (!shapesPage.test(request.resourceType()) || isWorkerScript(request) || this.#isPoll(request)) return;
       this.#lastEventAt = performance.now();
       this.#awaited.set(request, this.#lastEventAt + LIMIT_MS + QUIET_MS);
     });

@@ -31,3 +31,8 @@ try {
 } catch (error) {
   process.exitCode = reportFailure(error);
 }
+// Playwright MCP leaves timers behind that would hold the process for up to five seconds.
+await Promise.all(
+  [process.stdout, process.stderr].map((stream) => new Promise((flushed) => stream.write('', flushed))),
+);
+process.exit();

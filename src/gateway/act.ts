@@ -15,19 +15,25 @@ export async function takeStep(desk: Desk, step: Step, tool: string, args: Recor
   const continues = step.action === 'dialog' || step.action === 'upload';
   await stage.beginStep();
 
-  const sections = await guarded.act(async () => {
-    const reply = await desk.playwright.call(tool, args);
-    followCurrentTab(desk, reply.get('Open tabs') ?? (tool === 'browser_tabs' ? reply.get('Result') : undefined));
-    if (!stage.dialog) await guarded.settle(stage.page);
-    return reply;
-  });
-  await desk.recorder.step(step);
+  // A chooser may be announced only after Playwright MCP has answered.
+  const { page } = stage;
+  const notes: string[] = [];
+  const onChooser = (): void => void notes.push('A file chooser is open: answer it with browser_file_upload.');
+  page.once('filechooser', onChooser);
+  try {
+    await guarded.act(async () => {
+      const reply = await desk.playwright.call(tool, args);
+      followCurrentTab(desk, reply.get('Open tabs') ?? (tool === 'browser_tabs' ? reply.get('Result') : undefined));
+      if (!stage.dialog) await guarded.settle(stage.page);
+    });
+    await desk.recorder.step(step);
+  } finally {
+    page.off('filechooser', onChooser);
+  }
 
   if (!continues && step.action !== 'wait') marks.step = from;
   if (step.action === 'goto' || stage.page.url() !== urlBefore) marks.page = marks.step;
-  return sections.get('Modal state')?.includes('File chooser')
-    ? ['A file chooser is open: answer it with browser_file_upload.']
-    : [];
+  return notes;
 }
 
 /** Playwright MCP decides which tab is current, and lists the tabs whenever there are several. */

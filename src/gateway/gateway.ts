@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import type { Page } from 'playwright';
 import { z } from 'zod';
 import type { Guarded } from '../browser/guarded.js';
+import { offTrace } from '../browser/off-trace.js';
 import { messageOf } from '../errors.js';
 import { Recorder } from '../proof/recorder.js';
 import type { Stage } from '../proof/stage.js';
@@ -80,7 +81,7 @@ export class Gateway {
   call(name: string, args: unknown): Promise<Reply> {
     return this.inTurn(async () => {
       const { guarded, redactor, evidence } = this.desk;
-      const reply = await this.dispatch(name, args).catch((error: unknown): Reply => {
+      const reply = await offTrace(this.page, () => this.dispatch(name, args)).catch((error: unknown): Reply => {
         return { text: `Error: ${stripVTControlCharacters(messageOf(error)).replace(/^Error: /, '')}`, isError: true };
       });
       const notices = noticesOf(guarded.log.slice(this.told));

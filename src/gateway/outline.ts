@@ -6,7 +6,7 @@ export interface OutlineNode {
 
 const MAX_LINE = 600;
 const SIBLING_LIMITS = [Infinity, 40, 20, 10, 5];
-const BARE_WRAPPER = /^(generic|rowgroup|listitem|group)( \[active\])?( \[ref=\w+\])?$/;
+const BARE_WRAPPER = /^(generic|rowgroup|listitem|group|cell)( \[active\])?( \[ref=\w+\])?$/;
 
 /** Reads Playwright's snapshot, leaving out what costs tokens and tells nothing. */
 export function parseOutline(snapshot: string): OutlineNode[] {

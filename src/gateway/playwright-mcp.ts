@@ -3,6 +3,7 @@ import { InMemoryTransport } from '@modelcontextprotocol/sdk/inMemory.js';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { createConnection } from '@playwright/mcp';
 import type { BrowserContext } from 'playwright';
+import { onTrace } from '../browser/off-trace.js';
 
 type TheirContext = Awaited<ReturnType<NonNullable<Parameters<typeof createConnection>[1]>>>;
 
@@ -41,9 +42,9 @@ export class PlaywrightMcp {
 
   /** Calls a tool and gives its reply's sections by heading. Throws what the tool reports as an error. */
   async call(name: string, args: Record<string, unknown>): Promise<Map<string, string>> {
-    const result = (await this.client.callTool({ name, arguments: args }, undefined, {
-      timeout: CALL_LIMIT_MS,
-    })) as CallToolResult;
+    const result = (await onTrace(() =>
+      this.client.callTool({ name, arguments: args }, undefined, { timeout: CALL_LIMIT_MS }),
+    )) as CallToolResult;
     const text = result.content.map((part) => (part.type === 'text' ? part.text : '')).join('\n');
     const sections = new Map(
       text.split(/^### /m).map((section) => {

@@ -1,3 +1,4 @@
+import { markTrace } from '../browser/off-trace.js';
 import type { Check, Evaluated } from './check.js';
 import type { Evaluation } from './evaluate.js';
 import type { Seen } from './in-page/read.js';
@@ -69,6 +70,10 @@ export async function withEvidence(stage: Stage, check: Check, evaluation: Evalu
   const glimpse = finding?.past && stage.glimpses.get(finding.past);
   if (glimpse) return { ...result, screenshot: glimpse };
   if (stage.dialog) return result;
+  if (result.outcome !== 'held') {
+    const title = `Check ${result.outcome}: ${result.description}. Expected ${result.expected}. Found: ${result.found}`;
+    await stage.ask(markTrace(stage.page, title)).catch(() => undefined);
+  }
   const filled = mapTexts(check, (text) => stage.fillStored(text));
   return { ...result, ...(await stage.ask(picture(stage, filled, evaluation)).catch(() => ({}))) };
 }

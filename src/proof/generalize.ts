@@ -1,5 +1,5 @@
 import { PLACEHOLDER, type Variables } from './variables.js';
-import { bounded, escapeRegExp } from './words.js';
+import { boundsOf, escapeRegExp } from './words.js';
 
 /** "order" for `orderId`, `order_id` and `order2Id`. */
 function nounOf(name: string): string | undefined {
@@ -11,7 +11,7 @@ function patternFor(name: string, value: string): string | undefined {
   const literal = escapeRegExp(value);
   if (/^https?:\/\//.test(value)) return `${literal}(?![\\w.:-]*\\w)`;
   if (name === 'unique' && value.length >= 4) return literal;
-  if (value.length >= 4) return bounded(value, literal);
+  if (value.length >= 4) return boundsOf(value).join(literal);
   const noun = nounOf(name);
   if (noun === undefined || value === '') return undefined;
   const anyCase = Array.from(noun, (letter) => `[${letter.toLowerCase()}${letter.toUpperCase()}]`).join('');
@@ -24,6 +24,7 @@ function patternFor(name: string, value: string): string | undefined {
 /** The inverse of `fillIn`: text as it is stored, with each variable's value replaced by its name. */
 export function generalize(text: string, variables: Variables): string {
   const known = Object.entries(variables)
+    .filter(([, value]) => text.includes(value))
     .flatMap(([name, value]) => ({ name, value, pattern: patternFor(name, value) }))
     .filter(({ name, pattern }) => pattern && `{{${name}}}`.replace(PLACEHOLDER, '') === '')
     .sort((a, b) => b.value.length - a.value.length);

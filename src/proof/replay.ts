@@ -1,3 +1,4 @@
+import { offTrace } from '../browser/off-trace.js';
 import type { Evaluated } from './check.js';
 import { withEvidence } from './evidence.js';
 import type { Entry } from './journal.js';
@@ -35,11 +36,11 @@ export async function replay(stage: Stage, entries: Entry[], options: ReplayOpti
     const { check } = entry;
     const checks = results.get(check.criterion) ?? [];
     results.set(check.criterion, checks);
-    const played = await player.check(check);
+    const played = await offTrace(stage.page, () => player.check(check));
     if (!played) continue;
     const pictured = options.screenshots === 'all' || played.result.outcome !== 'held';
     checks.push({
-      ...(pictured ? await withEvidence(stage, check, played) : played.result),
+      ...(pictured ? await offTrace(stage.page, () => withEvidence(stage, check, played)) : played.result),
       afterSteps: played.afterSteps,
     });
     await options.pause?.(played.result);

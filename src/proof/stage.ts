@@ -1,5 +1,6 @@
 import type { Locator, Page } from 'playwright';
 import type { Guarded } from '../browser/guarded.js';
+import { offTrace } from '../browser/off-trace.js';
 import type { Redactor } from '../redact/redactor.js';
 import { NAMING_SCRIPT } from './durable.js';
 import { PastRefs } from './past-refs.js';
@@ -31,7 +32,9 @@ export class Stage extends Scene {
   /** Call before the first `goto`. */
   static async open(guarded: Guarded, page: Page, options: StageOptions): Promise<Stage> {
     const stage = new Stage(guarded, page, options);
-    await Promise.all([stage.attach(), guarded.context.addInitScript(NAMING_SCRIPT), page.evaluate(NAMING_SCRIPT)]);
+    await offTrace(page, () =>
+      Promise.all([stage.attach(), guarded.context.addInitScript(NAMING_SCRIPT), page.evaluate(NAMING_SCRIPT)]),
+    );
     return stage;
   }
 

@@ -30,8 +30,8 @@ export function clip(text: string, length = 300): string {
   return text.length > length ? `${text.slice(0, length)}…` : text;
 }
 
-/** Wraps a pattern for `text` so that it cannot match a piece of a longer word or number. */
-export function bounded(text: string, pattern: string): string {
+/** What must hold before and after `text` for it not to be a piece of a longer word or number. */
+export function boundsOf(text: string): [before: string, after: string] {
   const characters = Array.from(text);
   let before = IS_LETTER.test(text) ? `(?<!${LETTER})` : '';
   let after = IS_LETTER.test(characters.at(-1) ?? '') ? `(?!${LETTER})` : '';
@@ -40,7 +40,17 @@ export function bounded(text: string, pattern: string): string {
   if (/^\d{3}(?!\d)/.test(text)) before += `(?<!\\d${GROUPING})`;
   // A time may go on with seconds.
   if (/\d$/.test(text)) after += `(?![.,'${/\d:\d\d$/.test(text) ? '' : ':'}]\\d)(?!${GROUPING}\\d{3}(?!\\d))`;
-  return before + pattern + after;
+  return [before, after];
+}
+
+/** Classes of letters take milliseconds to compile. There are few different bounds, so each is compiled once. */
+const compiledBounds = new Map<string, RegExp>();
+
+function holdsAt(bound: string, text: string, index: number): boolean {
+  const pattern = compiledBounds.get(bound) ?? new RegExp(bound, 'uy');
+  compiledBounds.set(bound, pattern);
+  pattern.lastIndex = index;
+  return pattern.test(text);
 }
 
 function patternFor(wanted: string): string {
@@ -59,12 +69,20 @@ export interface Matching {
 /** Finds words in a text, on word and number boundaries, and returns the line that holds them. */
 export function findWords(text: string, words: string, { whole, anyCase }: Matching = {}): string | undefined {
   const wanted = tidy(plain(words));
-  const pattern = whole ? `^[\\s${GAP}]*${patternFor(wanted)}[\\s${GAP}]*$` : bounded(wanted, patternFor(wanted));
+  const source = whole ? `^[\\s${GAP}]*${patternFor(wanted)}[\\s${GAP}]*$` : patternFor(wanted);
+  const pattern = new RegExp(source, anyCase ? 'giu' : 'gu');
+  const [before, after] = whole ? ['', ''] : boundsOf(wanted);
   const haystack = plain(text);
-  const match = new RegExp(pattern, anyCase ? 'iu' : 'u').exec(haystack);
-  if (!match) return undefined;
-  const end = haystack.indexOf('\n', match.index + match[0].length);
-  return tidy(haystack.slice(haystack.lastIndexOf('\n', match.index) + 1, end < 0 ? undefined : end));
+  for (let match; (match = pattern.exec(haystack));) {
+    const [from, to] = [match.index, match.index + match[0].length];
+    if (holdsAt(before, haystack, from) && holdsAt(after, haystack, to)) {
+      const end = haystack.indexOf('\n', to);
+      return tidy(haystack.slice(haystack.lastIndexOf('\n', from) + 1, end < 0 ? undefined : end));
+    }
+    // The next match may overlap this one.
+    pattern.lastIndex = from + (haystack.codePointAt(from)! > 0xffff ? 2 : 1);
+  }
+  return undefined;
 }
 
 export function hasWords(text: string, words: string, matching?: Matching): boolean {

@@ -79,6 +79,14 @@ export function readRunFile(file: string): Run {
   throw new UsageError(`${file} is not a run record (${faults.join('; ')}).`, RESTORE);
 }
 
+export function latestRunWith(root: string, ticketId: string): Run {
+  for (const runId of listRunIds(root)) {
+    const run = readRun(root, runId);
+    if (run.planned.some(({ id }) => id === ticketId)) return run;
+  }
+  return readRun(root);
+}
+
 export function writeRun(root: string, run: Run): void {
   writeWhole(path.resolve(root, run.dir, 'run.json'), `${JSON.stringify(run, null, 2)}\n`);
 }

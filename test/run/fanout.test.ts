@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
+import { unzipSync } from 'fflate';
 import { expect, test } from 'vitest';
 import { SHOP_PLAYBOOK } from '../../fixtures/model/qa/shop-playbook.js';
 import { check, type Tester } from '../../fixtures/model/qa/tester.js';
@@ -51,6 +52,13 @@ test('capture, one probe for each role, fan out, re-verify, report; then recordi
   ]) {
     expect(project.has(file), file).toBe(true);
   }
+  const traced = Object.entries(unzipSync(readFileSync(path.join(root, byId['SHOP-4']!.attempts[0]!.trace!))))
+    .flatMap(([name, bytes]) => (name.endsWith('.trace') ? Buffer.from(bytes).toString().trim().split('\n') : []))
+    .map((line) => JSON.parse(line));
+  const calls = traced.filter(({ type }) => type === 'before').map(({ title, method }) => title ?? method);
+  expect(calls).toEqual(expect.arrayContaining(['goto', expect.stringMatching(/^Check failed: .*13 items/)]));
+  expect(calls).not.toEqual(expect.arrayContaining([expect.stringMatching(/ariaSnapshot|screenshot/)]));
+  expect(JSON.stringify(traced.filter(({ type }) => type === 'frame-snapshot'))).toContain('13 items');
   expect(byId['SHOP-7']!.attempts[0]!.writes).toMatchObject([{ method: 'PATCH' }]);
   expect(project.list('.qa/recordings')).toEqual(['SHOP-4.json', 'SHOP-6.json', 'SHOP-7.json']);
   expect(project.read('.qa/recordings/SHOP-7.json')).toContain('{{unique}}');

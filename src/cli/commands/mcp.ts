@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import type { Command } from 'commander';
 import { UsageError } from '../../errors.js';
@@ -31,7 +32,8 @@ export function define(command: Command): void {
         work: (rig, ledger) => fanOut(rig, ledger, tickets, { concurrency: 1 }),
       });
       client.end(outcomeOf(run));
-      if (Number(process.exitCode) > 128) process.stdin.destroy();
+      // The client may still be reading the outcome.
+      if (!(Number(process.exitCode) > 128) && !gone.signal.aborted) await once(gone.signal, 'abort');
     });
 }
 

@@ -4,7 +4,7 @@ import { EXIT } from '../../errors.js';
 import { interruptible } from '../../onboard/interruptible.js';
 import { findRoot } from '../../project/load.js';
 import type { CheckResult } from '../../record/schema.js';
-import { readRun } from '../../record/store.js';
+import { latestRunWith, readRun } from '../../record/store.js';
 import { withRechecks } from '../../report/rechecks.js';
 import { assertChangeable, ticketOf, updateTicket } from '../../report/update.js';
 import { oneLine, OUTCOME_WORDS } from '../../report/words.js';
@@ -21,7 +21,7 @@ interface Options {
 export function define(command: Command): void {
   command
     .argument('<ticket>', "a ticket's id")
-    .option('--run <run>', 'the run whose checks to replay (default: the last)')
+    .option('--run <run>', 'the run whose checks to replay (default: the latest that has the ticket)')
     .option('--headed', 'show the browser')
     .addOption(new Option('--pause', 'wait for Enter at each check').implies({ headed: true }))
     .option('--json', "print the ticket's result")
@@ -34,7 +34,7 @@ async function measure(
   signal: AbortSignal,
 ): Promise<void> {
   const root = findRoot('.');
-  const run = readRun(root, named);
+  const run = named ? readRun(root, named) : latestRunWith(root, ticketId);
   const before = ticketOf(run, ticketId);
   assertChangeable(root, run.runId);
   const measured = await recheck({

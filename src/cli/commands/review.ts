@@ -2,7 +2,7 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 import { UsageError } from '../../errors.js';
 import { findRoot } from '../../project/load.js';
 import type { Decision, Run, TicketResult } from '../../record/schema.js';
-import { listRunIds, readRun } from '../../record/store.js';
+import { latestRunWith, readRun } from '../../record/store.js';
 import { criterionOf, decide, reviewerName, type Ruling } from '../../report/decide.js';
 import { askForRulings, badge, describeCriterion, describeTicket } from '../../report/terminal-review.js';
 import { isOpen } from '../../report/triage.js';
@@ -86,14 +86,6 @@ function rulingsFrom({ overturn, reason = '' }: Options, ticket: TicketResult, n
     if (overturn && !reason.trim()) throw new UsageError('Changing a verdict needs a reason.', 'Add --reason <why>.');
     return { criterion, seen, verdict, reason };
   });
-}
-
-function latestRunWith(root: string, ticketId: string): Run {
-  for (const runId of listRunIds(root)) {
-    const run = readRun(root, runId);
-    if (run.planned.some(({ id }) => id === ticketId)) return run;
-  }
-  return readRun(root);
 }
 
 function parseCriterion(value: string): number {
