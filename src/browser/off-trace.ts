@@ -14,10 +14,8 @@ export const onTrace: <T>(work: () => T) => T = AsyncLocalStorage.snapshot();
 export async function offTrace<T>(page: Page, work: () => Promise<T>): Promise<T> {
   let result: Promise<T> | undefined;
   // Handed past Playwright, which would rewrite an error's stack.
-  await (page as unknown as Zoned)._wrapApiCall(async () => void (await Promise.allSettled([(result = work())])), {
-    title: '',
-    internal: true,
-  });
+  const settled = (): Promise<unknown> => Promise.allSettled([(result = work())]);
+  await (page as unknown as Zoned)._wrapApiCall(settled, { title: '', internal: true });
   return result!;
 }
 

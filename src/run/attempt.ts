@@ -181,7 +181,7 @@ function trafficOf(
   log: readonly Happening[],
 ): Pick<Attempt, 'consoleErrors' | 'networkErrors' | 'writes' | 'refusals'> {
   const listed = (lines: string[]): string[] => [...new Set(lines)].slice(0, MAX_LISTED);
-  const refusals = log.filter((event) => event.type === 'refusal').map(({ type: _, ...refusal }) => refusal);
+  const refusals = log.filter((event) => event.type === 'refusal').map(({ type: _type, ...refusal }) => refusal);
   return {
     consoleErrors: listed(log.filter((event) => event.type === 'consoleError').map(({ text }) => text)),
     networkErrors: listed(

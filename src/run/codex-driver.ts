@@ -71,7 +71,9 @@ export async function driveCodex({
     const stop = new AbortController();
     const concluded = (): boolean => gateway.evidence.conclusion !== undefined;
     gateway.onConclusion(() => setTimeout(() => stop.abort(), CLOSING_MS).unref());
-    gateway.exhausted.addEventListener('abort', () => void (concluded() || stop.abort()));
+    gateway.exhausted.addEventListener('abort', () => {
+      if (!concluded()) stop.abort();
+    });
     const deadline = Date.now() + config.timeouts.job * 1000;
     const take = async (text: string): Promise<TurnResult> => {
       const turn = await runTurn(job, text, {
@@ -81,7 +83,9 @@ export async function driveCodex({
         timeoutMs: Math.max(deadline - Date.now(), 1),
         withhold: secretVariables(config),
         redact: (stored) => rig.redactor.redact(stored),
-        onEvent: (event) => void (event.type === 'thread.started' && (threadId = event.thread_id)),
+        onEvent(event) {
+          if (event.type === 'thread.started') threadId = event.thread_id;
+        },
       });
       count(job.usage);
       return turn;

@@ -39,7 +39,7 @@ export async function startSite(pages: Pages, role: object = {}, rest: object = 
     })();
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   const { port } = server.address() as AddressInfo;
 
   setEnv({ QA_TEST_PASSWORD: PASSWORD, QA_TEST_CODE: '481516' });

@@ -1,7 +1,7 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { UsageError } from '../../errors.js';
 import { findRoot } from '../../project/load.js';
-import type { Decision, Run, TicketResult } from '../../record/schema.js';
+import type { Decision, TicketResult } from '../../record/schema.js';
 import { latestRunWith, readRun } from '../../record/store.js';
 import { criterionOf, decide, reviewerName, type Ruling } from '../../report/decide.js';
 import { askForRulings, badge, describeCriterion, describeTicket } from '../../report/terminal-review.js';
