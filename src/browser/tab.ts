@@ -1,7 +1,10 @@
 import type { Page } from 'playwright';
-import { ignore } from './bounded.js';
+import { bounded, ignore } from './bounded.js';
 import { Settler } from './settle.js';
 import type { Targets } from './targets.js';
+
+/** A popup that the guard refuses may never appear. */
+const POPUP_MS = 3000;
 
 async function targetIdOf(page: Page): Promise<string> {
   const session = await page.context().newCDPSession(page);
@@ -15,6 +18,7 @@ export class Tab {
   /** Empty for a page that closed before it could be asked. */
   readonly id: Promise<string>;
   readonly settler: Settler;
+  #popup?: Promise<unknown>;
 
   constructor(
     readonly page: Page,
@@ -24,6 +28,12 @@ export class Tab {
   ) {
     this.id = targetIdOf(page).catch(() => '');
     this.settler = new Settler(page, isOwn);
+    void this.id.then(async (id) => {
+      // The page says at once that it opens a window. Playwright does only when that has a document.
+      (await targets.sessionOf(id))?.on('Page.windowOpen', () => {
+        this.#popup = bounded(new Promise((opened) => page.once('popup', opened)), POPUP_MS);
+      });
+    });
   }
 
   /** Runs `prepare` before each `goto`, whoever calls it: Playwright MCP and the replayer hold the same page. */
@@ -42,6 +52,8 @@ export class Tab {
 
   async settle(): Promise<boolean> {
     const session = await this.targets.sessionOf(await this.id);
-    return session ? this.settler.settle(session) : false;
+    const quiet = session ? await this.settler.settle(session) : false;
+    await this.#popup;
+    return quiet;
   }
 }

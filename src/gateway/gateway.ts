@@ -5,6 +5,7 @@ import { z } from 'zod';
 import type { Guarded } from '../browser/guarded.js';
 import { offTrace } from '../browser/off-trace.js';
 import { messageOf } from '../errors.js';
+import { quotesIn } from '../proof/grounding.js';
 import { Recorder } from '../proof/recorder.js';
 import type { Stage } from '../proof/stage.js';
 import type { Redactor } from '../redact/redactor.js';
@@ -46,7 +47,7 @@ export class Gateway {
   }
 
   static async open({ guarded, stage, redactor, assignment, onCall }: GatewayOptions): Promise<Gateway> {
-    const recorder = new Recorder(stage);
+    const recorder = new Recorder(stage, assignment.criteria.flatMap(quotesIn));
     const start = guarded.log.length;
     const evidence: Evidence = {
       entries: recorder.entries,

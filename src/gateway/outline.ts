@@ -25,13 +25,17 @@ export function parseOutline(snapshot: string): OutlineNode[] {
 
 function tidy(line: string): string {
   const clickable = /^'?(link|button|tab|menuitem|option|checkbox|radio|combobox) /.test(line);
-  return line.replace(/:$/, '').replace(' [cursor=pointer]', clickable ? '' : ' [clickable]');
+  // The characters of icon fonts mean nothing to a model.
+  return line
+    .replace(/\p{Co} */gu, '')
+    .replace(/: *$/, '')
+    .replace(' [cursor=pointer]', clickable ? '' : ' [clickable]');
 }
 
 function simplify(node: OutlineNode): OutlineNode[] {
   if (
     node.line.startsWith('/baseURI:') ||
-    (/^(img|generic)( \[ref=\w+\])?$/.test(node.line) && !node.children.length)
+    (/^(img|generic|text)( \[aria-hidden\])?( \[ref=\w+\])?$/.test(node.line) && !node.children.length)
   ) {
     return [];
   }

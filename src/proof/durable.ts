@@ -6,6 +6,7 @@ import { locatorOf } from './locate.js';
 import type { Scene } from './scene.js';
 import type { Target } from './target.js';
 import { textsOf } from './variables.js';
+import { hasWords, tidy } from './words.js';
 
 declare global {
   /** Exists in the browser only, in every frame of a stage. */
@@ -55,4 +56,20 @@ export async function durableTarget(scene: Scene, element: ElementHandle, brief:
   if (!target || !frame?.parentFrame()) return target;
   const outer = await durableTarget(scene, await frame.frameElement(), { ...brief, purpose: 'property' });
   return outer && [...outer.slice(0, -1), { ...outer.at(-1), frame: true }, ...target];
+}
+
+/** Adds the element's own text to a target that does without it, if the ticket quotes that text. */
+export async function withQuotedText(
+  scene: Scene,
+  element: ElementHandle,
+  target: Target,
+  quotes: string[],
+): Promise<Target> {
+  const last = target.at(-1)!;
+  const missing = quotes.filter((quote) => !textsOf(target).some((text) => hasWords(text, quote, { anyCase: true })));
+  if (missing.length === 0 || last.containing !== undefined || last.nth !== undefined) return target;
+  const text = tidy((await element.textContent()) ?? '');
+  if (!missing.some((quote) => hasWords(text, quote, { anyCase: true, whole: true }))) return target;
+  const named = [...target.slice(0, -1), { ...last, containing: text }];
+  return (await locatorOf(scene.page, named).count()) === 1 ? named : target;
 }

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { aim, ambiguous, noElement } from './aim.js';
 import { type Check, type CheckRequest, checkSchema, type Evaluated } from './check.js';
-import { briefFor, durableTarget, elementsOf } from './durable.js';
+import { briefFor, durableTarget, elementsOf, withQuotedText } from './durable.js';
 import { evaluate, firstLine } from './evaluate.js';
 import { withEvidence } from './evidence.js';
 import { generalize, generalizeTemplate } from './generalize.js';
@@ -23,7 +23,11 @@ export class Recorder {
   #logIndex: number;
   #storage = '';
 
-  constructor(private readonly stage: Stage) {
+  /** `quotes` are the texts that the ticket's criteria quote. */
+  constructor(
+    private readonly stage: Stage,
+    private readonly quotes: string[] = [],
+  ) {
     this.#logIndex = stage.host.log.length;
   }
 
@@ -38,7 +42,7 @@ export class Recorder {
     if (count > 1) throw ambiguous(refOrSelector, count);
     const target = element && (await stage.ask(durableTarget(stage, element, briefFor(stage, 'action'))));
     if (!target) throw noElement(refOrSelector);
-    return target;
+    return stage.ask(withQuotedText(stage, element, target, this.quotes));
   }
 
   /** Records a step that succeeded and has settled. It comes with literal values and absolute URLs. */

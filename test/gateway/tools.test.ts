@@ -104,3 +104,35 @@ test('only the holder of the token reaches the tools, and the unsafe ones are no
   expect(listing).not.toMatch(/unsafe|browser_evaluate|cookie|storage|filename/);
   expect(await call('browser_run_code_unsafe', { code: '1' })).toContain('There is no tool');
 });
+
+test('what a snapshot shows can be used as it is: a link by its ref or its relative address, a cell for its badge', async () => {
+  const filter = (name: string) =>
+    `<h3>By ${name}</h3><div>&#xf00c;</div><ul><li><a href="?${name}=1">Yes</a></li></ul>`;
+  const cells = '<td><b style="color: red; background: pink">Late</b></td><td>Due <b style="color: red">now</b></td>';
+  const { call, check, finish, gateway } = await sit(
+    {
+      '/': 'Home',
+      '/users/': `${filter('staff')}${filter('active')}<table><tr>${cells}</tr></table>`,
+      '/users/new': '<h1>New user</h1>',
+    },
+    { criteria: ['Choosing "Yes" under staff filters the list.'] },
+  );
+  await call('browser_navigate', { url: '/users/' });
+  expect(await call('browser_navigate', { url: 'new' })).toContain('New user');
+  expect(await call('browser_press_key', { key: 'F5' })).toContain('Use browser_navigate');
+  const page = await call('browser_navigate', { url: '/users/' });
+  expect(await check('style', { target: refOf(page, /cell "Late"/), name: 'color', expected: 'red' })).toContain(
+    'held',
+  );
+  expect(await check('style', { target: refOf(page, /cell "Due/), name: 'color', expected: 'black' })).toContain(
+    'held',
+  );
+  expect(await check('style', { target: refOf(page, /cell "Late"/), name: 'background', expected: 'pink' })).toContain(
+    'held',
+  );
+  expect(page).not.toContain('\uf00c');
+  await call('browser_click', { target: refOf(page, /link "Yes"/) });
+  await check('url', { expected: '/users/?staff=1' });
+  expect(await finish('pass')).toContain('Accepted');
+  expect(gateway.evidence.entries.at(-2)).toMatchObject({ step: { target: [{ containing: 'Yes' }] } });
+});

@@ -6,9 +6,12 @@ import { defineTool, type Tool } from '../tool.js';
 
 const MAX_WAIT_SECONDS = 30;
 
-export async function goTo(desk: Desk, address: string): Promise<string[]> {
+async function goTo(desk: Desk, address: string): Promise<string[]> {
   const { baseUrl, origins } = desk.guarded.site;
-  const url = URL.parse(desk.stage.fill(address), baseUrl);
+  const [wanted, from] = [desk.stage.fill(address), desk.stage.page.url()];
+  // A snapshot gives a link's address as the page would resolve it, such as `?page=2`.
+  const isLink = desk.evidence.entries.length > 0 && from.startsWith('http') && !wanted.startsWith('/');
+  const url = URL.parse(wanted, isLink ? from : baseUrl);
   if (url) desk.assignment.beforeNavigation?.(url);
   // A blob: URL has the origin of its page, but its content is not the app's.
   if (!url || !/^https?:$/.test(url.protocol) || !origins.includes(url.origin)) {

@@ -5,6 +5,7 @@ import { defineTool, type Tool } from '../tool.js';
 
 const NO_PASSWORDS =
   'Refused: password fields take no input, as this job may not sign in. If the app asks you to sign in, give the verdict blocked.';
+const RELOAD = /(^|\+)F5$|^(Control|Meta|ControlOrMeta)\+(Shift\+)?(Key)?r$/i;
 const LEAVES_A_FIELD = /^(Shift\+)?(Tab|Escape)$/;
 
 const typeInput = z.object({
@@ -99,6 +100,7 @@ export const typingTools: Tool[] = [
     description: 'Press a key, such as Escape.',
     input: z.object({ key: z.string() }),
     async handle(desk, { key }) {
+      if (RELOAD.test(key)) throw new Error('No key reloads the page here. Use browser_navigate.');
       const restricted = !desk.assignment.credential && !LEAVES_A_FIELD.test(key);
       if (restricted && (await passwordHasFocus(desk))) throw new Error(NO_PASSWORDS);
       return act(desk, { action: 'press', key }, 'browser_press_key', { key });

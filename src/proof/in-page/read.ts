@@ -51,6 +51,19 @@ export interface Reader {
 }
 
 export function reader({ isVisible, textOf, lineage }: Sight, watcher: Watch): Reader {
+  /** A snapshot shows a cell or a link, and not the badge in it. The colours and type that one sees are the badge's. */
+  function styleOf(element: Element, property: string): string {
+    const own = getComputedStyle(element).getPropertyValue(property);
+    const showsInner =
+      property === 'background-color'
+        ? own === 'rgba(0, 0, 0, 0)'
+        : /^(color|font(-.+)?|text-transform|letter-spacing)$/.test(property);
+    if (!showsInner || element.matches('select')) return own;
+    const [only, ...others] = [...element.childNodes].filter((node) =>
+      node instanceof Element ? textOf(node).trim() : node instanceof Text && node.data.trim(),
+    );
+    return only instanceof Element && others.length === 0 ? styleOf(only, property) : own;
+  }
   function itemsOf(list: Element): Element[] {
     for (const selector of ['tr,[role=row]', 'li,[role=listitem]', 'option,[role=option]']) {
       const all = list.matches(selector) ? [] : [...list.querySelectorAll(selector)];
@@ -145,7 +158,7 @@ export function reader({ isVisible, textOf, lineage }: Sight, watcher: Watch): R
         values: question.value && !password ? valuesOf(field) : undefined,
         password,
         attribute: attribute && !(password && /^value$/i.test(attribute)) ? element.getAttribute(attribute) : undefined,
-        style: style && getComputedStyle(element).getPropertyValue(style),
+        style: style && styleOf(element, style),
         states: question.states ? statesOf(element) : undefined,
         box: { x, y, width, height },
         inFrame: window !== top,

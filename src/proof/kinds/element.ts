@@ -101,7 +101,7 @@ export const style: Kind = {
     const matches = forms.some((form) => sameValue(form, wanted, check.tolerance ?? 0));
     const advice =
       found === 'rgba(0, 0, 0, 0)'
-        ? 'It is transparent: the colour that you see belongs to another element.'
+        ? 'It is transparent: the colour that you see belongs to another element, perhaps one inside it. Use qa_inspect to find it.'
         : undefined;
     const named = /^[a-z]+$/i.test(asked) && expected !== asked;
     return {
