@@ -22,7 +22,7 @@ export async function redisFor({ skip, task }: TestContext) {
   }
   const dir = scratch();
   const redis = await startRedis(dir);
-  onTestFinished(() => redis.kill());
+  onTestFinished(() => redis.kill().then(() => {}));
   /** All that was ever written to it, with the traces among that unpacked. */
   function everWritten() {
     const files = globSync('**/*.aof', { cwd: dir, absolute: true });

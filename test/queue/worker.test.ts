@@ -40,7 +40,7 @@ test(
     const resumed = submit('--resume', '--queue-wait', '3', '--max-tokens', '1', '--concurrency', '1');
     await until(() => started === 2);
     const second = startWorker(project, redis.url, { files });
-    await resumed.says('is there.\n').then(() => until(() => resumed.log().split('is there.').length === 3));
+    await until(() => resumed.log().match(/is there\./g)?.length === 2);
     expect((await first.interrupt()).exitCode).toBe(130);
     const { run, byId, verdicts, exitCode } = outcomeOf(await resumed.ended);
 
