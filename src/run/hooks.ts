@@ -1,20 +1,12 @@
 import { execa } from 'execa';
 import { codeOf } from '../errors.js';
+import { withLifeline } from '../jobs/lifeline.js';
 import type { Trial } from './trial.js';
 
 export type Variables = Record<string, string>;
 
 const OUTPUT_LIMIT = 10_000_000;
 const SHOWN_OUTPUT = 600;
-
-/**
- * Runs the command $2 beside a subshell that blocks on a pipe from this process. If this process is killed, and its
- * deadline with it, the subshell gives the command $1 seconds to end, and then kills the group.
- */
-const WITH_LIFELINE = `
-(read -r _ <&3; left=$1; while [ "$left" -gt 0 ]; do sleep 1; left=$((left - 1)); done; kill -s KILL 0) >/dev/null 2>&1 &
-/bin/sh -c "$2" 3<&-; status=$?
-kill $!; exit $status`;
 
 type Hook = 'setup' | 'teardown';
 
@@ -90,9 +82,9 @@ async function runHook(
   const { root, config } = rig.project;
   const state = await loginFor(trial, name);
   signal?.throwIfAborted();
-  const grace = name === 'teardown' ? Math.ceil(config.timeouts.hook) : 0;
+  const grace = name === 'teardown' ? config.timeouts.hook : 0;
   // In a process group of its own, so that Ctrl-C spares a teardown and a deadline reaches the shell's children.
-  const child = execa('/bin/sh', ['-c', WITH_LIFELINE, name, String(grace), command], {
+  const child = execa('/bin/sh', withLifeline(command, grace), {
     detached: true,
     cwd: root,
     stdio: ['ignore', 'pipe', 'pipe', 'pipe'],

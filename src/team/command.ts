@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { closeSync, openSync, readFileSync } from 'node:fs';
+import { withLifeline } from '../jobs/lifeline.js';
 import { endFamily, processInfo, signal as send } from '../jobs/processes.js';
 
 const TAIL_LINES = 30;
@@ -15,22 +16,20 @@ export interface Started {
 /** Starts one of the user's shell commands, outside any sandbox, with its output in `log`. */
 export function startCommand(command: string, cwd: string, log: string): Started {
   const output = openSync(log, 'w', 0o600);
-  const child = spawn(command, { shell: true, cwd, detached: true, stdio: ['ignore', output, output] });
+  const child = spawn('/bin/sh', withLifeline(command), {
+    cwd,
+    detached: true,
+    stdio: ['ignore', output, output, 'pipe'],
+  });
   closeSync(output);
   const root = child.pid === undefined ? undefined : processInfo(child.pid);
-  const killGroup = (): void => {
-    if (child.pid) send(-child.pid, 'SIGKILL');
-  };
-  // A second Ctrl-C ends this process without waiting for `end`.
-  process.once('exit', killGroup);
   return {
     exitCode: new Promise((resolve) => {
       child.once('exit', (code) => resolve(code ?? undefined)).once('error', () => resolve(undefined));
     }),
     async end() {
       if (root) await endFamily([root]);
-      killGroup();
-      process.off('exit', killGroup);
+      if (child.pid) send(-child.pid, 'SIGKILL');
       const tail = readFileSync(log).subarray(-TAIL_LETTERS).toString();
       return tail.trimEnd().split('\n').slice(-TAIL_LINES).join('\n');
     },

@@ -1,6 +1,7 @@
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { stringify } from 'yaml';
+import { Family } from '../../bench/faults/family.js';
 import type { Agent } from '../../fixtures/model/agent.js';
 import { writeFiles } from '../support/scratch.js';
 import { git, repository, teamIn } from './setup.js';
@@ -118,4 +119,15 @@ test.each(['SIGINT', 'SIGKILL'] as const)('after %s a run resumes in the thread 
   expect(result.tasks[1].changes).toMatchObject([{ path: 'b.txt', kind: 'added' }]);
   expect(team.read('a.txt')).toBe('first\n');
   expect(team.model.openRequests()).toBe(0);
+});
+
+test('a verify command does not outlive a team that is killed', async () => {
+  const root = repository({ 'tasks.yaml': stringify({ verify: 'sleep 600; true', tasks: [task('one', ['a.txt'])] }) });
+  const running = (await teamIn(root, playing({}).script)).start('run', 'tasks.yaml');
+  const family = new Family();
+  family.adopt(running.pid);
+  onTestFinished(() => family.end());
+  await expect.poll(() => family.living().map(({ name }) => name), { timeout: 120_000 }).toContain('sleep');
+  running.kill('SIGKILL');
+  expect(await family.survivors(root)).toEqual([]);
 });
