@@ -1,5 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import path from 'node:path';
+import { threadOnFile } from './thread-file.js';
 
 /** Tokens. `cached` is part of `input`. */
 export interface Usage {
@@ -27,13 +26,8 @@ export function usageSince(before: Usage, total: Usage): Usage {
 
 /** A turn that does not complete reports no usage, but Codex's own file of the thread has counted it. */
 export function usageOnFile(home: string, threadId: string): Usage | undefined {
-  // The file is in a folder of the local day on which the thread began, and the id begins with that time.
-  const began = new Date(parseInt(threadId.replace('-', '').slice(0, 12), 16));
-  const day = [began.getFullYear(), began.getMonth() + 1, began.getDate()].map((n) => String(n).padStart(2, '0'));
-  const folder = path.join(home, 'sessions', ...day);
+  const counts = [...threadOnFile(home, threadId).matchAll(/"total_token_usage":(\{[^}]*\})/g)];
   try {
-    const name = readdirSync(folder).find((file) => file.endsWith(`${threadId}.jsonl`)) ?? '';
-    const counts = [...readFileSync(path.join(folder, name), 'utf8').matchAll(/"total_token_usage":(\{[^}]*\})/g)];
     return toUsage(JSON.parse(counts.at(-1)?.[1] ?? '') as CodexUsage);
   } catch {
     return undefined;

@@ -5,8 +5,13 @@ import { endFamily, familyOf, type ProcessId, processInfo, signal } from './proc
 /**
  * Becomes Codex, and leaves a subshell in its process group that blocks on a pipe from the supervisor. However the
  * supervisor dies, the pipe closes and the subshell kills the group, so no orphan goes on spending tokens.
+ * A sandbox dies with Codex only once it is set up, so a Codex that runs commands is first frozen for a moment.
  */
-const WITH_LIFELINE = `(trap '' INT TERM; read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-`;
+function lifeline(runsCommands: boolean): string {
+  const freeze = runsCommands ? 'kill -s STOP $$; sleep 2;' : '';
+  return `(trap '' INT TERM; read -r _ <&3; ${freeze} kill -s KILL 0) >/dev/null 2>&1 & exec "$@" 3<&-`;
+}
+
 const GRACE_MS = 3000;
 const STDERR_KEPT = 16_000;
 
@@ -16,6 +21,7 @@ export interface Launch {
   cwd: string;
   env: NodeJS.ProcessEnv;
   input: string;
+  runsCommands: boolean;
   /** Told of each of its processes once. */
   onProcesses: (processes: ProcessId[]) => void;
   onLine: (line: string) => void;
@@ -36,8 +42,8 @@ export interface CodexProcess {
   end(now: boolean): void;
 }
 
-export function startCodex({ binary, args, cwd, env, input, onProcesses, onLine }: Launch): CodexProcess {
-  const child = execa('/bin/sh', ['-c', WITH_LIFELINE, 'codex', binary, ...args], {
+export function startCodex({ binary, args, cwd, env, input, runsCommands, onProcesses, onLine }: Launch): CodexProcess {
+  const child = execa('/bin/sh', ['-c', lifeline(runsCommands), 'codex', binary, ...args], {
     cwd,
     env,
     extendEnv: false,

@@ -1,4 +1,5 @@
 import { writeFile } from 'node:fs/promises';
+import { hasSavedPrompt } from '../codex/thread-file.js';
 import { type Usage, usageOnFile, usageSince } from '../codex/usage.js';
 import { codeOf } from '../errors.js';
 import { type Measurement, measureChanges } from './changes.js';
@@ -51,6 +52,10 @@ export async function concludeTurn(job: Job, tally: Tally, given: Outcome, ended
   const measured = await measureChanges(job).catch(() => undefined);
   if (measured) recordChanges(job, measured);
   else job.changes = undefined;
+
+  const endedAtOnce = job.turns.length === 1 && given.ending !== 'completed' && !tally.worked;
+  if (endedAtOnce && job.codexThreadID && !hasSavedPrompt(job.settings.codexHome, job.codexThreadID))
+    job.codexThreadID = undefined;
 
   const before = job.usage;
   const onFile = (): Usage | undefined =>

@@ -10,7 +10,7 @@ export function requireContinuable(job: Job): string {
     );
   if (!job.codexThreadID)
     throw new ConflictError(
-      `Job ${job.shortId} has no thread id, as it ended before Codex began a thread.`,
+      `Job ${job.shortId} has no thread id, as it ended before Codex had saved a thread.`,
       'Start it again with `qa agent run`.',
     );
   return job.codexThreadID;

@@ -52,6 +52,15 @@ export function allProcesses(): ProcessInfo[] {
   return readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) ? fromProc(Number(name)) : []));
 }
 
+/** A process's arguments. Without /proc there are none. */
+export function argumentsOf(pid: number): string[] {
+  try {
+    return readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0');
+  } catch {
+    return [];
+  }
+}
+
 export function isAlive({ pid, started }: ProcessId): boolean {
   return processInfo(pid)?.started === started;
 }

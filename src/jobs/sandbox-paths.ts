@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { CodingAccess } from '../codex/arguments.js';
 import { repositoriesOf, tryGit } from './git.js';
 import type { Job } from './job.js';
+import { jobDir } from './store.js';
 
 function ancestorsOf(dir: string): string[] {
   return path.dirname(dir) === dir ? [dir] : [dir, ...ancestorsOf(path.dirname(dir))];
@@ -31,7 +32,8 @@ async function loginFolders(dirs: string[]): Promise<string[]> {
 /** What a coding job may touch beyond its own folder, and what it may not. */
 export async function sandboxPaths(job: Job): Promise<CodingAccess['paths']> {
   const { sandbox, addDirs, origin, storageState, codexHome } = job.settings;
-  const paths: CodingAccess['paths'] = {};
+  // This also puts the job's id on the command line of each of its sandboxes, by which a stray one is found.
+  const paths: CodingAccess['paths'] = { [jobDir(job.shortId)]: 'read' };
   if (sandbox === 'workspace-write') {
     for (const dir of addDirs) paths[dir] = 'write';
     for (const { gitDir, commonDir } of await repositoriesOf([job.cwd, ...addDirs])) {

@@ -4,6 +4,8 @@ import { toUsage, type Usage } from '../codex/usage.js';
 /** What a turn's events add up to. */
 export class Tally {
   events = 0;
+  /** Whether the model has said or done anything. */
+  worked = false;
   threadId?: string;
   lastMessage?: string;
   commands = 0;
@@ -25,6 +27,7 @@ export class Tally {
     if (event.type === 'thread.started') this.threadId = event.thread_id;
     if (event.type === 'turn.completed') this.totalUsage = toUsage(event.usage);
     if (event.type === 'turn.failed') this.failure = event.error.message;
+    if ('item' in event && event.item.type !== 'error') this.worked = true;
     if (event.type !== 'item.completed') return;
     const { item } = event;
     if (item.type === 'agent_message') this.lastMessage = item.text;

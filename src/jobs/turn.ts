@@ -13,7 +13,7 @@ import { closingOf, type Outcome, outcomeOfError, outcomeOfExit, STOPPED } from 
 import { reportJsonSchema } from './report.js';
 import { saveJob } from './save.js';
 import { turnFile } from './store.js';
-import { noteTurnProcesses } from './strays.js';
+import { endTurnProcesses, noteTurnProcesses } from './strays.js';
 import { Tally } from './tally.js';
 import { type Limits, startWatchdog, stopRequested } from './watchdog.js';
 
@@ -122,7 +122,9 @@ async function drive(
     tally.add(event);
     if (isProgress(event)) watchdog.progress();
     if (event.type === 'thread.started') keepThread(job, event.thread_id);
-    if ('item' in event && event.item.type === 'command_execution') codex.noteFamily();
+    // An MCP server that an override turned on runs by the start of the turn, and like a command has its own group.
+    if (coding && (event.type === 'turn.started' || ('item' in event && event.item.type === 'command_execution')))
+      codex.noteFamily();
     options.onEvent?.(event);
   }
 
@@ -132,6 +134,7 @@ async function drive(
     cwd: settings.cwd,
     env,
     input: prompt,
+    runsCommands: coding,
     onProcesses: (processes) => noteTurnProcesses(job, processes),
     onLine(line) {
       try {
@@ -147,6 +150,7 @@ async function drive(
     log.close();
   });
 
+  if (exit.signal) await endTurnProcesses(job);
   const outcome = interruption ?? closingOf(tally) ?? outcomeOfExit(tally, exit);
   if (outcome.ending !== 'completed' && !outcome.fault) writeFileSync(file('stderr'), options.redact(exit.stderr));
   return outcome;
