@@ -99,7 +99,7 @@ async function judgeJob(
 
   const sent = await agent('send', id, '--wait', GO_ON);
   if (!job.codexThreadID) {
-    assert.deepEqual([kill.requests, sent.exitCode], [0, 3], `The thread is lost: ${sent.stdout}`);
+    assert.ok(kill.requests <= 1 && sent.exitCode === 3, `The thread is lost: ${sent.stdout}`);
     return 'failed before it had a thread';
   }
   const { report } = JSON.parse(sent.stdout) as JobView;

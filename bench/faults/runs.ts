@@ -117,16 +117,21 @@ function requireTornDown({ store }: Shop): void {
   assert.ok(!store.orders.some(({ name }) => name.startsWith('SHOP-7')), 'A teardown was left out.');
 }
 
+/** The tickets whose results a command has shown as they came. */
+function announcedBy({ stderr }: Ended): string[] {
+  return [...stderr.matchAll(/^\[\d\/3\] \w+ +(\S+)/gm)].map(([, id]) => id!);
+}
+
 async function resume({ root, model, qa }: World, ended: Ended): Promise<Run> {
   const saved = readRun(root).tickets;
-  const announced = [...ended.stderr.matchAll(/\bpass\s+(ONCE|SHOP-\d)/gi)].map(([, id]) => id);
   const asked = model.requests.length;
   const resumed = await qa('fanout', '--resume');
   assert.ok(resumed.exitCode === 0 || resumed.exitCode === 3, `--resume exited ${resumed.exitCode}: ${resumed.stderr}`);
   const run = readRun(root);
-  for (const id of [...saved.map((ticket) => ticket.id), ...announced]) {
+  assert.ok(announcedBy(ended).length + announcedBy(resumed).length > 0, 'No result was shown.');
+  for (const id of [...saved.map((ticket) => ticket.id), ...announcedBy(ended)]) {
     const isAskedAgain = model.requests.slice(asked).some(({ text }) => text.includes(`# Ticket ${id}:`));
-    assert.ok(!isAskedAgain && !resumed.stderr.includes(`${id}  `), `${id} had finished, and was tested again.`);
+    assert.ok(!isAskedAgain && !announcedBy(resumed).includes(id), `${id} had finished, and was tested again.`);
   }
   for (const ticket of saved)
     assert.deepEqual(
