@@ -7,7 +7,7 @@ import pLimit from 'p-limit';
 import { findBrowser } from '../../src/browser/find.js';
 import { loadPlan } from '../../src/project/load.js';
 import type { Ticket } from '../../src/project/ticket.js';
-import { variablesIn } from '../../src/run/hooks.js';
+import { variablesIn } from '../../src/proof/variables.js';
 import { OwnersLine } from '../../src/run/owns.js';
 import { ROOT, type Site } from './site.js';
 import type { StockTask } from './stock-agent.js';

@@ -48,3 +48,21 @@ export function textsOf(value: unknown): string[] {
   mapTexts(value, (text) => (texts.push(text), text));
   return texts;
 }
+
+/** The JSON object that ends a setup's output, on one line or several. */
+export function variablesIn(stdout: string): Variables {
+  for (const { index } of [...stdout.matchAll(/^\{/gm)].slice(-20).reverse()) {
+    try {
+      const printed = JSON.parse(stdout.slice(index, stdout.lastIndexOf('}') + 1)) as Record<string, unknown>;
+      return Object.fromEntries(
+        Object.entries(printed).map(([name, value]) => [
+          name,
+          typeof value === 'string' ? value : JSON.stringify(value),
+        ]),
+      );
+    } catch {
+      // A line of ordinary output that happens to start with a brace.
+    }
+  }
+  return {};
+}

@@ -5,10 +5,10 @@ import { resolveEmulation } from '../browser/emulation.js';
 import type { Emulation, Guarded, Happening } from '../browser/guarded.js';
 import { codeOf, messageOf, QaError } from '../errors.js';
 import { Stage } from '../proof/stage.js';
-import { builtInVariables } from '../proof/variables.js';
+import { builtInVariables, type Variables } from '../proof/variables.js';
 import type { Attempt } from '../record/schema.js';
 import { NO_USAGE } from '../record/totals.js';
-import { setUp, tearDown, type Variables } from './hooks.js';
+import { setUp, tearDown } from './hooks.js';
 import type { Fault, Trial } from './trial.js';
 
 const MAX_TRIES = 3;

@@ -1,9 +1,8 @@
 import { execa } from 'execa';
 import { codeOf } from '../errors.js';
 import { withLifeline } from '../jobs/lifeline.js';
+import { variablesIn, type Variables } from '../proof/variables.js';
 import type { Trial } from './trial.js';
-
-export type Variables = Record<string, string>;
 
 const OUTPUT_LIMIT = 10_000_000;
 const SHOWN_OUTPUT = 600;
@@ -38,24 +37,6 @@ export async function tearDown(trial: Trial, variables: Variables): Promise<void
     trial.warn(`TEARDOWN FAILED, so test data may be left in the app. ${failure}`);
   }
   trial.slate.note({ owesTeardown: undefined });
-}
-
-/** The JSON object that ends the output, on one line or several. */
-export function variablesIn(stdout: string): Variables {
-  for (const { index } of [...stdout.matchAll(/^\{/gm)].slice(-20).reverse()) {
-    try {
-      const printed = JSON.parse(stdout.slice(index, stdout.lastIndexOf('}') + 1)) as Record<string, unknown>;
-      return Object.fromEntries(
-        Object.entries(printed).map(([name, value]) => [
-          name,
-          typeof value === 'string' ? value : JSON.stringify(value),
-        ]),
-      );
-    } catch {
-      // A line of ordinary output that happens to start with a brace.
-    }
-  }
-  return {};
 }
 
 /** A run that is ending can confirm no login, so its teardown makes do with the latest. */

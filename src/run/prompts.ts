@@ -1,6 +1,6 @@
 import { renderTemplate } from '../project/templates.js';
 import type { Ticket } from '../project/ticket.js';
-import type { Variables } from './hooks.js';
+import type { Variables } from '../proof/variables.js';
 
 export interface PromptParts {
   variables: Variables;

@@ -199,3 +199,12 @@ test('the last of 5,000 rows is checked by its content, and pictured without scr
   expect(result).toMatchObject({ outcome: 'held', mark: { y: expect.closeTo(0.95, 1) } });
   expect(await agent.stage.page.evaluate(() => scrollY)).toBe(0);
 });
+
+test('a check of a list marks all of its items', async () => {
+  const item = (text: string, top: number) =>
+    `<p style="position:absolute;margin:0;left:128px;top:${top}px;width:256px;height:72px">${text}</p>`;
+  const { check } = await at(item('b', 72) + item('a', 288));
+  const mark = { x: 0.1, y: 0.1, width: expect.closeTo(0.2), height: expect.closeTo(0.4) };
+  expect((await check({ kind: 'order', target: 'p', expected: 'ascending' })).result).toMatchObject({ mark });
+  expect((await check({ kind: 'count', target: 'p', expected: 2 })).result).toMatchObject({ mark });
+});

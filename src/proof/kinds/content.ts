@@ -15,6 +15,7 @@ import {
   readAll,
   readOne,
   theOne,
+  together,
 } from './kind.js';
 
 export const visible: Kind = {
@@ -43,7 +44,7 @@ export const count: Kind = {
     const gone = wantsNone && shown.length === 0 ? await goneTarget(scene, check) : undefined;
     if (gone) return { ...gone, matches: false };
     const vacuous = comparison.always || shown.some(({ shell }) => shell) ? ANY_PAGE : undefined;
-    return { matches: comparison.test(shown.length), found: String(shown.length), vacuous };
+    return { matches: comparison.test(shown.length), found: String(shown.length), vacuous, seen: together(shown) };
   },
 };
 

@@ -81,3 +81,19 @@ export function choose<T extends string>(field: string, text: string, choices: r
   if (!choice) throw new Malformed(`${field} must be one of: ${choices.join(', ')}.`);
   return choice;
 }
+
+/** The visible items of a list as one thing, for a screenshot to mark. */
+export function together(items: Seen[]): Seen | undefined {
+  const [first, ...rest] = items.filter(({ visible, inFrame }) => visible && !inFrame);
+  if (!first) return undefined;
+  const box = rest.reduce((a, { box: b }) => {
+    const [x, y] = [Math.min(a.x, b.x), Math.min(a.y, b.y)];
+    return {
+      x,
+      y,
+      width: Math.max(a.x + a.width, b.x + b.width) - x,
+      height: Math.max(a.y + a.height, b.y + b.height) - y,
+    };
+  }, first.box);
+  return { ...first, box, notice: false };
+}

@@ -1,6 +1,6 @@
 import type { Scene } from '../scene.js';
 import { hasWords, tidy } from '../words.js';
-import { type AnyCheck, type Finding, type Kind, Malformed, quoted, readAll, Unsure } from './kind.js';
+import { type AnyCheck, type Finding, type Kind, Malformed, quoted, readAll, together, Unsure } from './kind.js';
 import { datesOf, guessSortBy, numbersOf, type SortBy } from './sort-keys.js';
 
 type Wanted = string[] | { direction: 'ascending' | 'descending'; by?: SortBy };
@@ -76,9 +76,10 @@ export const order: Kind = {
     const items = all.map(({ texts }) => texts).filter(([text]) => /[\p{L}\p{N}]/u.test(text!));
     if (items.length === 0) throw new Unsure(`No items were found${check.name ? ` in a column "${check.name}"` : ''}.`);
     const texts = items.map(([text]) => tidy(text!));
+    const seen = together(all);
     if (Array.isArray(wanted))
-      return { matches: inGivenOrder(items, wanted, check.exact), found: listed(scene, texts) };
+      return { matches: inGivenOrder(items, wanted, check.exact), found: listed(scene, texts), seen };
     if (all.some(({ row }) => row)) throw new Malformed('Say which column is sorted: give its header as name.');
-    return isSorted(scene, texts, wanted.direction, wanted.by);
+    return { ...(await isSorted(scene, texts, wanted.direction, wanted.by)), seen };
   },
 };

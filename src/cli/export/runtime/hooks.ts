@@ -1,27 +1,12 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
-import type { Variables } from '../../../proof/variables.js';
+import { variablesIn, type Variables } from '../../../proof/variables.js';
 
 export interface HookPlace {
   root: string;
   env: Record<string, string | undefined>;
   seconds: number;
-}
-
-/** The JSON object that ends the output, on one line or several. */
-function variablesIn(stdout: string): Variables {
-  for (const { index } of [...stdout.matchAll(/^\{/gm)].reverse()) {
-    try {
-      const printed = Object.entries(JSON.parse(stdout.slice(index, stdout.lastIndexOf('}') + 1)) as object);
-      return Object.fromEntries(
-        printed.map(([name, value]) => [name, typeof value === 'string' ? value : JSON.stringify(value)]),
-      );
-    } catch {
-      // Ordinary output that happens to start with a brace.
-    }
-  }
-  return {};
 }
 
 /** Runs a ticket's setup or teardown, and gives the variables that it printed. */
