@@ -37,7 +37,7 @@ export async function serveStateBrowser(options: {
 
   const redactor = new Redactor();
   const browser = new SharedBrowser({ redactor });
-  try {
+  const serve = async (): Promise<StateBrowser> => {
     const policy: Policy = {
       writes: allowChanges ? 'any' : 'none',
       testsLogin: false,
@@ -80,6 +80,9 @@ export async function serveStateBrowser(options: {
         await browser.close();
       },
     };
+  };
+  try {
+    return await browser.despiteCrash(serve);
   } catch (error) {
     await browser.close();
     throw error;
