@@ -31,7 +31,7 @@ try {
 } catch (error) {
   process.exitCode = reportFailure(error);
 }
-// Playwright MCP leaves timers behind that would hold the process for up to five seconds.
+// Playwright MCP leaves timers behind, and BullMQ retries for ever while Redis is away. Neither may hold the process.
 await Promise.all(
   [process.stdout, process.stderr].map((stream) => new Promise((flushed) => stream.write('', flushed))),
 );

@@ -27,8 +27,6 @@ async function work(targets: string[], options: { queue: string; concurrency?: n
   await interruptible((signal) =>
     serveQueue({ address, baseUrl: config.baseUrl, concurrency, loadPlan: load, emit: log, signal }),
   );
-  // While Redis is away, BullMQ's retries would keep the process alive for ever.
-  process.exit();
 }
 
 function log(event: RunEvent): void {
