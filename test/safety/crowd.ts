@@ -35,3 +35,22 @@ test('twenty jobs at once, some killed: these are tried again, and no Codex or C
   expect(family.some(({ name }) => /chrom|headless/i.test(name))).toBe(true);
   await expect.poll(() => family.filter(isAlive), PATIENCE).toEqual([]);
 });
+
+test('a row of a 5,000-row table is found, checked and replayed, with small requests', async () => {
+  const project = await shopProject({
+    config: { timeouts: { check: 20 } },
+    tickets: { T: ticket(['"Parcel 4321" weighs "247 g".'], { url: '/lab/big-table' }) },
+    playbook: {
+      T: {
+        moves: [
+          ['browser_find', { text: 'Parcel 4321' }],
+          check(1, 'text', { target: /cell "Parcel 4321"/, expected: 'Parcel 4321' }),
+          check(1, 'text', { target: /cell "247 g"/, expected: '247 g' }),
+        ],
+      },
+    },
+  });
+  const { verdicts } = await project.run('fanout', '--probe', 'quick');
+  expect(verdicts).toEqual({ T: 'pass/replayed' });
+  expect(Math.max(...project.model.requests.map(({ bytes }) => bytes))).toBeLessThan(50_000);
+});
