@@ -47,6 +47,7 @@ export async function readiness(scene: Scene, patienceMs: number): Promise<Readi
   if (page.url().startsWith('chrome-error:')) result.unloaded = 'the page could not be loaded';
   else if (status >= 400) result.unloaded = `the page was answered with ${status}`;
   else if (state.blank) result.unloaded = 'the page is blank';
+  else if (state.denial) result.unloaded = `the page says "${state.denial}"`;
   return result;
 }
 

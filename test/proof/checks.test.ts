@@ -208,3 +208,13 @@ test('a check of a list marks all of its items', async () => {
   expect((await check({ kind: 'order', target: 'p', expected: 'ascending' })).result).toMatchObject({ mark });
   expect((await check({ kind: 'count', target: 'p', expected: 2 })).result).toMatchObject({ mark });
 });
+
+test('an absence shows nothing on an error page that is answered with 200', async () => {
+  const { check, goto } = await at('<h1>Returns</h1><p>Parcel not found? Write to us.</p>', undefined, {
+    '/typo': '<h1>This topic does not exist yet</h1>',
+  });
+  const absent = async () => (await check({ kind: 'text', expected: '130 days', not: true })).result;
+  expect(await absent()).not.toHaveProperty('vacuous');
+  await goto('/typo');
+  expect((await absent()).vacuous).toContain('does not exist');
+});

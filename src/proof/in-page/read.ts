@@ -40,6 +40,8 @@ export interface PageState {
   blank: boolean;
   /** What says that content is still to come. */
   placeholder?: string;
+  /** The main heading of an error page, which many apps answer with 200. */
+  denial?: string;
   timers: number[];
 }
 
@@ -178,6 +180,15 @@ export function reader({ isVisible, textOf, lineage }: Sight, watcher: Watch): R
       ready: document.readyState === 'complete',
       blank: text === '' && ![...document.querySelectorAll('img,canvas,svg,iframe,input')].some(isVisible),
       placeholder: words?.[0] ?? (waiting ? 'a busy indicator' : undefined),
+      denial: [...document.querySelectorAll('h1')]
+        .map((heading) => textOf(heading).trim())
+        .find(
+          (heading) =>
+            heading.length < 80 &&
+            /not found|(does not|doesn.t) exist|(access|permission) denied|nicht gefunden|existiert (noch )?nicht|zugriff verweigert/i.test(
+              heading,
+            ),
+        ),
       timers: watcher.timers(),
     };
   }
