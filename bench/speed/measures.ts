@@ -62,7 +62,9 @@ async function agentCommands(): Promise<Figure[]> {
   return inFolder(async (dir) => {
     const model = await startModel((agent) => agent.finish());
     const env = { CODEX_HOME: writeCodexHome(path.join(dir, 'codex'), model), QA_HOME: path.join(dir, 'store') };
-    const node = (...args: string[]) => execa(process.execPath, args, { cwd: dir, env });
+    // Reading extra certificates would slow every start alike, and flatter the ratio.
+    const node = (...args: string[]) =>
+      execa(process.execPath, args, { cwd: dir, env: { ...env, NODE_EXTRA_CA_CERTS: undefined } });
     const ran = await node(QA, 'agent', 'run', '--wait', '--json', 'Say done.').finally(() => model.close());
     const { shortId } = JSON.parse(ran.stdout) as { shortId: string };
     const saved = readFileSync(path.join(env.QA_HOME, 'jobs', shortId, 'job.json'), 'utf8');
