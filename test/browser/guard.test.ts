@@ -187,7 +187,7 @@ test.each([
     expect(count(/rename|debounced|erase/)).toBe(arriving);
 
     await page.reload();
-    await expect.poll(() => count(/page loaded/), PATIENCE).toBe(2);
+    await expect.poll(() => count(/(page|dedicated|nested) loaded/), PATIENCE).toBe(6);
     await page.evaluate(`socket.send('{"type":"logout"}'); socket.send('last'); socket.close()`);
     await expect.poll(() => count(/last/), PATIENCE).toBe(1);
     expect(count(/logout/)).toBe(0);
@@ -195,7 +195,8 @@ test.each([
     // An action that outlasts its document.
     await guarded.act(async () => {
       await page.reload();
-      await expect.poll(() => count(/page loaded/), PATIENCE).toBe(3);
+      // A worker that is not listening yet would miss the click.
+      await expect.poll(() => count(/(page|dedicated|nested) loaded/), PATIENCE).toBe(9);
       await page.getByText('Save').click();
     });
     await expect
