@@ -38,7 +38,7 @@ function quietInPage(quietMs: number, limitMs: number, shortMs: number): Promise
 }
 
 /** Chromium reports no end for the script of a shared worker, and nothing but its name tells it from another. */
-const isWorkerScript = (request: Request): boolean =>
+export const isWorkerScript = (request: Request): boolean =>
   request.resourceType() === 'script' && /worker/i.test(new URL(request.url()).pathname);
 
 const isFetch = (request: Request): boolean => /^(fetch|xhr)$/.test(request.resourceType());

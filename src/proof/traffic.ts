@@ -1,4 +1,5 @@
 import type { BrowserContext, Page, Request, Response } from 'playwright';
+import { isWorkerScript } from '../browser/settle.js';
 
 /** Requests that stay open by design. */
 const ENDLESS =
@@ -27,8 +28,7 @@ export class Traffic {
     const isOwn = (request: Request): boolean => origins.includes(new URL(request.url()).origin);
     context.on('request', (request) => {
       const url = new URL(request.url());
-      const type = request.resourceType();
-      const brings = /^(document|xhr|fetch)$/.test(type) || (type === 'script' && !/worker/i.test(url.pathname));
+      const brings = /^(document|xhr|fetch|script)$/.test(request.resourceType()) && !isWorkerScript(request);
       if (brings && isOwn(request) && !ENDLESS.test(url.pathname + url.search)) this.#open.set(request, Date.now());
     });
     context.on('response', (response) => {
