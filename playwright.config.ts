@@ -1,5 +1,5 @@
 import { defineConfig } from '@playwright/test';
-import { findBrowser } from './src/browser/find.js';
+import { findBrowser } from './src/browser/chromium/find.js';
 
 /** A folder that `qa export` wrote. */
 const exported = process.env.QA_EXPORT_DIR;

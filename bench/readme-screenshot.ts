@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright';
-import { findBrowser } from '../src/browser/find.js';
+import { findBrowser } from '../src/browser/chromium/find.js';
 import { findRoot } from '../src/project/load.js';
 import { findRunFile, readRun } from '../src/record/store.js';
 

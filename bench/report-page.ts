@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright';
-import { findBrowser } from '../src/browser/find.js';
+import { findBrowser } from '../src/browser/chromium/find.js';
 import { writeRunOutputs } from '../src/report/outputs.js';
 import { criterion, opinion, run, ticket } from '../test/report/sample.js';
 

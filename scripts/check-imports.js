@@ -1,4 +1,5 @@
-// Fails when a folder of src/ imports one that the table below does not grant it.
+// Fails when a folder of src/ imports one that the table below does not grant it, or when files import each other in a
+// circle, even for types alone.
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 
@@ -6,33 +7,65 @@ const MAY_IMPORT = {
   codex: [],
   project: [],
   redact: [],
+  record: [],
   jobs: ['codex', 'redact'],
   team: ['jobs', 'codex', 'project'],
   browser: ['redact'],
   auth: ['project', 'browser', 'redact'],
   proof: ['browser', 'redact'],
-  gateway: ['browser', 'proof', 'redact'],
-  record: ['proof'],
+  verdict: ['proof', 'browser:types', 'record:types'],
+  gateway: ['browser', 'proof', 'verdict', 'redact'],
+  agents: ['codex', 'jobs', 'project', 'auth', 'gateway', 'record', 'proof:types', 'verdict:types', 'redact:types'],
   report: ['record', 'project'],
-  run: ['codex', 'jobs', 'project', 'browser', 'auth', 'proof', 'gateway', 'record', 'redact'],
-  queue: ['run', 'record', 'project', 'proof'],
+  run: ['agents', 'jobs', 'project', 'browser', 'auth', 'proof', 'verdict', 'gateway', 'record', 'report', 'redact'],
+  review: ['run', 'report', 'record', 'project', 'proof', 'verdict', 'browser', 'redact'],
+  export: ['project', 'browser', 'auth', 'proof', 'verdict', 'record'],
+  queue: ['run', 'record', 'project', 'proof', 'verdict:types'],
   onboard: ['codex', 'project', 'browser', 'auth', 'redact'],
+  // Arguments in, text out: it calls on the folders that do the work, and never drives a browser or judges.
+  cli: 'agents auth codex export jobs onboard project queue record report review run team'.split(' '),
+};
+
+/** What no file of a folder may contain. */
+const MAY_NOT_HAVE = {
+  verdict: [/from '(node:(?!util')|playwright)|\basync |Date\.now|new Date\(\)|Math\.random/, 'is pure'],
+  report: [/\b(writeRun|lockRun)\b/, "only reads a run's record"],
 };
 
 const folderOf = (file) => path.relative('src', file).split(path.sep)[0];
-const isShared = (folder) => /^(errors|replace-file)\.[jt]s$/.test(folder);
-const files = readdirSync('src', { recursive: true }).filter((name) => name.endsWith('.ts'));
+const isShared = (folder) => folder.endsWith('.ts');
+const files = readdirSync('src', { recursive: true })
+  .filter((name) => name.endsWith('.ts'))
+  .map((name) => path.join('src', name));
 
-const problems = files.flatMap((name) => {
-  const file = path.join('src', name);
-  const from = folderOf(file);
-  const imports = [...readFileSync(file, 'utf8').matchAll(/(?:from |import ?\(?)'(\.[^']+)'/g)];
-  return imports.flatMap(([, specifier]) => {
-    const to = folderOf(path.join(path.dirname(file), specifier));
-    const granted = to === from || isShared(to) || from === 'cli' || MAY_IMPORT[from]?.includes(to);
-    return granted && to !== '..' ? [] : [`${file} may not import ${specifier}`];
-  });
-});
+const problems = [];
+const imported = new Map();
+for (const file of files) {
+  const [from, source] = [folderOf(file), readFileSync(file, 'utf8')];
+  const imports = [...source.matchAll(/(?:^(?:import|export)( type)? [^;']*?from |import ?\(?)'(\.[^']+)\.js'/gm)].map(
+    ([, onlyTypes, name]) => ({ onlyTypes, target: path.join(path.dirname(file), `${name}.ts`) }),
+  );
+  imported.set(
+    file,
+    imports.map(({ target }) => target),
+  );
+  for (const { onlyTypes, target } of imports) {
+    const [to, granted = []] = [folderOf(target), MAY_IMPORT[from]];
+    const isGranted =
+      to === from || isShared(to) || granted.includes(to) || (onlyTypes && granted.includes(`${to}:types`));
+    if (!isGranted) problems.push(`${file} may not import ${target}`);
+  }
+  const [pattern, rule] = MAY_NOT_HAVE[from] ?? [];
+  if (pattern?.test(source)) problems.push(`${file} has "${pattern.exec(source)[0]}", but src/${from} ${rule}`);
+}
+
+const cleared = new Set();
+function follow(file, trail) {
+  if (trail.includes(file)) problems.push(`A circle: ${[...trail.slice(trail.indexOf(file)), file].join(' > ')}`);
+  else if (!cleared.has(file)) for (const next of imported.get(file) ?? []) follow(next, [...trail, file]);
+  cleared.add(file);
+}
+for (const file of files) follow(file, []);
 
 for (const problem of problems) console.error(problem);
 process.exitCode = problems.length > 0 ? 1 : 0;

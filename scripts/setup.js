@@ -21,7 +21,7 @@ if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json'
 }
 if (!succeeds('npm', ['run', '--silent', 'build'])) stop('`npm run build` failed.');
 
-const { findBrowser } = await import('../dist/browser/find.js');
+const { findBrowser } = await import('../dist/browser/chromium/find.js');
 async function whyNoBrowser() {
   try {
     await findBrowser({ headed: false });

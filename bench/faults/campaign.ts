@@ -4,7 +4,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { messageOf } from '../../src/errors.js';
-import { isAlive, type ProcessInfo, signal } from '../../src/jobs/processes.js';
+import { isAlive, type ProcessInfo, signal } from '../../src/jobs/process/processes.js';
 import { Family } from './family.js';
 import { type Kill, ROOT, type Round, type Scenario, type Victim } from './round.js';
 

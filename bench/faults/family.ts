@@ -1,6 +1,6 @@
 import { readlinkSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { allProcesses, endFamily, familyOf, type ProcessInfo, processInfo } from '../../src/jobs/processes.js';
+import { allProcesses, endFamily, familyOf, type ProcessInfo, processInfo } from '../../src/jobs/process/processes.js';
 
 const PATIENCE_MS = 60_000;
 

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { execa } from 'execa';
 import { writeCodexHome } from '../../fixtures/model/codex-home.js';
 import type { Model } from '../../fixtures/model/server.js';
-import type { ProcessInfo } from '../../src/jobs/processes.js';
+import type { ProcessInfo } from '../../src/jobs/process/processes.js';
 import type { Family } from './family.js';
 
 export const ROOT = path.resolve(import.meta.dirname, '../..');

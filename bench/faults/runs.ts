@@ -7,7 +7,7 @@ import { type LoggedRequest, type Model, startModel } from '../../fixtures/model
 import { standInOp } from '../../fixtures/op/stand-in.js';
 import { type Shop, startShop } from '../../fixtures/shop/shop.js';
 import { vaultOf } from '../../fixtures/shop/vault.js';
-import { signal } from '../../src/jobs/processes.js';
+import { signal } from '../../src/jobs/process/processes.js';
 import type { JobSummary } from '../../src/jobs/view.js';
 import type { Run } from '../../src/record/schema.js';
 import { listRunIds, readRun } from '../../src/record/store.js';

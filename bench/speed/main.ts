@@ -2,7 +2,7 @@
 import { availableParallelism, cpus, totalmem } from 'node:os';
 import { Command, Option } from 'commander';
 import { whyMissing } from '../../fixtures/apps/installed.js';
-import { positiveInteger } from '../../src/cli/run/selection.js';
+import { positiveInteger } from '../../src/cli/selection.js';
 import { markdownTable } from '../table.js';
 import { MEASURES, type Figure } from './measures.js';
 

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { execa } from 'execa';
 import { writeCodexHome } from '../../fixtures/model/codex-home.js';
 import { startModel } from '../../fixtures/model/server.js';
-import { findBrowser } from '../../src/browser/find.js';
+import { findBrowser } from '../../src/browser/chromium/find.js';
 import { baseline, product, type Conditions, type Sample } from './contenders.js';
 import { costOf } from './meter.js';
 import { inFolder, onSite, QA, ROOT, type SitePlan } from './site.js';

@@ -4,11 +4,11 @@ import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import pLimit from 'p-limit';
-import { findBrowser } from '../../src/browser/find.js';
+import { findBrowser } from '../../src/browser/chromium/find.js';
 import { loadPlan } from '../../src/project/load.js';
-import type { Ticket } from '../../src/project/ticket.js';
-import { variablesIn } from '../../src/proof/variables.js';
-import { OwnersLine } from '../../src/run/owns.js';
+import type { Ticket } from '../../src/project/tickets/ticket.js';
+import { variablesIn } from '../../src/proof/text/variables.js';
+import { OwnersLine } from '../../src/run/scheduling/owns.js';
 import { ROOT, type Site } from './site.js';
 import type { StockTask } from './stock-agent.js';
 

@@ -2,20 +2,20 @@ import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Guarded, SavedState, Site } from '../browser/guarded.js';
-import type { SharedBrowser } from '../browser/shared-browser.js';
+import type { SharedBrowser } from '../browser/chromium/shared-browser.js';
 import { UsageError } from '../errors.js';
-import type { Config } from '../project/config-schema.js';
-import { authFolder } from './auth-folder.js';
-import { signInByHand } from './by-hand.js';
-import { readCredential, type Credential } from './credentials.js';
+import type { Config } from '../project/config/schema.js';
+import { authFolder } from './state/auth-folder.js';
+import { signInByHand } from './sign-in/by-hand.js';
+import { readCredential, type Credential } from './sign-in/credentials.js';
 import { RoleLogin } from './role-login.js';
 import { references } from './secrets/secrets.js';
-import { openContext, type LoginOptions, type Setting } from './setting.js';
-import { checkSignedIn, type Finding } from './signed-in.js';
-import { settingFor } from './site.js';
-import { saveLogin, stateFile, type Login } from './state-file.js';
-import { holdsRefreshToken, wear } from './tokens.js';
-import { checkFailure, questionFor, tryState } from './trial.js';
+import { openContext, type LoginOptions, type LoginContext } from './login-context.js';
+import { checkSignedIn, type LoginStatus } from './check/signed-in.js';
+import { loginContextFor } from './app-access.js';
+import { saveLogin, stateFile, type Login } from './state/state-file.js';
+import { holdsRefreshToken, tokenRotation } from './state/token-rotation.js';
+import { checkFailure, questionFor, tryState } from './check/saved-state.js';
 import { checkPublicVisit, checkVisit, looksAsConfigured, type Visit, type VisitPlan } from './visit.js';
 
 export type { Visit, VisitPlan } from './visit.js';
@@ -30,7 +30,7 @@ export function secretVariables(config: Config): string[] {
 
 /** The logins of one run. */
 export class Logins {
-  private readonly setting: Setting;
+  private readonly loginContext: LoginContext;
   private readonly roles = new Map<string, RoleLogin>();
   /** The open contexts. Those with a copy of a shared login say whose, and what it held at the start. */
   private readonly contexts = new Map<Guarded, { keeper: RoleLogin; state: SavedState } | undefined>();
@@ -39,16 +39,16 @@ export class Logins {
   private readonly throwawayFiles: string[] = [];
 
   constructor(options: LoginOptions) {
-    this.setting = settingFor(options);
+    this.loginContext = loginContextFor(options);
   }
 
   site(): Promise<Site> {
-    return this.setting.site();
+    return this.loginContext.site();
   }
 
   /** Signs in afresh, confirms the login and saves it. A role that has only a state file has that confirmed. */
   async capture(role: string): Promise<void> {
-    await this.setting.browser.despiteCrash(() => this.keeperOf(role).capture());
+    await this.loginContext.browser.despiteCrash(() => this.keeperOf(role).capture());
   }
 
   /** The same, with a person signing in, in a window of `headed`. */
@@ -59,7 +59,7 @@ export class Logins {
         `The role "${role}" names its own storageState file, which qa never writes.`,
         `Remove roles.${role}.storageState from .qa/config.yaml to sign in by hand.`,
       );
-    await keeper.captureBy(() => signInByHand(this.setting, role, headed));
+    await keeper.captureBy(() => signInByHand(this.loginContext, role, headed));
   }
 
   /** Where a role's shared login is kept, and whether jobs can share it, as far as this run knows. */
@@ -70,7 +70,7 @@ export class Logins {
 
   /** A guarded context whose login was just confirmed, with one page for the job. */
   open(role: string | undefined, plan: VisitPlan): Promise<Visit> {
-    return this.setting.browser.despiteCrash(() => this.openOnce(role, plan));
+    return this.loginContext.browser.despiteCrash(() => this.openOnce(role, plan));
   }
 
   private async openOnce(role: string | undefined, plan: VisitPlan): Promise<Visit> {
@@ -84,18 +84,18 @@ export class Logins {
 
   /** A state file with a live login, for a ticket's setup and teardown. */
   statePath(role: string): Promise<string> {
-    return this.setting.browser.despiteCrash(() => this.liveStatePath(role));
+    return this.loginContext.browser.despiteCrash(() => this.liveStatePath(role));
   }
 
   private async liveStatePath(role: string): Promise<string> {
     const keeper = this.keeperOf(role);
     const shared = await this.useShared(keeper, async ({ state }) => {
-      const trial = await tryState(this.setting, role, state);
-      if (wear(state, trial.state) === 'spent') keeper.stopSharing();
-      return { finding: trial, result: keeper.shareable ? keeper.file : undefined };
+      const tried = await tryState(this.loginContext, role, state);
+      if (tokenRotation(state, tried.state) === 'spent') keeper.stopSharing();
+      return { finding: tried, result: keeper.shareable ? keeper.file : undefined };
     });
     if (shared) return shared;
-    const { root } = this.setting.project;
+    const { root } = this.loginContext.project;
     const file = stateFile(root, `${role}.${randomUUID()}`);
     const login = await keeper.throwaway();
     await authFolder(root);
@@ -106,7 +106,7 @@ export class Logins {
 
   /** For tickets that test the login. Each `otp` is one that has not been used. */
   credential(role: string, which: Credential): Promise<string> {
-    return readCredential(this.setting, role, which);
+    return readCredential(this.loginContext, role, which);
   }
 
   async close(): Promise<void> {
@@ -116,7 +116,7 @@ export class Logins {
   }
 
   private keeperOf(role: string): RoleLogin {
-    const keeper = this.roles.get(role) ?? new RoleLogin(this.setting, role);
+    const keeper = this.roles.get(role) ?? new RoleLogin(this.loginContext, role);
     this.roles.set(role, keeper);
     return keeper;
   }
@@ -124,7 +124,7 @@ export class Logins {
   /** Tries the shared login, renewing it when it is dead. Gives `undefined` once it proves not to be shareable. */
   private async useShared<T>(
     keeper: RoleLogin,
-    attempt: (login: Login) => Promise<{ finding: Finding; result?: T }>,
+    attempt: (login: Login) => Promise<{ finding: LoginStatus; result?: T }>,
   ): Promise<T | undefined> {
     let dead: Login | undefined;
     for (let renewals = 0; ; renewals++) {
@@ -137,7 +137,7 @@ export class Logins {
       if (finding.status === 'unreachable' || renewals === MOST_RENEWALS) {
         const lead = `Each new login of "${keeper.name}" ends at once`;
         const remedy = `If someone else uses the account, give the tests their own. Or set roles.${keeper.name}.login.shared: false.`;
-        throw checkFailure(this.setting, keeper.name, finding, lead, remedy);
+        throw checkFailure(this.loginContext, keeper.name, finding, lead, remedy);
       }
       dead = login;
     }
@@ -147,22 +147,22 @@ export class Logins {
     keeper: RoleLogin,
     login: Login,
     plan: VisitPlan,
-  ): Promise<{ finding: Finding; result?: Visit }> {
-    const { setting } = this;
-    if (!looksAsConfigured(setting, plan.emulation)) {
-      const trial = await tryState(setting, keeper.name, login.state);
-      if (trial.status !== 'alive') return { finding: trial };
-      const spent = wear(login.state, trial.state) === 'spent';
+  ): Promise<{ finding: LoginStatus; result?: Visit }> {
+    const { loginContext } = this;
+    if (!looksAsConfigured(loginContext, plan.emulation)) {
+      const tried = await tryState(loginContext, keeper.name, login.state);
+      if (tried.status !== 'alive') return { finding: tried };
+      const spent = tokenRotation(login.state, tried.state) === 'spent';
       if (spent) keeper.stopSharing();
       return {
-        finding: trial,
-        result: await this.enter(plan, keeper, spent ? { ...login, state: trial.state } : login, !spent),
+        finding: tried,
+        result: await this.enter(plan, keeper, spent ? { ...login, state: tried.state } : login, !spent),
       };
     }
     const visit = await this.enter(plan, keeper, login, true);
-    let finding: Finding | undefined;
+    let finding: LoginStatus | undefined;
     try {
-      finding = await checkSignedIn(visit.guarded, visit.page, questionFor(setting, keeper.name));
+      finding = await checkSignedIn(visit.guarded, visit.page, questionFor(loginContext, keeper.name));
       return { finding, result: visit };
     } finally {
       if (finding?.status !== 'alive') await visit.close();
@@ -170,14 +170,15 @@ export class Logins {
   }
 
   private async enter(plan: VisitPlan, keeper?: RoleLogin, login?: Login, isShared = false): Promise<Visit> {
-    const { setting } = this;
+    const { loginContext } = this;
     const policy = { ...plan.policy, loginOrigins: login?.loginOrigins ?? [] };
-    const guarded = await openContext(setting, { ...plan, policy, state: login?.state });
+    const guarded = await openContext(loginContext, { ...plan, policy, state: login?.state });
     this.contexts.set(guarded, isShared && keeper && login ? { keeper, state: login.state } : undefined);
     return {
       guarded,
       page: await guarded.context.newPage(),
-      check: () => (keeper ? checkVisit(setting, keeper.name, guarded, plan.emulation) : checkPublicVisit(guarded)),
+      check: () =>
+        keeper ? checkVisit(loginContext, keeper.name, guarded, plan.emulation) : checkPublicVisit(guarded),
       close: async (tracePath) => {
         if (keeper) await this.noticeWear(keeper, guarded);
         this.contexts.delete(guarded);
@@ -198,7 +199,7 @@ export class Logins {
         guarded.saveState().catch(() => undefined),
         sleep(5000, undefined, { ref: false }),
       ]);
-      const worn = now ? wear(copy.state, now) : 'none';
+      const worn = now ? tokenRotation(copy.state, now) : 'none';
       if (worn === 'spent') keeper.stopSharing();
       if (worn === 'renewed' && sawRefresh) this.refreshed.add(copy.state);
     }

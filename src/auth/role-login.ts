@@ -2,14 +2,14 @@ import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import pLimit from 'p-limit';
 import { EnvironmentError } from '../errors.js';
-import type { Role } from '../project/config-schema.js';
-import { authFolder, withLock } from './auth-folder.js';
-import { roleNamed, signsInAlone } from './credentials.js';
-import type { Setting } from './setting.js';
-import { LoginRejected, signIn, type FreshLogin } from './sign-in.js';
-import { loadLogin, NewerState, saveLogin, stateFile, type Login } from './state-file.js';
-import { wear } from './tokens.js';
-import { checkFailure, tryState, withSoundCheck } from './trial.js';
+import type { Role } from '../project/config/schema.js';
+import { authFolder, withLock } from './state/auth-folder.js';
+import { roleNamed, signsInAlone } from './sign-in/credentials.js';
+import type { LoginContext } from './login-context.js';
+import { LoginRejected, signIn, type FreshLogin } from './sign-in/sign-in.js';
+import { loadLogin, NewerState, saveLogin, stateFile, type Login } from './state/state-file.js';
+import { tokenRotation } from './state/token-rotation.js';
+import { checkFailure, tryState, withSoundCheck } from './check/saved-state.js';
 
 /** The logins of one role in one run: the shared one, which is saved, and throwaway ones, which are not. */
 export class RoleLogin {
@@ -28,11 +28,11 @@ export class RoleLogin {
   private readonly signIns = pLimit(1);
 
   constructor(
-    private readonly setting: Setting,
+    private readonly loginContext: LoginContext,
     readonly name: string,
   ) {
-    const { root } = setting.project;
-    this.role = roleNamed(setting, name);
+    const { root } = loginContext.project;
+    this.role = roleNamed(loginContext, name);
     this.file = this.role.storageState ? path.resolve(root, this.role.storageState) : stateFile(root, name);
     this.shareable = this.role.login?.shared ?? true;
   }
@@ -49,7 +49,7 @@ export class RoleLogin {
   }
 
   async captureBy(signInOtherwise: () => Promise<FreshLogin>): Promise<void> {
-    await authFolder(this.setting.project.root);
+    await authFolder(this.loginContext.project.root);
     this.current = await this.soundly(signInOtherwise);
     saveLogin(this.file, this.current);
   }
@@ -65,16 +65,16 @@ export class RoleLogin {
   stopSharing(): void {
     if (!this.shareable || !signsInAlone(this.role)) return;
     this.shareable = false;
-    this.setting.onNotice(
+    this.loginContext.onNotice(
       `The login of "${this.name}" has single-use tokens, so each job gets its own. To say so up front, set roles.${this.name}.login.shared: false.`,
     );
   }
 
   private async renew(afterDeath: boolean): Promise<Login> {
     if (!signsInAlone(this.role)) return (this.current = await this.fromFile());
-    await authFolder(this.setting.project.root);
+    await authFolder(this.loginContext.project.root);
     if (!afterDeath) this.seen = await this.fileText();
-    return withLock(this.file, this.setting.signal, async () => {
+    return withLock(this.file, this.loginContext.signal, async () => {
       this.current = (await this.adopt()) ?? (await this.captureAnew());
       this.seen = await this.fileText();
       return this.current;
@@ -86,9 +86,9 @@ export class RoleLogin {
     if (!this.shareable || (await this.fileText()) === this.seen) return undefined;
     const login = await loadLogin(this.file).catch(() => undefined);
     if (!login) return undefined;
-    const trial = await this.soundly(() => tryState(this.setting, this.name, login.state));
-    if (trial.status !== 'alive') return undefined;
-    if (wear(login.state, trial.state) !== 'spent') return login;
+    const tried = await this.soundly(() => tryState(this.loginContext, this.name, login.state));
+    if (tried.status !== 'alive') return undefined;
+    if (tokenRotation(login.state, tried.state) !== 'spent') return login;
     this.stopSharing();
     return undefined;
   }
@@ -99,31 +99,32 @@ export class RoleLogin {
       if (error instanceof NewerState) throw error;
     });
     let login = await this.signIn();
-    const worn = this.shareable ? wear(login.unused, login.state) : 'none';
+    const worn = this.shareable ? tokenRotation(login.unused, login.state) : 'none';
     if (worn === 'spent') this.stopSharing();
     // Most apps that renew a token still honour the old one. Only using it again tells.
-    if (worn === 'renewed' && (await tryState(this.setting, this.name, login.unused)).status === 'dead') {
+    if (worn === 'renewed' && (await tryState(this.loginContext, this.name, login.unused)).status === 'dead') {
       this.stopSharing();
       // An app may answer a used token by ending the whole login.
-      const trial = await tryState(this.setting, this.name, login.state);
-      login = trial.status === 'alive' ? { ...login, state: trial.state } : await this.signIn();
+      const tried = await tryState(this.loginContext, this.name, login.state);
+      login = tried.status === 'alive' ? { ...login, state: tried.state } : await this.signIn();
     }
     saveLogin(this.file, login);
     return login;
   }
 
   private async fromFile(): Promise<Login> {
-    const { setting, name, role } = this;
-    const shown = path.relative(setting.project.root, this.file);
+    const { loginContext, name, role } = this;
+    const shown = path.relative(loginContext.project.root, this.file);
     const remedy = role.storageState
       ? `Write that file anew, or give roles.${name} a login and a password in its place.`
       : `Sign in by hand: qa auth capture ${name} --headed`;
     const login = await loadLogin(this.file);
     if (!login) throw new EnvironmentError(`The role "${name}" has no password, and ${shown} does not exist.`, remedy);
-    const trial = await this.soundly(() => tryState(setting, name, login.state));
-    if (trial.status !== 'alive') throw checkFailure(setting, name, trial, `The login in ${shown} has ended`, remedy);
-    if (wear(login.state, trial.state) !== 'spent') return login;
-    if (!role.storageState) saveLogin(this.file, { ...login, state: trial.state });
+    const tried = await this.soundly(() => tryState(loginContext, name, login.state));
+    if (tried.status !== 'alive')
+      throw checkFailure(loginContext, name, tried, `The login in ${shown} has ended`, remedy);
+    if (tokenRotation(login.state, tried.state) !== 'spent') return login;
+    if (!role.storageState) saveLogin(this.file, { ...login, state: tried.state });
     throw new EnvironmentError(
       `The login in ${shown} has single-use tokens, so jobs cannot share it.`,
       `Give roles.${name} a login and a password in .qa/config.yaml, and each job gets its own login.`,
@@ -135,7 +136,7 @@ export class RoleLogin {
       if (this.rejection) throw this.rejection;
       return this.soundly(async () => {
         try {
-          const login = await signIn(this.setting, this.name);
+          const login = await signIn(this.loginContext, this.name);
           this.everSignedIn = true;
           return login;
         } catch (error) {
@@ -147,7 +148,7 @@ export class RoleLogin {
   }
 
   private async soundly<T>(work: () => Promise<T>): Promise<T> {
-    const result = await (this.checkIsSound ? work() : withSoundCheck(this.setting, this.name, work));
+    const result = await (this.checkIsSound ? work() : withSoundCheck(this.loginContext, this.name, work));
     this.checkIsSound = true;
     return result;
   }

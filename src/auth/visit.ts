@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Page } from 'playwright';
-import { resolveEmulation } from '../browser/emulation.js';
+import { resolveEmulation } from '../browser/chromium/emulation.js';
 import type { Emulation, Guarded, Policy } from '../browser/guarded.js';
-import type { Setting } from './setting.js';
-import { checkSignedIn, type Finding } from './signed-in.js';
-import { questionFor, tryState } from './trial.js';
+import type { LoginContext } from './login-context.js';
+import { checkSignedIn, type LoginStatus } from './check/signed-in.js';
+import { questionFor, tryState } from './check/saved-state.js';
 
 export interface VisitPlan {
   emulation: Emulation;
@@ -17,42 +17,42 @@ export interface Visit {
   guarded: Guarded;
   page: Page;
   /** Whether this visit's login still lives. It leaves `page` alone. */
-  check(): Promise<Finding['status']>;
+  check(): Promise<LoginStatus['status']>;
   close(tracePath?: string): Promise<void>;
 }
 
 /** Whether the app looks as it did to whoever wrote `signedIn`. A phone may hide the marker, and a locale translate it. */
-export function looksAsConfigured(setting: Setting, emulation: Emulation): boolean {
+export function looksAsConfigured(loginContext: LoginContext, emulation: Emulation): boolean {
   const look = (each: Emulation): Emulation => ({ ...resolveEmulation(each), timezone: '' });
-  return isDeepStrictEqual(look(emulation), look(setting.project.config.browser));
+  return isDeepStrictEqual(look(emulation), look(loginContext.project.config.browser));
 }
 
 export async function checkVisit(
-  setting: Setting,
+  loginContext: LoginContext,
   name: string,
   guarded: Guarded,
   emulation: Emulation,
-): Promise<Finding['status']> {
-  const brief = !looksAsConfigured(setting, emulation);
+): Promise<LoginStatus['status']> {
+  const brief = !looksAsConfigured(loginContext, emulation);
   try {
-    const finding = await guarded.aside((page) =>
-      checkSignedIn(guarded, page, { ...questionFor(setting, name), brief }),
+    const finding = await guarded.internalPage((page) =>
+      checkSignedIn(guarded, page, { ...questionFor(loginContext, name), brief }),
     );
     if (!brief || finding.status !== 'dead') return finding.status;
-    const trial = await tryState(setting, name, await guarded.saveState());
+    const tried = await tryState(loginContext, name, await guarded.saveState());
     // The copy may have been given the successor of a single-use cookie.
-    if (trial.status === 'alive') await guarded.context.addCookies(trial.state.cookies);
-    return trial.status;
+    if (tried.status === 'alive') await guarded.context.addCookies(tried.state.cookies);
+    return tried.status;
   } catch {
-    setting.signal.throwIfAborted();
+    loginContext.signal.throwIfAborted();
     // The context is gone, which says nothing about the login.
     return 'unreachable';
   }
 }
 
 /** A site without a login has only to be up. */
-export async function checkPublicVisit(guarded: Guarded): Promise<Finding['status']> {
-  const answer = guarded.aside(async (page) => {
+export async function checkPublicVisit(guarded: Guarded): Promise<LoginStatus['status']> {
+  const answer = guarded.internalPage(async (page) => {
     const document = page.waitForResponse((response) => response.request().isNavigationRequest(), { timeout: 0 });
     const loading = page.goto(guarded.site.baseUrl, { waitUntil: 'commit' });
     return (await Promise.race([document, loading]))?.status() ?? 200;

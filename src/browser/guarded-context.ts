@@ -1,11 +1,11 @@
 import type { BrowserContext, Page } from 'playwright';
 import type { Redactor } from '../redact/redactor.js';
 import { bounded, ignore } from './bounded.js';
-import { contextOptionsFor } from './emulation.js';
-import { Guard } from './guard.js';
-import type { ContextPlan, Guarded, Happening, SavedState, Site } from './guarded.js';
-import type { Interceptor } from './interceptor.js';
-import { learnFromResponses, learnFromSite, learnFromState } from './learn.js';
+import { contextOptionsFor } from './chromium/emulation.js';
+import { Guard } from './guard/guard.js';
+import type { ContextPlan, Guarded, BrowserEvent, SavedState, Site } from './guarded.js';
+import type { Interceptor } from './guard/interceptor.js';
+import { learnFromResponses, learnFromSite, learnFromState } from './learn-secrets.js';
 import { observe } from './observe.js';
 import {
   answerNativePrompts,
@@ -14,26 +14,28 @@ import {
   removeSpeculationRules,
   reportProgress,
 } from './page-script.js';
-import { SHORT_TIMER_MS } from './settle.js';
-import { relaySockets } from './socket-relay.js';
-import { SOCKET_BINDING } from './socket-script.js';
-import { Tab } from './tab.js';
-import { TabStorage } from './tab-storage.js';
-import { callOf } from './target-session.js';
-import { saveTrace, scrubTrace, startTrace } from './trace.js';
+import { Requests } from './readiness/requests.js';
+import { SHORT_TIMER_MS } from './readiness/settle.js';
+import { relaySockets } from './guard/socket-relay.js';
+import { SOCKET_BINDING } from './guard/socket-script.js';
+import { Tab } from './chromium/tab.js';
+import { TabStorage } from './storage/tab-storage.js';
+import { callOf } from './chromium/target-session.js';
+import { saveTrace, scrubTrace, startTrace } from './trace/trace.js';
 
 const CLOSE_MS = 10_000;
 
 export class GuardedContext implements Guarded {
   readonly site: Site;
-  readonly log: readonly Happening[];
+  readonly log: readonly BrowserEvent[];
+  readonly requests: Requests;
   readonly #lost = new AbortController();
   readonly lost = this.#lost.signal;
   readonly #tabs = new Map<Page, Tab>();
-  readonly #asides = new WeakSet<Page>();
+  readonly #internalPages = new WeakSet<Page>();
   readonly #storage: TabStorage;
   readonly #responsesRead: () => Promise<unknown>;
-  #openingAsides = 0;
+  #openingInternalPages = 0;
   #closing?: Promise<void>;
 
   private constructor(
@@ -45,8 +47,9 @@ export class GuardedContext implements Guarded {
     private readonly rawFolder: string,
   ) {
     this.site = plan.site;
+    this.requests = new Requests(context);
     this.#responsesRead = learnFromResponses(redactor, context);
-    this.log = guard.journal.entries;
+    this.log = guard.log.entries;
     this.#storage = new TabStorage(plan.state?.sessionStorage ?? {}, redactor);
   }
 
@@ -78,7 +81,7 @@ export class GuardedContext implements Guarded {
   }
 
   async act<T>(action: () => Promise<T>): Promise<T> {
-    this.guard.journal.makeRoom();
+    this.guard.log.makeRoom();
     await Promise.all(this.#ordinaryTabs().map((tab) => this.#actionIn(tab)));
     return action();
   }
@@ -89,14 +92,14 @@ export class GuardedContext implements Guarded {
     return quiet;
   }
 
-  async aside<T>(use: (page: Page) => Promise<T>): Promise<T> {
+  async internalPage<T>(use: (page: Page) => Promise<T>): Promise<T> {
     // Other listeners hear of the page before newPage returns it, and must already be told that it is ours.
-    this.#openingAsides++;
-    const page = await this.context.newPage().finally(() => this.#openingAsides--);
+    this.#openingInternalPages++;
+    const page = await this.context.newPage().finally(() => this.#openingInternalPages--);
     const tab = this.#tabs.get(page)!;
     let seeded = {};
     try {
-      this.guard.asideIds.add(await tab.id);
+      this.guard.internalIds.add(await tab.id);
       page.on('filechooser', ignore);
       await this.#readTabs();
       seeded = await this.#storage.seed(page);
@@ -107,8 +110,8 @@ export class GuardedContext implements Guarded {
     }
   }
 
-  isAside(page: Page): boolean {
-    return this.#asides.has(page);
+  isInternal(page: Page): boolean {
+    return this.#internalPages.has(page);
   }
 
   async learnSecrets(): Promise<void> {
@@ -155,7 +158,7 @@ export class GuardedContext implements Guarded {
     if (plan.state) await context.setStorageState({ cookies: plan.state.cookies, origins: plan.state.origins });
 
     context.on('page', (page) => this.#adopt(page));
-    observe(context, guard.journal, { isOwn: this.#isOwn, isAside: (page) => this.isAside(page) });
+    observe(context, guard.log, { isOwn: this.#isOwn, isInternal: (page) => this.isInternal(page) });
 
     await Promise.all([
       context.exposeBinding(PAGE_BINDING, ({ page }, news: unknown, what: unknown) =>
@@ -178,16 +181,19 @@ export class GuardedContext implements Guarded {
   }
 
   #adopt(page: Page): void {
-    const tab = new Tab(page, this.#openingAsides > 0, this.interceptor.targets, this.#isOwn);
+    const tab = new Tab(page, this.#openingInternalPages > 0, this.interceptor.targets, {
+      requests: this.requests,
+      isOwn: this.#isOwn,
+    });
     this.#tabs.set(page, tab);
-    if (tab.isAside) this.#asides.add(page);
+    if (tab.isInternal) this.#internalPages.add(page);
     page.on('close', () => this.#tabs.delete(page));
     page.on('crash', () => this.#lost.abort(new Error('The page crashed.')));
     page.on('popup', (popup) => {
       const opened = this.#tabs.get(popup);
-      if (opened) opened.isAside = tab.isAside;
-      if (!tab.isAside) return void this.#asides.delete(popup);
-      this.#asides.add(popup);
+      if (opened) opened.isInternal = tab.isInternal;
+      if (!tab.isInternal) return void this.#internalPages.delete(popup);
+      this.#internalPages.add(popup);
       popup.close().catch(ignore);
     });
 
@@ -198,17 +204,16 @@ export class GuardedContext implements Guarded {
       if (!/^(https?:|about:blank$)/.test(url) && !this.guard.admits(sent, await tab.id)) {
         throw new Error(`page.goto: net::ERR_ABORTED at ${url.slice(0, 200)}`);
       }
-      if (tab.isAside) return;
-      this.guard.journal.makeRoom();
+      if (tab.isInternal) return;
+      this.guard.log.makeRoom();
       if (page.url() === 'about:blank') await (seeding ??= this.#readTabs().then(() => this.#storage.seed(page)));
     });
   }
 
   async #hear(page: Page, news: unknown, what: string): Promise<void> {
     const tab = this.#tabs.get(page);
-    if (!tab || tab.isAside) return;
+    if (!tab || tab.isInternal) return;
     if (news === 'document') {
-      tab.settler.newDocument();
       this.guard.sockets.newDocumentIn(await tab.id);
     } else if (news === 'input') {
       await this.#actionIn(tab);
@@ -216,7 +221,7 @@ export class GuardedContext implements Guarded {
       // One attempt to leave may run several handlers.
       const last = this.log.at(-1);
       const isRepeat = what === 'beforeunload' && last?.type === 'asked' && last.what === what;
-      if (!isRepeat) this.guard.journal.add({ type: 'asked', what });
+      if (!isRepeat) this.guard.log.add({ type: 'asked', what });
     }
   }
 
@@ -228,7 +233,7 @@ export class GuardedContext implements Guarded {
   readonly #isOwn = (url: string): boolean => URL.canParse(url) && this.site.origins.includes(new URL(url).origin);
 
   #ordinaryTabs(): Tab[] {
-    return [...this.#tabs.values()].filter((tab) => !tab.isAside);
+    return [...this.#tabs.values()].filter((tab) => !tab.isInternal);
   }
 
   async #readTabs(): Promise<void> {

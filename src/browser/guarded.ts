@@ -1,5 +1,7 @@
 import type { BrowserContext, BrowserContextOptions, Download, Page } from 'playwright';
 
+import type { Requests } from './readiness/requests.js';
+
 /** Where the app lives and what it takes to reach it, with secrets already read. */
 export interface Site {
   baseUrl: string;
@@ -62,7 +64,7 @@ export interface Refusal {
 }
 
 /** Something that happened in a context. Its text is already redacted. */
-export type Happening =
+export type BrowserEvent =
   | Refusal
   /** A write that reached the app. */
   | { type: 'write'; method: string; url: string }
@@ -81,7 +83,8 @@ export interface Guarded {
   readonly context: BrowserContext;
   readonly site: Site;
   /** Only ever appended to, so an index marks a moment. */
-  readonly log: readonly Happening[];
+  readonly log: readonly BrowserEvent[];
+  readonly requests: Requests;
   /** Aborts when the browser or one of this context's pages crashes. */
   readonly lost: AbortSignal;
   /** Called as each write is let through, before it leaves the browser. */
@@ -91,9 +94,9 @@ export interface Guarded {
   /** Resolves once the page is quiet, or after a bound, and says which. Never throws. */
   settle(page: Page): Promise<boolean>;
   /** Opens a page for the product's own use, with this context's present login. Nothing in it is logged. */
-  aside<T>(use: (page: Page) => Promise<T>): Promise<T>;
-  /** Whether a page belongs to `aside`. */
-  isAside(page: Page): boolean;
+  internalPage<T>(use: (page: Page) => Promise<T>): Promise<T>;
+  /** Whether a page belongs to `internalPage`. */
+  isInternal(page: Page): boolean;
   /** Teaches the redactor every cookie and stored token that the context holds now. */
   learnSecrets(): Promise<void>;
   saveState(): Promise<SavedState>;

@@ -1,31 +1,23 @@
 import type { BrowserContext, Page, Request } from 'playwright';
+import { pageOf } from './readiness/requests.js';
 import { ignore } from './bounded.js';
-import { REFUSED_HEADER } from './guard.js';
-import type { Happening } from './guarded.js';
-import type { Journal } from './journal.js';
+import { REFUSED_HEADER } from './guard/guard.js';
+import type { BrowserEvent } from './guarded.js';
+import type { BrowserLog } from './browser-log.js';
 
 /** What browsers and HTTP libraries say when a request is stopped, and for how long after a refusal it is an echo. */
 const ECHO = /Failed to fetch|Network ?Error|ERR_FAILED|Unknown Error/i;
 const ECHO_MS = 2000;
 const NO_FAULT = /ERR_BLOCKED_BY_CLIENT|ERR_ABORTED/;
 
-function pageOf(request: Request): Page | null {
-  try {
-    return request.frame().page();
-  } catch {
-    // A service worker's request has no frame, nor has a popup's first.
-    return null;
-  }
-}
-
 /** Logs what a context's pages meet, and answers the dialogs that nobody else will. */
 export function observe(
   context: BrowserContext,
-  journal: Journal,
-  { isOwn, isAside }: { isOwn: (url: string) => boolean; isAside: (page: Page) => boolean },
+  browserLog: BrowserLog,
+  { isOwn, isInternal }: { isOwn: (url: string) => boolean; isInternal: (page: Page) => boolean },
 ): void {
-  const log = (page: Page | null, entry: Happening): void => {
-    if (!page || !isAside(page)) journal.add(entry);
+  const log = (page: Page | null | undefined, entry: BrowserEvent): void => {
+    if (!page || !isInternal(page)) browserLog.add(entry);
   };
   const describe = (request: Request): { method: string; url: string; own: boolean; resource: string } => ({
     method: request.method(),
@@ -36,7 +28,7 @@ export function observe(
   const logError = (page: Page | null, text: string): void => {
     const isEcho =
       text.includes('ERR_BLOCKED_BY_CLIENT') ||
-      (ECHO.test(text) && performance.now() - journal.lastRefusalAt < ECHO_MS);
+      (ECHO.test(text) && performance.now() - browserLog.lastRefusalAt < ECHO_MS);
     if (!isEcho) log(page, { type: 'consoleError', text });
   };
 
@@ -46,7 +38,7 @@ export function observe(
   });
   context.on('requestfailed', (request) => {
     const error = request.failure()?.errorText ?? 'failed';
-    const isEcho = ECHO.test(error) && performance.now() - journal.lastRefusalAt < ECHO_MS;
+    const isEcho = ECHO.test(error) && performance.now() - browserLog.lastRefusalAt < ECHO_MS;
     if (!NO_FAULT.test(error) && !isEcho) log(pageOf(request), { type: 'requestFailed', ...describe(request), error });
   });
   context.on('console', (message) => {
@@ -68,7 +60,7 @@ export function observe(
     if (dialog.type() === 'beforeunload') {
       log(page, { type: 'asked', what: 'beforeunload' });
       dialog.accept().catch(ignore);
-    } else if ((page && isAside(page)) || listenersOn(context) + listenersOn(page) === 1) {
+    } else if ((page && isInternal(page)) || listenersOn(context) + listenersOn(page) === 1) {
       dialog.dismiss().catch(ignore);
     }
   });

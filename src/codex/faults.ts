@@ -1,20 +1,20 @@
 /** A cause that will hit every job until a person acts, unlike an outage, which passes. */
-export interface Fault {
+export interface CodexFault {
   kind: 'signed-out' | 'usage-limit' | 'unknown-model' | 'bad-config' | 'disk-full';
   remedy: string;
 }
 
-export const DISK_FULL: Fault = {
+export const DISK_FULL: CodexFault = {
   kind: 'disk-full',
   remedy: 'The disk is full. Free some space; `qa agent prune` removes old jobs.',
 };
 
-const BAD_CONFIG: Fault = {
+const BAD_CONFIG: CodexFault = {
   kind: 'bad-config',
   remedy: "Correct the config overrides, the effort or Codex's config.toml. `qa doctor` checks them.",
 };
 
-const SIGNS: [RegExp, Fault][] = [
+const SIGNS: [RegExp, CodexFault][] = [
   [/no space left on device|disk is full/i, DISK_FULL],
   [
     /usage.limit|quota|out of credits|upgrade to plus|spend(ing)? (cap|limit)/i,
@@ -38,7 +38,7 @@ const SIGNS: [RegExp, Fault][] = [
 const OWN_START_FAILURE = /required MCP server|active writer|no rollout|thread.*not found|database is locked/i;
 
 /** Classifies why a turn failed. `started` says whether Codex got as far as its first event. */
-export function faultOf(reason: string, started: boolean): Fault | undefined {
+export function faultOf(reason: string, started: boolean): CodexFault | undefined {
   if (!started && OWN_START_FAILURE.test(reason)) return undefined;
   return SIGNS.find(([sign]) => sign.test(reason))?.[1] ?? (started ? undefined : BAD_CONFIG);
 }

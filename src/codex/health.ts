@@ -4,14 +4,14 @@ import { askCodex, findCodex } from './binary.js';
 import { codexHome } from './home.js';
 import { readUserConfig, withOverrides } from './user-config.js';
 
-export interface Finding {
+export interface HealthCheck {
   ok: boolean;
   detail: string;
   remedy?: string;
 }
 
 /** Whether Codex has credentials for its provider. Only a request can show that they still work. */
-export async function loginStatus(binary: string = findCodex(), overrides: string[] = []): Promise<Finding> {
+export async function loginStatus(binary: string = findCodex(), overrides: string[] = []): Promise<HealthCheck> {
   const config = withOverrides(readUserConfig(codexHome()), overrides);
   const name = config.model_provider ?? 'openai';
   const provider = config.model_providers?.[name];
@@ -54,7 +54,7 @@ export async function knownModels(
 }
 
 /** Whether Codex's sandbox can run a command here. Coding jobs need it; QA jobs have no shell. */
-export async function sandboxStatus(binary: string = findCodex()): Promise<Finding> {
+export async function sandboxStatus(binary: string = findCodex()): Promise<HealthCheck> {
   const { ok, stderr } = await askCodex(binary, ['sandbox', '-P', ':read-only', '--', '/bin/sh', '-c', 'true']);
   if (ok) return { ok, detail: 'The sandbox runs commands' };
   return {

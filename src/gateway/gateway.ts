@@ -3,17 +3,18 @@ import pLimit from 'p-limit';
 import type { Page } from 'playwright';
 import { z } from 'zod';
 import type { Guarded } from '../browser/guarded.js';
-import { offTrace } from '../browser/off-trace.js';
-import { messageOf } from '../errors.js';
-import { quotesIn } from '../proof/grounding.js';
-import { Recorder } from '../proof/recorder.js';
-import type { Stage } from '../proof/stage.js';
+import { offTrace } from '../browser/trace/off-trace.js';
+import { isBug, messageOf } from '../errors.js';
+import { quotesIn } from '../verdict/grounding.js';
+import { Recorder } from '../proof/recording/recorder.js';
+import type { AgentPageSession } from '../proof/session/agent-page-session.js';
 import type { Redactor } from '../redact/redactor.js';
-import { noticesOf } from './act.js';
-import type { Assignment, Desk } from './desk.js';
-import type { Evidence } from './evidence.js';
-import { PageView } from './page-view.js';
-import { PlaywrightMcp } from './playwright-mcp.js';
+import { StepExecutor } from '../proof/steps/executor.js';
+import { noticesOf } from './replies/notices.js';
+import type { Assignment, ToolContext } from './tool-context.js';
+import type { LiveEvidence } from './evidence.js';
+import { PageView } from './replies/page-view.js';
+
 import type { Reply, Tool } from './tool.js';
 import { toolsFor } from './toolset.js';
 
@@ -23,7 +24,7 @@ const SLACK_MS = 45_000;
 
 export interface GatewayOptions {
   guarded: Guarded;
-  stage: Stage;
+  session: AgentPageSession;
   redactor: Redactor;
   assignment: Assignment;
   onCall?: (tool: string) => void;
@@ -34,40 +35,58 @@ export class Gateway {
   readonly tools: Tool[];
   private readonly inTurn = pLimit(1);
   private readonly giveUp = new AbortController();
-  private readonly concluded: (() => void)[] = [];
+  private conclude = (): void => {};
+  /** Resolves once the agent's verdicts are accepted. */
+  readonly concluded = new Promise<void>((resolve) => (this.conclude = resolve));
+  private readonly context: ToolContext;
+  private readonly onCall: GatewayOptions['onCall'];
   private calls = 0;
   private told: number;
 
-  private constructor(
-    private readonly desk: Desk,
-    private readonly onCall: GatewayOptions['onCall'],
-  ) {
-    this.tools = toolsFor(desk.assignment);
-    this.told = desk.guarded.log.length;
-  }
-
-  static async open({ guarded, stage, redactor, assignment, onCall }: GatewayOptions): Promise<Gateway> {
-    const recorder = new Recorder(stage, assignment.criteria.flatMap(quotesIn));
-    const start = guarded.log.length;
-    const evidence: Evidence = {
-      entries: recorder.entries,
+  constructor({ guarded, session, redactor, assignment, onCall }: GatewayOptions) {
+    const {
+      criteria,
+      root,
+      timeouts,
+      credential = () => Promise.reject(new Error('This job has no credentials.')),
+    } = assignment;
+    const recorder = new Recorder(session, criteria.flatMap(quotesIn));
+    const executor = new StepExecutor(session, {
+      root,
+      credential,
+      actionMs: timeouts.actionMs,
+      signal: this.exhausted,
+    });
+    const { entries, steps } = recorder;
+    const evidence = {
+      entries,
+      steps,
       checks: [],
+      setbacks: [],
       screenshots: [],
+      bugs: [],
       scripted: false,
       warned: false,
-      marks: { start, page: start, step: start },
     };
-    const view = new PageView(stage, redactor, () => guarded.learnSecrets());
-    const playwright = await PlaywrightMcp.connect(guarded.context, assignment.timeouts);
-    return new Gateway({ assignment, guarded, redactor, stage, recorder, playwright, view, evidence }, onCall);
+    const view = new PageView(session, redactor, () => guarded.learnSecrets());
+    this.context = { assignment, guarded, redactor, session, recorder, executor, view, evidence };
+    this.onCall = onCall;
+    this.tools = toolsFor(assignment);
+    this.told = guarded.log.length;
   }
 
-  get evidence(): Evidence {
-    return this.desk.evidence;
+  get evidence(): LiveEvidence {
+    return this.context.evidence;
+  }
+
+  /** The numbers of the criteria that need a verdict. */
+  get asked(): number[] {
+    const { asked, criteria } = this.context.assignment;
+    return asked ?? criteria.map((_text, index) => index + 1);
   }
 
   get page(): Page {
-    return this.desk.stage.page;
+    return this.context.session.page;
   }
 
   /** Aborts, with the reason in words, when the job has passed a limit or its page no longer answers. */
@@ -75,31 +94,31 @@ export class Gateway {
     return this.giveUp.signal;
   }
 
-  onConclusion(listener: () => void): void {
-    this.concluded.push(listener);
-  }
-
   call(name: string, args: unknown): Promise<Reply> {
     return this.inTurn(async () => {
-      const { guarded, redactor, evidence } = this.desk;
+      const { guarded, redactor, evidence } = this.context;
       const reply = await offTrace(this.page, () => this.dispatch(name, args)).catch((error: unknown): Reply => {
-        return { text: `Error: ${stripVTControlCharacters(messageOf(error)).replace(/^Error: /, '')}`, isError: true };
+        if (isBug(error)) evidence.bugs.push(error.stack ?? error.message);
+        const message = stripVTControlCharacters(messageOf(error)).replace(/^Error: /, '');
+        return {
+          text: `${isBug(error) ? 'Internal error in qa-fanout, not in the app' : 'Error'}: ${message}`,
+          isError: true,
+        };
       });
       const notices = noticesOf(guarded.log.slice(this.told));
       this.told = guarded.log.length;
-      if (evidence.conclusion) for (const listener of this.concluded.splice(0)) listener();
+      if (evidence.conclusion) this.conclude();
       const text = redactor.redact([...notices, reply.text].join('\n'));
       return { ...reply, text: text.length > MAX_REPLY ? `${text.slice(0, MAX_REPLY)}\n… (cut)` : text };
     });
   }
 
-  async close(): Promise<void> {
+  close(): void {
     this.giveUp.abort('The job has ended.');
-    await this.desk.playwright.close();
   }
 
   private async dispatch(name: string, args: unknown): Promise<Reply> {
-    const { assignment, evidence, stage } = this.desk;
+    const { assignment, evidence, session } = this.context;
     if (evidence.conclusion) throw new Error('Your verdicts were accepted, and the browser is closed. You are done.');
     if (this.exhausted.aborted) throw new Error(String(this.exhausted.reason));
     const limit = `The job used its ${assignment.maxToolCalls} tool calls (agent.maxToolCalls).`;
@@ -110,18 +129,18 @@ export class Gateway {
     if (!tool) throw new Error(`There is no tool ${name}.`);
     const input = tool.input.safeParse(args ?? {});
     if (!input.success) throw new Error(`Wrong arguments.\n${z.prettifyError(input.error)}`);
-    if (stage.dialog && !tool.duringDialog) {
+    if (session.dialog && !tool.duringDialog) {
       throw new Error(
-        `A dialog (${JSON.stringify(stage.dialog.message())}) blocks the page: use browser_handle_dialog.`,
+        `A dialog (${JSON.stringify(session.dialog.message())}) blocks the page: use browser_handle_dialog.`,
       );
     }
     this.onCall?.(name);
-    return this.bounded(tool.handle(this.desk, input.data));
+    return this.bounded(tool.handle(this.context, input.data));
   }
 
   /** A page stuck in its own script answers nothing, and some of Playwright's calls have no timeout. */
   private async bounded(work: Promise<Reply>): Promise<Reply> {
-    const { navigationMs, checkMs } = this.desk.assignment.timeouts;
+    const { navigationMs, checkMs } = this.context.assignment.timeouts;
     let timer: NodeJS.Timeout | undefined;
     const overdue = new Promise<never>((_, reject) => {
       timer = setTimeout(

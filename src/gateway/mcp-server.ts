@@ -12,21 +12,21 @@ import type { Reply } from './tool.js';
 // The SDK would otherwise build one for each server, and there is a server for each HTTP request.
 const jsonSchemaValidator = new AjvJsonSchemaValidator();
 
-export interface Offer {
+export interface McpToolset {
   tools: ListedTool[];
   call(name: string, args: unknown): Promise<Reply>;
   instructions?: string;
 }
 
 /** An MCP server for these tools, to be connected to any transport. */
-export function createMcpServer(offer: Offer): Server {
+export function createMcpServer(toolset: McpToolset): Server {
   const server = new Server(
     { name: 'browser', version: '1' },
-    { capabilities: { tools: {} }, instructions: offer.instructions, jsonSchemaValidator },
+    { capabilities: { tools: {} }, instructions: toolset.instructions, jsonSchemaValidator },
   );
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: offer.tools }));
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: toolset.tools }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }): Promise<CallToolResult> => {
-    const { text, image, isError } = await offer.call(params.name, params.arguments);
+    const { text, image, isError } = await toolset.call(params.name, params.arguments);
     const content: CallToolResult['content'] = [{ type: 'text', text }];
     if (image) content.push({ type: 'image', mimeType: 'image/jpeg', data: await readFile(image, 'base64') });
     return { content, isError };

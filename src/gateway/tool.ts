@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { Desk } from './desk.js';
+import type { ToolContext } from './tool-context.js';
 
 export interface Reply {
   text: string;
@@ -14,7 +14,7 @@ export interface Tool<Input extends z.ZodType = z.ZodType> {
   input: Input;
   /** Whether it works while a native dialog blocks the page. */
   duringDialog?: boolean;
-  handle(desk: Desk, input: z.output<Input>): Promise<Reply>;
+  handle(context: ToolContext, input: z.output<Input>): Promise<Reply>;
 }
 
 export function defineTool<Input extends z.ZodType>(tool: Tool<Input>): Tool {

@@ -1,6 +1,6 @@
 import type { Tool as ListedTool } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
-import type { Assignment } from './desk.js';
+import type { Assignment } from './tool-context.js';
 import type { Tool } from './tool.js';
 import { inspectTool } from './tools/inspect.js';
 import { navigationTools } from './tools/navigation.js';

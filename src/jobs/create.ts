@@ -6,12 +6,12 @@ import { findCodex } from '../codex/binary.js';
 import { codexHome } from '../codex/home.js';
 import { NO_USAGE } from '../codex/usage.js';
 import { UsageError } from '../errors.js';
-import { newTurn, unstarted } from './claim.js';
+import { newTurn, unstarted } from './turn/claim.js';
 import { DEFAULT_EFFORT, DEFAULT_IDLE_MS, DEFAULT_MODEL, type Job, JOB_VERSION, type JobSettings } from './job.js';
-import { takeLease } from './lease.js';
-import { saveJob } from './save.js';
-import { instructionsFile, jobDir } from './store.js';
-import { addWorktree, removeWorktree } from './worktree.js';
+import { takeLease } from './store/lease.js';
+import { saveJob } from './store/save.js';
+import { instructionsFile, jobDir } from './store/store.js';
+import { addWorktree, removeWorktree } from './git/worktree.js';
 
 interface CommonSpec {
   /** What the job is for, as `qa agent list` shows it. It is stored as given. */

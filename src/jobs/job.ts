@@ -1,5 +1,5 @@
 import type { Sandbox } from '../codex/arguments.js';
-import type { Fault } from '../codex/faults.js';
+import type { CodexFault } from '../codex/faults.js';
 import type { Usage } from '../codex/usage.js';
 import type { Report } from './report.js';
 
@@ -106,7 +106,7 @@ export interface Job {
   changes?: FileChange[];
   commits: Commit[];
   failureReason?: string;
-  fault?: Fault;
+  fault?: CodexFault;
   report?: Report;
   mismatches?: Mismatches;
   rawLastMessage?: string;

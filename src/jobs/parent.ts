@@ -1,4 +1,4 @@
-import { type ProcessInfo, processInfo } from './processes.js';
+import { type ProcessInfo, processInfo } from './process/processes.js';
 
 /** Agents that may start a job: the name of their process, and the variables in which they name their session. */
 const AGENTS = new Map([

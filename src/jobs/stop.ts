@@ -1,11 +1,11 @@
 import { writeFileSync } from 'node:fs';
 import { EnvironmentError } from '../errors.js';
-import { readJob, waitForJob } from './inspect.js';
+import { readJob, waitForJob } from './store/inspect.js';
 import { isActive, type Job } from './job.js';
-import { leaseHolder } from './lease.js';
-import { endFamily } from './processes.js';
-import { endTurnProcesses } from './strays.js';
-import { turnFile } from './store.js';
+import { leaseHolder } from './store/lease.js';
+import { endFamily } from './process/processes.js';
+import { endTurnProcesses } from './process/strays.js';
+import { turnFile } from './store/store.js';
 
 const PATIENCE_MS = 5000;
 

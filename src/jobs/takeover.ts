@@ -1,11 +1,11 @@
 import { interactiveArguments } from '../codex/arguments.js';
-import { claimIdleJob } from './claim.js';
-import { requireContinuable } from './continuable.js';
-import { invocationOf } from './invocation.js';
+import { claimIdleJob } from './turn/claim.js';
+import { requireContinuable } from './turn/continuable.js';
+import { invocationOf } from './turn/invocation.js';
 import type { Job } from './job.js';
-import { releaseLease } from './lease.js';
-import { stateAfter } from './outcome.js';
-import { saveJob } from './save.js';
+import { releaseLease } from './store/lease.js';
+import { stateAfter } from './turn/outcome.js';
+import { saveJob } from './store/save.js';
 
 export interface Takeover {
   job: Job;

@@ -1,6 +1,6 @@
-import { withContext, type Setting } from '../auth/setting.js';
-import { Traffic } from '../auth/traffic.js';
-import { unsafeTransport } from '../auth/transport.js';
+import { withContext, type LoginContext } from '../auth/login-context.js';
+import { PageLoad } from '../auth/check/page-load.js';
+import { unsafeTransport } from '../auth/sign-in/transport.js';
 import { EnvironmentError, messageOf } from '../errors.js';
 
 export interface Answer {
@@ -10,23 +10,23 @@ export interface Answer {
 }
 
 /** Loads `baseUrl` as a signed-out visitor. Any status is an answer, as an app need not have a page there. */
-export function reachApp(setting: Setting): Promise<Answer> {
-  return withContext(setting, { policy: 'capture' }, async ({ context, site }) => {
+export function reachApp(loginContext: LoginContext): Promise<Answer> {
+  return withContext(loginContext, { policy: 'capture' }, async ({ context, site, requests }) => {
     const page = await context.newPage();
-    const traffic = new Traffic(page, () => true);
+    const load = new PageLoad(requests, page, () => true);
     try {
       await page.goto(site.baseUrl, { waitUntil: 'commit' });
     } catch (error) {
       const reason = /net::\w+|Timeout \w+/.exec(messageOf(error))?.[0] ?? messageOf(error);
-      if (/ERR_CERT/.test(reason)) throw unsafeTransport(traffic.route.at(-1) ?? site.baseUrl, 'a bad certificate');
-      if (/AUTH_CREDENTIALS/.test(reason)) return { status: 401, route: traffic.route };
+      if (/ERR_CERT/.test(reason)) throw unsafeTransport(load.route.at(-1) ?? site.baseUrl, 'a bad certificate');
+      if (/AUTH_CREDENTIALS/.test(reason)) return { status: 401, route: load.route };
       if (!/ERR_HTTP_RESPONSE_CODE/.test(reason))
         throw new EnvironmentError(
           `${site.baseUrl} cannot be reached: ${reason}.`,
           'Check the address, that the app is running, and that this machine can reach it.',
         );
     }
-    return { status: traffic.status, route: traffic.route };
+    return { status: load.status, route: load.route };
   });
 }
 

@@ -1,6 +1,6 @@
 import { UsageError } from '../errors.js';
-import { secretReference, valueOrReference, webUrl } from '../project/config-values.js';
-import type { Role } from '../project/config-schema.js';
+import { secretReference, valueOrReference, webUrl } from '../project/config/values.js';
+import type { Role } from '../project/config/schema.js';
 import type { z } from 'zod';
 
 export interface InitFlags {

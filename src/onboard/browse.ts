@@ -42,7 +42,7 @@ export async function browse(guarded: Guarded, page: Page): Promise<void> {
 
 /** The rules for the writes that the guard refused, and that a verdict could depend on. */
 export function refusedRules({ log }: Guarded): string[] {
-  const refusals = log.filter((happening) => happening.type === 'refusal');
+  const refusals = log.filter((event) => event.type === 'refusal');
   return [
     ...new Set(refusals.filter(({ reason, harmless }) => reason === 'write' && !harmless).map(({ rule }) => rule)),
   ];

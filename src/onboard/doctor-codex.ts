@@ -1,14 +1,14 @@
 import { checkCodex, findCodex } from '../codex/binary.js';
-import { knownModels, loginStatus, sandboxStatus, type Finding } from '../codex/health.js';
+import { knownModels, loginStatus, sandboxStatus, type HealthCheck } from '../codex/health.js';
 import { codexHome } from '../codex/home.js';
 import { readUserConfig, withOverrides } from '../codex/user-config.js';
 import { EnvironmentError } from '../errors.js';
-import { configSchema, type Config } from '../project/config-schema.js';
+import { configSchema, type Config } from '../project/config/schema.js';
 import { Warning, type Checkup } from './checkup.js';
 
 type Agent = Config['agent'];
 
-function detailOf({ ok, detail, remedy }: Finding): string {
+function detailOf({ ok, detail, remedy }: HealthCheck): string {
   if (!ok) throw new EnvironmentError(detail, remedy);
   return detail;
 }

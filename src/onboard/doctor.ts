@@ -1,17 +1,17 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
-import { signsInAlone } from '../auth/credentials.js';
+import { signsInAlone } from '../auth/sign-in/credentials.js';
 import { opVersion } from '../auth/secrets/one-password.js';
 import { references } from '../auth/secrets/secrets.js';
-import type { Setting } from '../auth/setting.js';
-import { settingFor } from '../auth/site.js';
-import { loadLogin, stateFile } from '../auth/state-file.js';
-import { findBrowser } from '../browser/find.js';
-import { SharedBrowser } from '../browser/shared-browser.js';
+import type { LoginContext } from '../auth/login-context.js';
+import { loginContextFor } from '../auth/app-access.js';
+import { loadLogin, stateFile } from '../auth/state/state-file.js';
+import { findBrowser } from '../browser/chromium/find.js';
+import { SharedBrowser } from '../browser/chromium/shared-browser.js';
 import { EnvironmentError } from '../errors.js';
 import { inspectTickets, loadProject } from '../project/load.js';
-import { problemsError } from '../project/problem.js';
+import { problemsError } from '../project/input/problem.js';
 import type { Project } from '../project/project.js';
 import { Redactor } from '../redact/redactor.js';
 import { reachApp, trueBaseUrl } from './address.js';
@@ -42,7 +42,11 @@ export async function doctor(
     await (project ? checkup.examine('Tickets', () => checkTickets(cwd)) : checkup.skip('Tickets', 'needs the config'));
     await examineCodex(checkup, project?.config.agent);
     if (project) {
-      await examineApp(checkup, settingFor({ project, browser, redactor, signal, onNotice: () => {} }), hasBrowser);
+      await examineApp(
+        checkup,
+        loginContextFor({ project, browser, redactor, signal, onNotice: () => {} }),
+        hasBrowser,
+      );
     } else {
       for (const name of ['1Password', 'App']) checkup.skip(name, 'needs the config');
     }
@@ -65,8 +69,8 @@ async function checkTickets(cwd: string): Promise<string> {
   return `${tickets.length} read`;
 }
 
-async function examineApp(checkup: Checkup, setting: Setting, hasBrowser: boolean): Promise<void> {
-  const { project, secrets, signal } = setting;
+async function examineApp(checkup: Checkup, loginContext: LoginContext, hasBrowser: boolean): Promise<void> {
+  const { project, secrets, signal } = loginContext;
   const { config } = project;
   const inVault = references(config).filter((source) => source.startsWith('op://'));
   const inVariables = references(config).filter((source) => !inVault.includes(source));
@@ -83,7 +87,7 @@ async function examineApp(checkup: Checkup, setting: Setting, hasBrowser: boolea
     });
   if (inVariables.length > 0) await checkup.examine('Variables', () => readAll(inVariables));
   if (Object.keys(config.roles).length > 0) await checkup.examine('Saved logins', () => checkSavedLogins(project));
-  await (hasBrowser ? checkup.examine('App', () => checkApp(setting)) : checkup.skip('App', 'needs the browser'));
+  await (hasBrowser ? checkup.examine('App', () => checkApp(loginContext)) : checkup.skip('App', 'needs the browser'));
 }
 
 async function checkSavedLogins({ root, config }: Project): Promise<string> {
@@ -106,9 +110,9 @@ async function checkSavedLogins({ root, config }: Project): Promise<string> {
   return 'none is exposed to git';
 }
 
-async function checkApp(setting: Setting): Promise<string> {
-  const { baseUrl, basicAuth, roles, origins } = setting.project.config;
-  const answer = await reachApp(setting);
+async function checkApp(loginContext: LoginContext): Promise<string> {
+  const { baseUrl, basicAuth, roles, origins } = loginContext.project.config;
+  const answer = await reachApp(loginContext);
   const said = `${baseUrl} answers ${answer.status}`;
   if (answer.status >= 500) throw new EnvironmentError(said, "Look at the app's own log.");
   const moved = trueBaseUrl(baseUrl, answer);

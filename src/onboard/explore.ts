@@ -1,11 +1,11 @@
 // Tries an app as a run would, to learn what its config must say.
 import type { Page } from 'playwright';
-import { readCredential, roleNamed } from '../auth/credentials.js';
+import { readCredential, roleNamed } from '../auth/sign-in/credentials.js';
 import { survey } from '../auth/form/controls.js';
 import { findLoginForm } from '../auth/form/recognise.js';
-import { LoginPage } from '../auth/login-page.js';
-import { withContext, type Setting } from '../auth/setting.js';
-import { checkSignedIn, showsMarker, type SignedIn } from '../auth/signed-in.js';
+import { LoginPage } from '../auth/sign-in/login-page.js';
+import { withContext, type LoginContext } from '../auth/login-context.js';
+import { checkSignedIn, showsMarker, type SignedIn } from '../auth/check/signed-in.js';
 import type { SavedState } from '../browser/guarded.js';
 import { EnvironmentError } from '../errors.js';
 import { browse, linger, refusedRules } from './browse.js';
@@ -35,8 +35,8 @@ function placeOf(href: string): string {
   return `${pathname.replace(/;.*/, '')}${query && `?${query}`}${/^#!?\/[\w/-]*$/.test(hash) ? hash : ''}`;
 }
 
-export function explorePublic(setting: Setting): Promise<Findings> {
-  return withContext(setting, {}, async (guarded) => {
+export function explorePublic(loginContext: LoginContext): Promise<Findings> {
+  return withContext(loginContext, {}, async (guarded) => {
     const { baseUrl } = guarded.site;
     const page = await guarded.context.newPage();
     const response = await page.goto(baseUrl).catch(() => undefined);
@@ -54,11 +54,15 @@ export function explorePublic(setting: Setting): Promise<Findings> {
 }
 
 /** Signs in once, and finds something that this login sees and a signed-out visitor does not. */
-export async function exploreSignedIn(setting: Setting, name: string, wish: Partial<SignedIn>): Promise<Findings> {
-  await readCredential(setting, name, 'password');
-  const username = roleNamed(setting, name).username && (await readCredential(setting, name, 'username'));
-  return withContext(setting, { policy: 'capture' }, async (guarded) => {
-    const login = new LoginPage(setting, name, guarded);
+export async function exploreSignedIn(
+  loginContext: LoginContext,
+  name: string,
+  wish: Partial<SignedIn>,
+): Promise<Findings> {
+  await readCredential(loginContext, name, 'password');
+  const username = roleNamed(loginContext, name).username && (await readCredential(loginContext, name, 'username'));
+  return withContext(loginContext, { policy: 'capture' }, async (guarded) => {
+    const login = new LoginPage(loginContext, name, guarded);
     let tried = '';
     const confirm = async (): Promise<Findings | undefined> => {
       const { page } = login;
@@ -68,7 +72,7 @@ export async function exploreSignedIn(setting: Setting, name: string, wish: Part
       const sights = await lookAt(page).catch(() => undefined);
       if (!sights) return undefined;
       const guessed = candidateMarkers(sights, username).filter(
-        (each) => !setting.redactor.contains(JSON.stringify(each)),
+        (each) => !loginContext.redactor.contains(JSON.stringify(each)),
       );
       const candidates = (wish.text ?? wish.selector) ? [{ text: wish.text, selector: wish.selector }] : guessed;
       const url = wish.url ?? placeOf(page.url());
@@ -76,7 +80,7 @@ export async function exploreSignedIn(setting: Setting, name: string, wish: Part
       const key = JSON.stringify([url, candidates, state]);
       if (key === tried) return undefined;
       tried = key;
-      return tryMarkers(setting, url, await unseenSignedOut(setting, url, candidates), state, page);
+      return tryMarkers(loginContext, url, await unseenSignedOut(loginContext, url, candidates), state, page);
     };
 
     try {
@@ -94,7 +98,7 @@ export async function exploreSignedIn(setting: Setting, name: string, wish: Part
             'Name such a page and text with --signed-in-url and --signed-in-text.',
           );
     } catch (error) {
-      setting.signal.throwIfAborted();
+      loginContext.signal.throwIfAborted();
       throw await login.explain(error);
     }
   });
@@ -105,10 +109,10 @@ async function shownOn(page: Page, url: string, markers: Marker[]): Promise<Mark
   return markers.filter((_, index) => shown[index]);
 }
 
-async function unseenSignedOut(setting: Setting, url: string, candidates: Marker[]): Promise<Marker[]> {
+async function unseenSignedOut(loginContext: LoginContext, url: string, candidates: Marker[]): Promise<Marker[]> {
   if (!candidates[0]) return [];
-  const question = { signedIn: { url, ...candidates[0] }, timeouts: setting.project.config.timeouts };
-  return withContext(setting, {}, async (guarded) => {
+  const question = { signedIn: { url, ...candidates[0] }, timeouts: loginContext.project.config.timeouts };
+  return withContext(loginContext, {}, async (guarded) => {
     const page = await guarded.context.newPage();
     await checkSignedIn(guarded, page, question);
     const seen = await shownOn(page, url, candidates);
@@ -118,15 +122,15 @@ async function unseenSignedOut(setting: Setting, url: string, candidates: Marker
 
 /** Picks the best marker that is there again in a context like a job's, which a one-off message is not. */
 async function tryMarkers(
-  setting: Setting,
+  loginContext: LoginContext,
   url: string,
   markers: Marker[],
   state: SavedState,
   first: Page,
 ): Promise<Findings | undefined> {
   if (!markers[0]) return undefined;
-  const question = { signedIn: { url, ...markers[0] }, timeouts: setting.project.config.timeouts };
-  return withContext(setting, { state }, async (guarded) => {
+  const question = { signedIn: { url, ...markers[0] }, timeouts: loginContext.project.config.timeouts };
+  return withContext(loginContext, { state }, async (guarded) => {
     const page = await guarded.context.newPage();
     const finding = await checkSignedIn(guarded, page, question);
     const [held] = finding.status === 'alive' || finding.byAbsence ? await shownOn(page, url, markers) : [];

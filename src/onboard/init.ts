@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { describeMarker } from '../auth/signed-in.js';
-import { settingFor } from '../auth/site.js';
-import { SharedBrowser } from '../browser/shared-browser.js';
+import { describeMarker } from '../auth/check/signed-in.js';
+import { loginContextFor } from '../auth/app-access.js';
+import { SharedBrowser } from '../browser/chromium/shared-browser.js';
 import { EnvironmentError, UsageError } from '../errors.js';
-import { configJsonSchema, configSchema } from '../project/config-schema.js';
+import { configJsonSchema, configSchema } from '../project/config/schema.js';
 import { ensureIgnored } from '../project/ignore.js';
 import { Redactor } from '../redact/redactor.js';
 import { reachApp, trueBaseUrl } from './address.js';
@@ -109,12 +109,18 @@ async function tryApp(
   const parsed = configSchema.safeParse({ ...given, roles });
   if (!parsed.success)
     throw new UsageError(parsed.error.issues.map(({ path, message }) => `${path.join('.')} ${message}`).join('\n'));
-  const setting = settingFor({ project: { root, config: parsed.data }, browser, redactor, signal, onNotice: say });
+  const loginContext = loginContextFor({
+    project: { root, config: parsed.data },
+    browser,
+    redactor,
+    signal,
+    onNotice: say,
+  });
   try {
     say(`Opening ${given.baseUrl}`);
-    const site = { ...given, baseUrl: trueBaseUrl(given.baseUrl, await reachApp(setting)) };
+    const site = { ...given, baseUrl: trueBaseUrl(given.baseUrl, await reachApp(loginContext)) };
     const project = { root, config: { ...parsed.data, baseUrl: site.baseUrl } };
-    const moved = settingFor({ ...setting, project }, setting.secrets);
+    const moved = loginContextFor({ ...loginContext, project }, loginContext.secrets);
     if (account) say('Signing in');
     return {
       site,

@@ -1,6 +1,6 @@
 import type { Page } from 'playwright';
 import { LOG_OUT } from '../auth/form/wording.js';
-import type { SignedIn } from '../auth/signed-in.js';
+import type { SignedIn } from '../auth/check/signed-in.js';
 
 export type Marker = Omit<SignedIn, 'url'>;
 

@@ -1,12 +1,12 @@
 import { statSync } from 'node:fs';
 import path from 'node:path';
 import { UsageError } from '../errors.js';
-import { readConfig, type Site } from './config.js';
-import { formatPlace, printable, type Problem, problemsError } from './problem.js';
+import { readConfig, type Site } from './config/read.js';
+import { formatPlace, printable, type Problem, problemsError } from './input/problem.js';
 import type { Project } from './project.js';
-import { type Selection, selectTickets } from './select.js';
-import { idProblems, resolveTicket } from './ticket-checks.js';
-import type { Ticket } from './ticket.js';
+import { type Selection, selectTickets } from './tickets/select.js';
+import { idProblems, resolveTicket } from './tickets/validate.js';
+import type { Ticket } from './tickets/ticket.js';
 
 export interface Plan {
   project: Project;

@@ -1,4 +1,4 @@
-import type { Config } from './config-schema.js';
+import type { Config } from './config/schema.js';
 
 export interface Project {
   /** The absolute path of the folder that holds `.qa/`. */

@@ -3,9 +3,9 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import Handlebars from 'handlebars';
 import { messageOf, QaError } from '../errors.js';
-import { LIMITS } from './limits.js';
-import { problemsError } from './problem.js';
-import { readText } from './text-file.js';
+import { LIMITS } from './input/limits.js';
+import { problemsError } from './input/problem.js';
+import { readText } from './input/text-file.js';
 
 type Template = (data: unknown, options?: Handlebars.RuntimeOptions) => string;
 

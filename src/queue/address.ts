@@ -3,7 +3,7 @@ import { messageOf, UsageError } from '../errors.js';
 const FORM = 'Write redis://[user:password@]host[:port][/database], rediss://… for TLS, or env:NAME.';
 
 /** Where the queue is. It may hold a password, so only `label` and `explain` go into words. */
-export class Address {
+export class RedisAddress {
   /** The URL without its user and password. */
   readonly label: string;
   readonly #url: URL;

@@ -1,8 +1,8 @@
 // All that passes through Redis. It names tickets and never carries what a worker would run or sign in with.
 import { z } from 'zod';
-import { recordingSchema } from '../proof/recording.js';
+import { recordingSchema } from '../proof/recording/file.js';
 import { decisionSchema, proofSchema, ticketResultSchema, verdictSchema } from '../record/schema.js';
-import { notesSchema } from '../run/slate.js';
+import { notesSchema } from '../run/ticket/checkpoint.js';
 
 export const PROTOCOL = 1;
 
@@ -29,7 +29,7 @@ export const noticeSchema = z.object({
 export const orderSchema = z.object({ version, submission: name, ticket: z.string(), digest: z.string() });
 
 /** A result with its evidence, in base64 by path from `dir`. */
-export const parcelSchema = z.object({
+export const bundleSchema = z.object({
   result: ticketResultSchema,
   dir: z.string(),
   files: z.record(z.string(), z.string()),
@@ -37,7 +37,7 @@ export const parcelSchema = z.object({
 
 /** What a BullMQ job returns. */
 export const replySchema = z.discriminatedUnion('type', [
-  z.object({ version, type: z.literal('tested'), parcel: parcelSchema, recording: recordingSchema.optional() }),
+  z.object({ version, type: z.literal('tested'), bundle: bundleSchema, recording: recordingSchema.optional() }),
   /** The ticket needs an agent, and the budget is spent. */
   z.object({ version, type: z.literal('unpaid') }),
   /** No submitter was waiting for it. */
@@ -65,13 +65,13 @@ const saidSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('refusal'), ticket: z.string().optional(), reason: z.string() }),
   /** Another claim holds the ticket, or an entry of its `owns`. */
   z.object({ type: z.literal('waiting'), ticket: z.string() }),
-  z.object({ type: z.literal('probe'), parcel: parcelSchema }),
-  /** `spent` counts the tokens of the whole shift. */
-  z.object({ type: z.literal('event'), event: eventSchema, shift: name, spent: z.number() }),
+  z.object({ type: z.literal('probe'), bundle: bundleSchema }),
+  /** `spent` counts the tokens of the whole session. */
+  z.object({ type: z.literal('event'), event: eventSchema, session: name, spent: z.number() }),
 ]);
 
 /** From a worker to a submitter. */
-export const letterSchema = z.object({ version, worker: name, said: saidSchema });
+export const workerMessageSchema = z.object({ version, worker: name, said: saidSchema });
 
 const pastSchema = z.object({
   runId: z.string(),
@@ -100,10 +100,10 @@ export const answerSchema = z.discriminatedUnion('type', [
 export type Presence = z.infer<typeof presenceSchema>;
 export type Notice = z.infer<typeof noticeSchema>;
 export type Order = z.infer<typeof orderSchema>;
-export type Parcel = z.infer<typeof parcelSchema>;
-export type Reply = z.infer<typeof replySchema>;
+export type ResultBundle = z.infer<typeof bundleSchema>;
+export type WorkerReply = z.infer<typeof replySchema>;
 export type Said = z.infer<typeof saidSchema>;
-export type Question = Extract<Said, { type: 'start' | 'admit' }>;
-export type Letter = z.infer<typeof letterSchema>;
-export type Answer = z.infer<typeof answerSchema>;
-export type Briefing = Extract<Answer, { type: 'briefing' }>;
+export type WorkerQuestion = Extract<Said, { type: 'start' | 'admit' }>;
+export type WorkerMessage = z.infer<typeof workerMessageSchema>;
+export type SubmitterAnswer = z.infer<typeof answerSchema>;
+export type TicketHandover = Extract<SubmitterAnswer, { type: 'briefing' }>;

@@ -1,19 +1,27 @@
 import { UsageError } from '../errors.js';
-import type { Ticket } from '../project/ticket.js';
-import { fingerprint } from '../project/fingerprint.js';
+import type { Ticket } from '../project/tickets/ticket.js';
+import { fingerprint } from '../project/tickets/fingerprint.js';
 import type { TicketResult } from '../record/schema.js';
-import { notRepeated } from '../run/attempt.js';
-import { adoptRecording } from '../run/carried-recording.js';
-import { readHistory, type Past } from '../run/history.js';
-import type { Ledger } from '../run/ledger.js';
-import { probeTicket } from '../run/probe.js';
-import { recordingOf } from '../run/recordings.js';
-import { blockedResult } from '../run/result.js';
-import type { Rig } from '../run/rig.js';
-import { Slate } from '../run/slate.js';
-import { Trial } from '../run/trial.js';
-import { PROTOCOL, replySchema, type Answer, type Parcel, type Question, type Said } from './messages.js';
-import { unpack } from './parcel.js';
+
+import { adoptRecording } from '../run/shards/carried-recording.js';
+import { readHistory } from '../run/ticket/history.js';
+import type { Past } from '../verdict/evidence.js';
+import type { RunWriter } from '../run/run-writer.js';
+import { probeTicket } from '../run/ticket/probe.js';
+import { recordingOf } from '../run/ticket/recordings.js';
+import { blockedResult } from '../run/ticket/result.js';
+import type { RunContext } from '../run/run-context.js';
+import { TicketCheckpoint } from '../run/ticket/checkpoint.js';
+import { TicketRun } from '../run/ticket/ticket-run.js';
+import {
+  PROTOCOL,
+  replySchema,
+  type SubmitterAnswer,
+  type ResultBundle,
+  type WorkerQuestion,
+  type Said,
+} from './messages.js';
+import { unpack } from './result-bundle.js';
 
 /**
  * The submitter's side of each ticket. Its slates, not Redis, know what a ticket has done, so that neither a lost
@@ -28,69 +36,69 @@ export class Registry {
   private readonly spentByShift = new Map<string, number>();
 
   constructor(
-    private readonly rig: Rig,
-    private readonly ledger: Ledger,
+    private readonly runContext: RunContext,
+    private readonly writer: RunWriter,
     tickets: Ticket[],
     private readonly maxTokens: number,
   ) {
     const ids = tickets.map(({ id }) => id);
-    this.history = readHistory(rig.project.root, ids, rig.runId);
+    this.history = readHistory(runContext.project.root, ids, runContext.runId);
   }
 
   get spent(): number {
     return [...this.spentByShift.values()].reduce((sum, tokens) => sum + tokens, 0);
   }
 
-  noteSpent(shift: string, tokens: number): void {
-    this.spentByShift.set(shift, tokens);
+  noteSpent(session: string, tokens: number): void {
+    this.spentByShift.set(session, tokens);
   }
 
-  async answer(ticket: Ticket, { type, claim }: Question, worker: string): Promise<Answer> {
-    const { rig } = this;
+  async answer(ticket: Ticket, { type, claim }: WorkerQuestion, worker: string): Promise<SubmitterAnswer> {
+    const { runContext } = this;
     const claims = this.claims.get(ticket.id) ?? [];
     if (type === 'start' && !claims.includes(claim)) {
       this.claims.set(ticket.id, [...claims, claim]);
-      rig.emit({ type: 'stage', id: ticket.id, stage: `on ${worker}` });
+      runContext.emit({ type: 'stage', id: ticket.id, stage: `on ${worker}` });
     }
     if (!this.counts(ticket, claim)) return { version: PROTOCOL, type: 'void' };
 
-    const slate = new Slate(rig.dir, ticket.id);
+    const checkpoint = new TicketCheckpoint(runContext.dir, ticket.id);
     const overBudget = this.spent >= this.maxTokens;
     if (type === 'admit') {
       // Without a setup only an agent writes. A worker that is lost from here on could not tell of it.
-      if (!overBudget && ticket.changes.length > 0 && !ticket.setup) slate.note({ wrote: true });
+      if (!overBudget && ticket.changes.length > 0 && !ticket.setup) checkpoint.note({ wrote: true });
       return { version: PROTOCOL, type: 'admission', granted: !overBudget };
     }
-    const found = await recordingOf(rig.project.root, ticket).catch((error: unknown) => {
-      if (rig.settings.recordings !== 'ignore') throw error;
+    const found = await recordingOf(runContext.project.root, ticket).catch((error: unknown) => {
+      if (runContext.settings.recordings !== 'ignore') throw error;
     });
     const recording = typeof found === 'object' ? found : undefined;
     const past = this.history.get(ticket.id);
-    return { version: PROTOCOL, type: 'briefing', notes: slate.notes, past, recording, overBudget };
+    return { version: PROTOCOL, type: 'briefing', notes: checkpoint.notes, past, recording, overBudget };
   }
 
   note(ticket: Ticket, { claim, notes, final }: Extract<Said, { type: 'notes' }>): void {
     if (!this.counts(ticket, claim)) return;
-    const slate = new Slate(this.rig.dir, ticket.id);
+    const checkpoint = new TicketCheckpoint(this.runContext.dir, ticket.id);
     // Only a worker that has ended the ticket knows that it did not write.
-    const wrote = notes.wrote || (slate.notes.wrote && !final);
-    slate.note({ tasks: notes.tasks, wrote, owesTeardown: notes.owesTeardown });
-    if (final) this.rig.emit({ type: 'done', id: ticket.id });
+    const wrote = notes.wrote || (checkpoint.notes.wrote && !final);
+    checkpoint.note({ tasks: notes.tasks, wrote, owesTeardown: notes.owesTeardown });
+    if (final) this.runContext.emit({ type: 'done', id: ticket.id });
   }
 
-  addProbe(parcel: Parcel, worker: string): void {
-    const { rig, ledger } = this;
-    const { role } = parcel.result;
-    if (role !== undefined && !Object.hasOwn(rig.project.config.roles, role)) return;
-    const name = `${probeTicket(rig.project.config, role).id}@${worker}`;
-    const earlier = ledger.run.probes.filter(({ id }) => id === name || id.startsWith(`${name}+`)).length;
+  addProbe(bundle: ResultBundle, worker: string): void {
+    const { runContext, writer } = this;
+    const { role } = bundle.result;
+    if (role !== undefined && !Object.hasOwn(runContext.project.config.roles, role)) return;
+    const name = `${probeTicket(runContext.project.config, role).id}@${worker}`;
+    const earlier = writer.run.probes.filter(({ id }) => id === name || id.startsWith(`${name}+`)).length;
     try {
-      const result = unpack(rig.project.root, ledger.run, parcel, earlier > 0 ? `${name}+${earlier}` : name);
-      ledger.addProbe({ ...result, worker });
-      rig.emit({ type: 'done', id: result.id, result, probe: true });
+      const result = unpack(runContext.project.root, writer.run, bundle, earlier > 0 ? `${name}+${earlier}` : name);
+      writer.addProbe({ ...result, worker });
+      runContext.emit({ type: 'done', id: result.id, result, probe: true });
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
-      ledger.warn(`The probe that ${worker} sent cannot be read.`);
+      writer.warn(`The probe that ${worker} sent cannot be read.`);
     }
   }
 
@@ -102,26 +110,27 @@ export class Registry {
       this.overBudget = true;
       return true;
     }
-    const result = reply && this.resultIn(ticket, reply.parcel);
-    if (result) this.add(await adoptRecording(this.rig.project.root, result, reply.recording));
+    const result = reply && this.resultIn(ticket, reply.bundle);
+    if (result) this.add(await adoptRecording(this.runContext.project.root, result, reply.recording));
     else this.block(ticket, "The worker's reply is not a result for this ticket.");
     return true;
   }
 
   block(ticket: Ticket, why: string): void {
-    const trial = new Trial(this.rig, ticket);
-    if (trial.slate.notes.owesTeardown) trial.warn('Its teardown has not run, so test data may be left in the app.');
-    const message = trial.mayRepeat ? why : `${why} ${notRepeated(trial)}`;
-    this.add(blockedResult(trial, this.history.get(ticket.id), { cause: 'worker', message }));
+    const ticketRun = new TicketRun(this.runContext, ticket);
+    if (ticketRun.checkpoint.notes.owesTeardown)
+      ticketRun.warn('Its teardown has not run, so test data may be left in the app.');
+
+    this.add(blockedResult(ticketRun, this.history.get(ticket.id), { cause: 'worker', message: why }));
   }
 
-  private resultIn(ticket: Ticket, parcel: Parcel): TicketResult | undefined {
-    const { id, criteria, fingerprint: asked } = parcel.result;
+  private resultIn(ticket: Ticket, bundle: ResultBundle): TicketResult | undefined {
+    const { id, criteria, fingerprint: asked } = bundle.result;
     if (id !== ticket.id || asked !== fingerprint(ticket) || criteria.length !== ticket.criteria.length)
       return undefined;
     try {
       // `qa recheck` loads the file that a result names.
-      return { ...unpack(this.rig.project.root, this.ledger.run, parcel), file: ticket.file, tags: ticket.tags };
+      return { ...unpack(this.runContext.project.root, this.writer.run, bundle), file: ticket.file, tags: ticket.tags };
     } catch (error) {
       if (error instanceof UsageError) return undefined;
       throw error;
@@ -129,8 +138,8 @@ export class Registry {
   }
 
   private add(result: TicketResult): void {
-    this.ledger.add(result);
-    this.rig.emit({ type: 'done', id: result.id, result });
+    this.writer.add(result);
+    this.runContext.emit({ type: 'done', id: result.id, result });
   }
 
   private counts({ id }: Ticket, claim: string): boolean {

@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Queue } from 'bullmq';
-import type { Ticket } from '../project/ticket.js';
-import type { Rig } from '../run/rig.js';
-import { LITTER_MS, type Board } from './board.js';
-import { PROTOCOL, type Letter, type Order } from './messages.js';
+import type { Ticket } from '../project/tickets/ticket.js';
+import type { RunContext } from '../run/run-context.js';
+import { LITTER_MS, type RedisChannel } from './redis-channel.js';
+import { PROTOCOL, type WorkerMessage, type Order } from './messages.js';
 import type { Registry } from './registry.js';
 import type { Roster } from './roster.js';
 import { digest, ticketDigest } from './terms.js';
@@ -29,12 +29,12 @@ export class Submission {
   private readonly waiting = new Set<string>();
 
   constructor(
-    private readonly board: Board,
-    private readonly rig: Rig,
+    private readonly channel: RedisChannel,
+    private readonly runContext: RunContext,
     private readonly registry: Registry,
     private readonly roster: Roster,
   ) {
-    this.queue = new Queue(board.queue, { connection: board.redis, prefix: board.prefix });
+    this.queue = new Queue(channel.queue, { connection: channel.redis, prefix: channel.prefix });
     this.queue.on('error', () => {});
   }
 
@@ -57,18 +57,18 @@ export class Submission {
 
   /** Removes the jobs that wait, and hears out the workers, which stop the others when they miss the notice. */
   async cancel(): Promise<void> {
-    await this.board.withdraw(this.id);
+    await this.channel.withdraw(this.id);
     while (this.pending.size > 0) {
       const active = new Set(await this.queue.getRanges(['active'], 0, -1));
       await this.collect();
       const idle = [...this.pending.keys()].filter((jobId) => !active.has(jobId));
       await Promise.all(idle.map(async (jobId) => (await this.queue.remove(jobId)) && this.pending.delete(jobId)));
       // A worker that was lost never ends its job.
-      if ((await this.board.workers()).length === 0) break;
+      if ((await this.channel.workers()).length === 0) break;
       await sleep(POLL_MS);
     }
     await this.collect();
-    await Promise.all([this.board.closeInbox(this.id), this.queue.trimEvents(0)]);
+    await Promise.all([this.channel.closeInbox(this.id), this.queue.trimEvents(0)]);
   }
 
   private async send(): Promise<void> {
@@ -85,7 +85,7 @@ export class Submission {
   private async collect(): Promise<void> {
     const finished = await this.queue.getRanges(['completed', 'failed'], 0, -1, true);
     // Second, so that all that a worker said before it finished is heard before its result.
-    await this.board.readLetters(this.id, (letter) => this.hear(letter));
+    await this.channel.readLetters(this.id, (message) => this.hear(message));
     for (const jobId of finished.filter((id) => id.startsWith(this.id))) {
       const job = await this.queue.getJob(jobId);
       const ticket = this.pending.get(jobId)?.ticket;
@@ -100,15 +100,15 @@ export class Submission {
     }
   }
 
-  private async hear({ worker, said }: Letter): Promise<void> {
-    const { rig, registry } = this;
+  private async hear({ worker, said }: WorkerMessage): Promise<void> {
+    const { runContext, registry } = this;
     const ticketOf = (id: string): Ticket | undefined => this.pending.get(this.jobId(id))?.ticket;
     switch (said.type) {
       case 'start':
       case 'admit': {
         const ticket = ticketOf(said.ticket);
         const answer = ticket && (await registry.answer(ticket, said, worker));
-        return this.board.answer(said, answer ?? { version: PROTOCOL, type: 'void' });
+        return this.channel.answer(said, answer ?? { version: PROTOCOL, type: 'void' });
       }
       case 'notes': {
         const ticket = ticketOf(said.ticket);
@@ -118,23 +118,26 @@ export class Submission {
         return this.roster.refuse(worker, said.reason, said.ticket);
       case 'waiting':
         if (!this.waiting.has(said.ticket))
-          rig.emit({ type: 'notice', text: `${said.ticket} waits for what another run or a lost worker still holds.` });
+          runContext.emit({
+            type: 'notice',
+            text: `${said.ticket} waits for what another run or a lost worker still holds.`,
+          });
         this.waiting.add(said.ticket);
         return;
       case 'probe':
-        return registry.addProbe(said.parcel, worker);
+        return registry.addProbe(said.bundle, worker);
       case 'event': {
         const { event } = said;
-        registry.noteSpent(said.shift, said.spent);
-        if (event.type === 'notice') return rig.emit({ ...event, text: `${worker}: ${event.text}` });
-        return ticketOf(event.id) && rig.emit(event);
+        registry.noteSpent(said.session, said.spent);
+        if (event.type === 'notice') return runContext.emit({ ...event, text: `${worker}: ${event.text}` });
+        return ticketOf(event.id) && runContext.emit(event);
       }
     }
   }
 
   /** Gives up what no worker takes, and queues again what Redis has lost. A job that it still has is not doubled. */
   private async review(): Promise<void> {
-    this.roster.update(await this.board.workers());
+    this.roster.update(await this.channel.workers());
     const kept = new Set(await this.queue.getRanges(['waiting', 'delayed', 'active', 'completed', 'failed'], 0, -1));
     for (const [jobId, { ticket }] of this.pending) {
       if (!kept.has(jobId)) this.unsent.add(jobId);

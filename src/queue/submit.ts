@@ -1,12 +1,12 @@
 import pLimit from 'p-limit';
 import { codeOf, EnvironmentError, QaError } from '../errors.js';
-import type { Ticket } from '../project/ticket.js';
-import type { Ledger } from '../run/ledger.js';
-import { OwnersLine } from '../run/owns.js';
-import { recordingOf } from '../run/recordings.js';
-import type { Rig } from '../run/rig.js';
-import type { Address } from './address.js';
-import { Board } from './board.js';
+import type { Ticket } from '../project/tickets/ticket.js';
+import type { RunWriter } from '../run/run-writer.js';
+import { OwnersLine } from '../run/scheduling/owns.js';
+import { recordingOf } from '../run/ticket/recordings.js';
+import type { RunContext } from '../run/run-context.js';
+import type { RedisAddress } from './address.js';
+import { RedisChannel } from './redis-channel.js';
 import { PROTOCOL, type Notice } from './messages.js';
 import { Registry } from './registry.js';
 import { Roster } from './roster.js';
@@ -15,7 +15,7 @@ import { termsOf } from './terms.js';
 import { BEAT_MS, briefly, keepBeating, LEASE_MS, orAbort } from './timing.js';
 
 export interface QueueOptions {
-  address: Address;
+  address: RedisAddress;
   /** How long to go on without Redis, or without a worker. */
   patienceMs: number;
   /** Tickets at a time in the whole pool. */
@@ -25,32 +25,32 @@ export interface QueueOptions {
 
 /** Has workers test the tickets. Like `fanOut`, it gives the reason if it left some untested by choice. */
 export async function fanOutToQueue(
-  rig: Rig,
-  ledger: Ledger,
+  runContext: RunContext,
+  writer: RunWriter,
   tickets: Ticket[],
   { address, patienceMs, concurrency = Infinity, maxTokens = Infinity }: QueueOptions,
 ): Promise<string | undefined> {
-  const { root, config } = rig.project;
-  const { recordings, verify, probe } = rig.settings;
+  const { root, config } = runContext.project;
+  const { recordings, verify, probe } = runContext.settings;
   // A damaged recording ends the run now, not halfway.
   if (recordings !== 'ignore') for (const ticket of tickets) await recordingOf(root, ticket);
-  const registry = new Registry(rig, ledger, tickets, maxTokens);
-  const tell = (text: string): void => rig.emit({ type: 'notice', text });
+  const registry = new Registry(runContext, writer, tickets, maxTokens);
+  const tell = (text: string): void => runContext.emit({ type: 'notice', text });
   const roster = new Roster({ place: `${config.baseUrl} at ${address.label}`, patienceMs, tell });
 
-  const board = await Board.open(address, config.baseUrl);
-  const submission = new Submission(board, rig, registry, roster);
+  const channel = await RedisChannel.open(address, config.baseUrl);
+  const submission = new Submission(channel, runContext, registry, roster);
   const over = new AbortController();
-  const ending = AbortSignal.any([over.signal, rig.signal]);
+  const ending = AbortSignal.any([over.signal, runContext.signal]);
   const watch = watchRedis(address, patienceMs, ending, tell);
   const closed = new AbortController();
   const notice: Notice = {
     version: PROTOCOL,
-    runId: rig.runId,
+    runId: runContext.runId,
     terms: termsOf(config),
     settings: { recordings, verify, probe },
   };
-  const beat = (): Promise<unknown> => (ending.aborted ? board.redis.ping() : board.post(submission.id, notice));
+  const beat = (): Promise<unknown> => (ending.aborted ? channel.redis.ping() : channel.post(submission.id, notice));
   void keepBeating(() => beat().then(watch.heard), closed.signal);
 
   const [line, pool] = [new OwnersLine(), pLimit(concurrency)];
@@ -67,15 +67,15 @@ export async function fanOutToQueue(
     await briefly(orAbort(submission.cancel(), watch.lost), 2 * LEASE_MS);
     closed.abort();
     watch.close();
-    board.close();
+    channel.close();
   }
-  rig.signal.throwIfAborted();
+  runContext.signal.throwIfAborted();
   return registry.overBudget ? `The budget of ${maxTokens} tokens was spent (${registry.spent} used).` : undefined;
 }
 
 /** `lost` aborts when Redis is silent for too long, or while the run is ending. It counts beats, as laptops sleep. */
 function watchRedis(
-  { label }: Address,
+  { label }: RedisAddress,
   patienceMs: number,
   ending: AbortSignal,
   tell: (text: string) => void,

@@ -1,10 +1,10 @@
 // What a worker's checkout must have in common with the submitter's. Only hashes travel.
 import { createHash } from 'node:crypto';
 import { createRequire } from 'node:module';
-import type { Config } from '../project/config-schema.js';
-import { fingerprint } from '../project/fingerprint.js';
-import type { Ticket } from '../project/ticket.js';
-import { ownedKeys } from '../run/owns.js';
+import type { Config } from '../project/config/schema.js';
+import { fingerprint } from '../project/tickets/fingerprint.js';
+import type { Ticket } from '../project/tickets/ticket.js';
+import { ownedKeys } from '../run/scheduling/owns.js';
 
 const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
 

@@ -4,14 +4,14 @@ import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DelayedError, UnrecoverableError, WaitingError, Worker, type Job } from 'bullmq';
 import type { Plan } from '../project/load.js';
-import type { Ticket } from '../project/ticket.js';
+import type { Ticket } from '../project/tickets/ticket.js';
 import type { RunEvent } from '../run/events.js';
-import { ownedKeys } from '../run/owns.js';
-import type { Address } from './address.js';
-import { Board } from './board.js';
-import { Engagement, type Refusal } from './engagement.js';
-import { orderSchema, PROTOCOL, type Notice, type Order, type Reply, type Said } from './messages.js';
-import type { Shift } from './shift.js';
+import { ownedKeys } from '../run/scheduling/owns.js';
+import type { RedisAddress } from './address.js';
+import { RedisChannel } from './redis-channel.js';
+import { WorkerRun, type WorkerRefusal } from './worker-run.js';
+import { orderSchema, PROTOCOL, type Notice, type Order, type WorkerReply, type Said } from './messages.js';
+import type { WorkerSession } from './worker-session.js';
 import { BEAT_MS, briefly, keepBeating, LEASE_MS } from './timing.js';
 
 /** A worker that Redis has not heard from for this long stops its tickets, before their leases end. */
@@ -20,7 +20,7 @@ const CUT_OFF_MS = LEASE_MS - 3 * BEAT_MS;
 const POSTPONE_MS = 1000;
 
 export interface WorkerOptions {
-  address: Address;
+  address: RedisAddress;
   baseUrl: string;
   concurrency: number;
   loadPlan: () => Promise<Plan>;
@@ -30,32 +30,32 @@ export interface WorkerOptions {
 
 /** Tests the queue's tickets until the signal aborts, and then hands back those that it has. */
 export async function serveQueue(options: WorkerOptions): Promise<void> {
-  const board = await Board.open(options.address, options.baseUrl);
+  const channel = await RedisChannel.open(options.address, options.baseUrl);
   try {
-    await new TicketWorker(board, options).serve();
+    await new TicketWorker(channel, options).serve();
   } finally {
-    board.close();
+    channel.close();
   }
 }
 
 class TicketWorker {
   private readonly name = `${/^[\w-]{0,30}/.exec(hostname())?.[0] || 'worker'}-${randomBytes(3).toString('hex')}`;
   /** By submission. */
-  private readonly engagements = new Map<string, Engagement>();
+  private readonly workerRuns = new Map<string, WorkerRun>();
   private readonly leaving = new Set<Promise<void>>();
   private readonly told = new Set<string>();
 
   constructor(
-    private readonly board: Board,
+    private readonly channel: RedisChannel,
     private readonly options: WorkerOptions,
   ) {}
 
   async serve(): Promise<void> {
-    const { board, name } = this;
+    const { channel, name } = this;
     const { address, baseUrl, concurrency, signal } = this.options;
-    const worker = new Worker<unknown, Reply>(board.queue, (job, _token, lost) => this.take(job, lost), {
-      connection: board.redis,
-      prefix: board.prefix,
+    const worker = new Worker<unknown, WorkerReply>(channel.queue, (job, _token, lost) => this.take(job, lost), {
+      connection: channel.redis,
+      prefix: channel.prefix,
       concurrency,
       lockDuration: LEASE_MS,
       lockRenewTime: 2 * BEAT_MS,
@@ -67,7 +67,7 @@ class TicketWorker {
     worker.on('lockRenewalFailed', (jobIds) => jobIds.forEach((jobId) => worker.cancelJob(jobId)));
     const cutOff = setTimeout(() => {
       this.tell(`Redis at ${address.label} does not answer. Stopping all tickets, and waiting for it.`);
-      for (const engagement of this.engagements.values()) void engagement.endShifts();
+      for (const workerRun of this.workerRuns.values()) void workerRun.endSessions();
     }, CUT_OFF_MS);
     void keepBeating(() => this.beat().then(() => cutOff.refresh()), signal);
     this.tell(`Worker ${name} takes tickets for ${baseUrl} from ${address.label}, ${concurrency} at a time.`);
@@ -76,82 +76,82 @@ class TicketWorker {
     clearTimeout(cutOff);
     this.tell('Handing back its tickets. A second Ctrl-C does not wait for that.');
     const closing = worker.close();
-    for (const submission of this.engagements.keys()) this.leave(submission);
+    for (const submission of this.workerRuns.keys()) this.leave(submission);
     await Promise.all(this.leaving);
-    await briefly(Promise.all([closing, board.leave(name)]), LEASE_MS / 2);
+    await briefly(Promise.all([closing, channel.leave(name)]), LEASE_MS / 2);
   }
 
   private async beat(): Promise<void> {
-    await this.board.attend(this.name);
-    for (const submission of this.engagements.keys()) {
-      if (!(await this.board.notice(submission))) this.leave(submission);
+    await this.channel.attend(this.name);
+    for (const submission of this.workerRuns.keys()) {
+      if (!(await this.channel.notice(submission))) this.leave(submission);
     }
   }
 
-  private engage(submission: string, notice: Notice): Engagement {
-    const { board, name: worker } = this;
+  private engage(submission: string, notice: Notice): WorkerRun {
+    const { channel, name: worker } = this;
     const { loadPlan, emit } = this.options;
-    if (!this.engagements.has(submission)) {
+    if (!this.workerRuns.has(submission)) {
       this.told.clear();
       this.tell(`Run ${notice.runId}`);
-      this.engagements.set(submission, new Engagement({ board, worker, submission, notice, loadPlan, emit }));
+      this.workerRuns.set(submission, new WorkerRun({ channel, worker, submission, notice, loadPlan, emit }));
     }
-    return this.engagements.get(submission)!;
+    return this.workerRuns.get(submission)!;
   }
 
   private leave(submission: string): void {
-    const leaving = this.engagements.get(submission)?.endShifts();
-    this.engagements.delete(submission);
+    const leaving = this.workerRuns.get(submission)?.endSessions();
+    this.workerRuns.delete(submission);
     if (!leaving) return;
     this.leaving.add(leaving);
     void leaving.then(() => this.leaving.delete(leaving));
   }
 
-  private async take(job: Job<unknown, Reply>, lost: AbortSignal | undefined): Promise<Reply> {
-    const { board } = this;
+  private async take(job: Job<unknown, WorkerReply>, lost: AbortSignal | undefined): Promise<WorkerReply> {
+    const { channel } = this;
     const order = orderSchema.safeParse(job.data).data;
     if (!order) throw new UnrecoverableError('the job is not one that this worker reads');
-    const notice = await board.notice(order.submission);
+    const notice = await channel.notice(order.submission);
     if (!notice) return { version: PROTOCOL, type: 'dropped' };
     if (this.options.signal.aborted) return handBack(job);
-    const engagement = this.engage(order.submission, notice);
-    const offer = await engagement.consider(order);
+    const workerRun = this.engage(order.submission, notice);
+    const offer = await workerRun.consider(order);
     if ('reason' in offer) return this.refuse(job, order, offer);
 
     const claim = randomUUID();
     const held = heldFor(offer.ticket, notice);
-    if (await board.hold(held, claim)) {
+    if (await channel.hold(held, claim)) {
       await this.say(order, { type: 'waiting', ticket: order.ticket });
       return postpone(job);
     }
-    let reply: Reply | undefined;
+    let reply: WorkerReply | undefined;
     try {
-      if (this.engagements.get(order.submission) === engagement) {
-        reply = await this.test(engagement.shiftFor(offer.project), offer.ticket, { claim, held, lost });
+      if (this.workerRuns.get(order.submission) === workerRun) {
+        reply = await this.test(workerRun.sessionFor(offer.project), offer.ticket, { claim, held, lost });
       }
     } finally {
-      await board.release(held, claim);
+      await channel.release(held, claim);
     }
     return reply ?? handBack(job);
   }
 
   /** Tests the ticket for as long as its job and its entries of `owns` are this worker's. */
   private async test(
-    shift: Shift,
+    session: WorkerSession,
     ticket: Ticket,
     { claim, held, lost }: { claim: string; held: string[]; lost: AbortSignal | undefined },
-  ): Promise<Reply | undefined> {
+  ): Promise<WorkerReply | undefined> {
     const over = new AbortController();
-    const end = (): void => void shift.end().catch(() => {});
+    const end = (): void => void session.end().catch(() => {});
     lost?.addEventListener('abort', end, { signal: over.signal });
-    void keepBeating(async () => (await this.board.hold(held, claim)) && !over.signal.aborted && end(), over.signal);
-    const reply = await shift.test(ticket, claim);
+    void keepBeating(async () => (await this.channel.hold(held, claim)) && !over.signal.aborted && end(), over.signal);
+    const reply = await session.test(ticket, claim);
     over.abort();
-    if (shift.isOver) end();
+    if (session.isOver) end();
     return reply;
   }
 
-  private async refuse(job: Job, order: Order, { reason, whole }: Refusal): Promise<never> {
+  private async refuse(job: Job, order: Order, { reason, whole }: WorkerRefusal): Promise<never> {
     const ticket = whole ? undefined : order.ticket;
     this.tellOnce(`Refusing ${ticket ?? 'the run'}. ${reason}`);
     await this.say(order, { type: 'refusal', ticket, reason });
@@ -159,7 +159,7 @@ class TicketWorker {
   }
 
   private say({ submission }: Order, said: Said): Promise<void> {
-    return this.board.send(submission, { version: PROTOCOL, worker: this.name, said });
+    return this.channel.send(submission, { version: PROTOCOL, worker: this.name, said });
   }
 
   private tell(text: string): void {

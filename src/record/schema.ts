@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-export const RUN_VERSION = 1;
+export const RUN_VERSION = 2;
 
 export const verdictSchema = z.enum(['pass', 'fail', 'blocked', 'disputed']);
 export const proofSchema = z.enum(['replayed', 'checked', 'judged', 'human', 'none']);
@@ -22,6 +22,7 @@ export const causeSchema = z.enum([
   'step', // a recorded step can no longer be taken
   'no-recording',
   'worker', // no worker of the queue would or could finish it
+  'internal', // a bug in qa-fanout
 ]);
 
 const usageSchema = z.object({ input: z.number(), cached: z.number(), output: z.number() });
@@ -37,6 +38,8 @@ export const checkResultSchema = z.object({
   outcome: z.enum(['held', 'failed', 'unknown']),
   /** How many of the attempt's steps came before it. */
   afterSteps: z.int(),
+  /** Which of its opinion's cases it belongs to. */
+  case: z.int().optional(),
   screenshot: z.string().optional(),
   /** Where the element is in the screenshot, as fractions of its width and height. The page draws the mark. */
   mark: z.object({ x: z.number(), y: z.number(), width: z.number(), height: z.number() }).optional(),
@@ -58,6 +61,8 @@ export const opinionSchema = z.object({
   verdict: z.enum(['pass', 'fail', 'blocked']),
   cause: causeSchema.optional(),
   note: z.string(),
+  /** What was tried. `steps` are the places, among the attempt's steps, of those that the case needs. */
+  cases: z.array(z.object({ title: z.string().optional(), steps: z.array(z.int()) })).optional(),
   checks: z.array(checkResultSchema),
   judged: z.object({ screenshot: z.string(), reason: z.string() }).optional(),
   /** The agent's reason why text that the criterion quotes is not meant literally. */
@@ -109,7 +114,7 @@ export const attemptSchema = z.object({
   usage: usageSchema,
   summary: z.string(),
   /** Why the attempt does not count, or ended without a verdict. */
-  fault: z.object({ cause: causeSchema, message: z.string() }).optional(),
+  fault: z.object({ cause: causeSchema, message: z.string(), stack: z.string().optional() }).optional(),
   /** The steps in words. */
   steps: z.array(z.string()),
   /** The file with its steps and checks as data, which `qa recheck` replays. */
@@ -153,7 +158,8 @@ export const ticketResultSchema = z.object({
 const plannedSchema = z.array(z.object({ id: z.string(), title: z.string(), file: z.string() }));
 
 export const runSchema = z.object({
-  version: z.literal(RUN_VERSION),
+  /** Version 2 only adds to version 1. */
+  version: z.literal([1, RUN_VERSION]).transform(() => RUN_VERSION),
   /** Sorts by time. */
   runId: z.string(),
   dir: z.string(),

@@ -27,7 +27,17 @@ export function decisiveCheck({ checks }: Pick<Opinion, 'checks'>): CheckResult 
 /** The steps that led to an opinion's decisive check. */
 export function stepsTo(ticket: TicketResult, opinion: Opinion): string[] {
   const steps = ticket.attempts.find((attempt) => attempt.task === opinion.task)?.steps ?? [];
-  return steps.slice(0, decisiveCheck(opinion)?.afterSteps);
+  const { afterSteps = steps.length, case: tried = -1 } = decisiveCheck(opinion) ?? {};
+  const needed = opinion.cases?.[tried]?.steps;
+  return steps.filter((_step, at) => at < afterSteps && (needed?.includes(at) ?? true));
+}
+
+/** The title of the case that a check opens, if it is that case's first and the agent named it. */
+export function titleBefore(
+  { cases, checks }: Pick<Opinion, 'cases' | 'checks'>,
+  check: CheckResult,
+): string | undefined {
+  return checks.find((one) => one.case === check.case) === check ? cases?.[check.case ?? -1]?.title : undefined;
 }
 
 /** One line on why a criterion has its verdict. */
@@ -104,7 +114,10 @@ export function bugReport(run: Run, ticket: TicketResult, criterion: CriterionRe
 function opinionLines(opinion: Opinion): string[] {
   const details = [
     ...caveatsOf(opinion),
-    ...opinion.checks.flatMap(checkLines),
+    ...opinion.checks.flatMap((check) => {
+      const title = titleBefore(opinion, check);
+      return [...(title ? [`Case: ${title}`] : []), ...checkLines(check)];
+    }),
     ...(opinion.judged ? [`Screenshot: ${opinion.judged.screenshot}`] : []),
     ...opinion.replays.map((replay) => `Replay: ${replayWords(replay)}`),
   ];

@@ -1,7 +1,7 @@
 import { create } from 'xmlbuilder2';
 import type { Run, TicketResult } from '../record/schema.js';
 import { decisiveCheck, evidenceLines, gist, leadingOpinion } from './evidence.js';
-import { entriesOf, troublesOf, type Entry } from './triage.js';
+import { entriesOf, troublesOf, type TicketRow } from './triage.js';
 import { oneLine, printable, shorten } from './words.js';
 
 interface Case {
@@ -59,7 +59,7 @@ function runSuite(run: Run): Suite[] {
   return [{ id: 'run', name: `Run ${run.runId}`, seconds: 0, cases, warnings: run.warnings }];
 }
 
-function ticketSuite({ id, title, ticket, probe, status }: Entry): Suite {
+function ticketSuite({ id, title, ticket, probe, status }: TicketRow): Suite {
   const cases = ticket?.criteria.length
     ? criterionCases(ticket, probe)
     : [errorCase(title, status, 'The ticket has no result in this run.')];

@@ -1,6 +1,7 @@
 // The data of report.md.hbs. Every value is Markdown already, so a project's own template cannot forget to escape.
 import path from 'node:path';
 import type { Attempt, CheckResult, CriterionResult, Opinion, Run, TicketResult } from '../record/schema.js';
+import { titleBefore } from './evidence.js';
 import { code, codeBlock, prose } from './markdown-text.js';
 import { doubtsOf, encodePath } from './triage.js';
 import * as words from './words.js';
@@ -89,7 +90,7 @@ function opinionView(opinion: Opinion, link: Link): object {
     verdict: opinion.verdict,
     note: prose(opinion.note),
     caveats: words.caveatsOf(opinion).map(prose),
-    checks: opinion.checks.map(checkView),
+    checks: opinion.checks.map((check) => ({ ...checkView(check), case: prose(titleBefore(opinion, check) ?? '') })),
     replays: opinion.replays.map((replay) => ({
       result: prose(words.replayWords(replay)),
       checks: replay.outcome === opinion.verdict ? [] : replay.checks.map(checkView),

@@ -1,7 +1,7 @@
 import type { Run } from '../record/schema.js';
 import { gist } from './evidence.js';
 import { code, prose } from './markdown-text.js';
-import { doubtsOf, entriesOf, headline, isOpen, troublesOf, type Entry } from './triage.js';
+import { doubtsOf, entriesOf, headline, isOpen, troublesOf, type TicketRow } from './triage.js';
 import { count, shorten, STATUS_WORDS, tokens, type Status } from './words.js';
 
 const ICONS: Record<Status, string> = { fail: '❌', disputed: '⚖️', blocked: '🚧', 'not-run': '⏭️', pass: '✅' };
@@ -31,7 +31,7 @@ export function stepSummary(run: Run, maxBytes: number): string {
   return `${lines.join('\n')}\n\n${cut}The evidence is in \`report.html\` in the run's folder.\n\n`;
 }
 
-function row({ id, title, status, ticket }: Entry): string {
+function row({ id, title, status, ticket }: TicketRow): string {
   const was = ticket?.previous && ticket.previous.verdict !== status ? ` (was ${ticket.previous.verdict})` : '';
   const details = [
     ...(ticket?.warnings ?? []).map((warning) => `Warning: ${warning}`),

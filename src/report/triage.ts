@@ -5,7 +5,7 @@ import { count, STATUS_WORDS, type Status } from './words.js';
 export const STATUS_ORDER: readonly Status[] = ['fail', 'disputed', 'blocked', 'not-run', 'pass'];
 
 /** A planned ticket or a probe, with its result if it has one. */
-export interface Entry {
+export interface TicketRow {
   id: string;
   title: string;
   status: Status;
@@ -45,26 +45,32 @@ export function hasDecisions(ticket: TicketResult): boolean {
 }
 
 /** Every planned ticket, most urgent first. A probe is listed if it did not pass, or is all that the run is about. */
-export function entriesOf(run: Run): Entry[] {
+export function entriesOf(run: Run): TicketRow[] {
   const ticketIds = new Set(run.tickets.map(({ id }) => id));
   const probes = run.probes.filter((probe) => run.command !== 'probe' || !ticketIds.has(probe.id));
   const shown = probes.filter((probe) => probe.verdict !== 'pass' || run.command === 'probe');
   const missing = run.planned.filter(({ id }) => !ticketIds.has(id) && !shown.some((probe) => probe.id === id));
-  const entries: Entry[] = [
+  const entries: TicketRow[] = [
     ...shown.map((probe) => entryOf(probe, true)),
     ...run.tickets.map((ticket) => entryOf(ticket, false)),
-    ...missing.map(({ id, title }): Entry => ({ id, title, status: 'not-run', probe: false, needsAttention: false })),
+    ...missing.map(({ id, title }): TicketRow => ({
+      id,
+      title,
+      status: 'not-run',
+      probe: false,
+      needsAttention: false,
+    })),
   ];
   const byId = new Intl.Collator('en', { numeric: true });
   return entries.sort((a, b) => rank(a) - rank(b) || byId.compare(a.id, b.id));
 }
 
 /** The entries that the totals count: a probe only where the run is nothing else. */
-export function countedEntries(run: Run, entries = entriesOf(run)): Entry[] {
+export function countedEntries(run: Run, entries = entriesOf(run)): TicketRow[] {
   return entries.filter((entry) => !entry.probe || run.command === 'probe');
 }
 
-export function tally(entries: readonly Entry[]): Record<Status, number> {
+export function tally(entries: readonly TicketRow[]): Record<Status, number> {
   const counts = { fail: 0, disputed: 0, blocked: 0, 'not-run': 0, pass: 0 };
   for (const { status } of entries) counts[status] += 1;
   return counts;
@@ -107,7 +113,7 @@ export function encodePath(file: string): string {
   return file.split('/').map(encode).join('/');
 }
 
-function entryOf(ticket: TicketResult, probe: boolean): Entry {
+function entryOf(ticket: TicketResult, probe: boolean): TicketRow {
   const needsAttention =
     ticket.verdict !== 'pass' ||
     ticket.warnings.length > 0 ||
@@ -116,7 +122,7 @@ function entryOf(ticket: TicketResult, probe: boolean): Entry {
   return { id: ticket.id, title: ticket.title, status: ticket.verdict, probe, ticket, needsAttention };
 }
 
-function rank({ probe, status, needsAttention }: Entry): number {
+function rank({ probe, status, needsAttention }: TicketRow): number {
   if (probe && needsAttention) return -1;
   return (needsAttention ? 0 : STATUS_ORDER.length) + STATUS_ORDER.indexOf(status);
 }

@@ -46,6 +46,7 @@ export const CAUSE_WORDS: Record<Cause, string> = {
   step: 'A recorded step can no longer be taken',
   'no-recording': 'There is no recording to replay',
   worker: 'No worker tested it',
+  internal: 'qa-fanout has a bug; run.json has its stack',
 };
 
 export const AUTHOR_WORDS: Record<Attempt['kind'], string> = {

@@ -4,7 +4,7 @@ import { lstat } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
 import { UsageError } from '../errors.js';
-import { git, repositoryOf, tryGit } from '../jobs/git.js';
+import { git, repositoryOf, tryGit } from '../jobs/git/git.js';
 
 /** Checkouts at one moment. Git has the clean files, so only the others are hashed and copied. */
 export const baselineSchema = z.object({

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { closeSync, openSync, readFileSync } from 'node:fs';
-import { withLifeline } from '../jobs/lifeline.js';
-import { endFamily, processInfo, signal as send } from '../jobs/processes.js';
+import { withLifeline } from '../jobs/process/lifeline.js';
+import { endFamily, processInfo, signal as send } from '../jobs/process/processes.js';
 
 const TAIL_LINES = 30;
 const TAIL_LETTERS = 4000;

@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { type CodingSpec, createJob } from '../jobs/create.js';
-import { repositoriesOf } from '../jobs/git.js';
-import { readJob } from '../jobs/inspect.js';
+import { repositoriesOf } from '../jobs/git/git.js';
+import { readJob } from '../jobs/store/inspect.js';
 import type { Job } from '../jobs/job.js';
-import { sandboxPaths } from '../jobs/sandbox-paths.js';
-import { saveJob } from '../jobs/save.js';
-import { findSaved } from '../jobs/store.js';
-import type { TurnResult } from '../jobs/turn.js';
+import { sandboxPaths } from '../jobs/turn/sandbox-paths.js';
+import { saveJob } from '../jobs/store/save.js';
+import { findSaved } from '../jobs/store/store.js';
+import type { TurnResult } from '../jobs/turn/turn.js';
 
 /** What all jobs of a team have in common. */
 export interface Crew {

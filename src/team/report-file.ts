@@ -1,5 +1,5 @@
 import { writeFileSync } from 'node:fs';
-import { printable } from '../project/problem.js';
+import { printable } from '../project/input/problem.js';
 import { renderTemplate } from '../project/templates.js';
 
 /** An indented block, which no text inside it can end. */

@@ -3,8 +3,8 @@ import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSyn
 import path from 'node:path';
 import type { z } from 'zod';
 import { ConflictError, EnvironmentError } from '../errors.js';
-import { isAlive, processInfo } from '../jobs/processes.js';
-import { readIfThere, storeDir } from '../jobs/store.js';
+import { isAlive, processInfo } from '../jobs/process/processes.js';
+import { readIfThere, storeDir } from '../jobs/store/store.js';
 import { replaceFile } from '../replace-file.js';
 
 export const TEAM_VERSION = 1;

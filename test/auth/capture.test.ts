@@ -2,7 +2,7 @@ import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { startGitea } from '../../fixtures/apps/gitea.js';
 import type { ContextPlan, Guarded } from '../../src/browser/guarded.js';
-import { SharedBrowser } from '../../src/browser/shared-browser.js';
+import { SharedBrowser } from '../../src/browser/chromium/shared-browser.js';
 import { needs } from '../support/apps.js';
 import { writeFiles } from '../support/scratch.js';
 import {

@@ -2,7 +2,7 @@ import { TOTP } from 'otpauth';
 import { expect, test, vi } from 'vitest';
 import { secretVariables } from '../../src/auth/logins.js';
 import { opVersion, readReference } from '../../src/auth/secrets/one-password.js';
-import { configSchema } from '../../src/project/config-schema.js';
+import { configSchema } from '../../src/project/config/schema.js';
 import { startOp } from '../support/op.js';
 import { ADMIN, failureOf, redactor, setEnv, startLogins } from './setup.js';
 

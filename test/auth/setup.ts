@@ -2,8 +2,8 @@ import { afterAll, onTestFinished, vi } from 'vitest';
 import type { ShopOptions } from '../../fixtures/shop/options.js';
 import { startShop } from '../../fixtures/shop/shop.js';
 import { Logins } from '../../src/auth/logins.js';
-import { SharedBrowser } from '../../src/browser/shared-browser.js';
-import { configSchema } from '../../src/project/config-schema.js';
+import { SharedBrowser } from '../../src/browser/chromium/shared-browser.js';
+import { configSchema } from '../../src/project/config/schema.js';
 import { Redactor } from '../../src/redact/redactor.js';
 import { scratch } from '../support/scratch.js';
 

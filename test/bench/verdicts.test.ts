@@ -10,8 +10,8 @@ import { DOKUWIKI_DEFECTS } from '../../fixtures/apps/dokuwiki.js';
 import { GITEA_DEFECTS } from '../../fixtures/apps/gitea.js';
 import { NODE_RED_DEFECTS } from '../../fixtures/apps/node-red.js';
 import { DEFECTS } from '../../fixtures/shop/defects.js';
-import { checkRequestSchema } from '../../src/proof/check.js';
-import { draftOf } from '../../src/proof/request.js';
+import { checkRequestSchema } from '../../src/proof/checks/schema.js';
+import { draftOf } from '../../src/proof/checks/request.js';
 
 const casesOf = (app) => CORPUS[app].flatMap((scene) => scene.cases);
 const cases = CORPUS_APPS.flatMap(casesOf);

@@ -1,7 +1,7 @@
 import { generate } from 'selfsigned';
 import { expect, test } from 'vitest';
-import { SiteCredentials } from '../../src/browser/site-credentials.js';
-import { isTrustedHost } from '../../src/browser/trust.js';
+import { SiteCredentials } from '../../src/browser/guard/site-credentials.js';
+import { isTrustedHost } from '../../src/browser/guard/trust.js';
 import { PATIENCE, planFor, redirect, serve, useBrowser } from '../support/browser.js';
 
 const { open } = useBrowser();

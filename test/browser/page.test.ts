@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Journal } from '../../src/browser/journal.js';
+import { BrowserLog } from '../../src/browser/browser-log.js';
 import { PATIENCE, serve, useBrowser } from '../support/browser.js';
 
 const { open, redactor } = useBrowser();
@@ -72,7 +72,7 @@ test('real errors and downloads are logged', async () => {
 });
 
 test('a flood is bounded, and hides no write, no refusal that matters and nothing after the next action', () => {
-  const journal = new Journal(redactor);
+  const journal = new BrowserLog(redactor);
   const count = (type) => journal.entries.filter((entry) => entry.type === type).length;
   for (let index = 0; index < 2000; index++) {
     journal.add({ type: 'consoleError', text: `Error ${index}` });

@@ -2,7 +2,7 @@ import { chmodSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
-import { findBrowser } from '../../src/browser/find.js';
+import { findBrowser } from '../../src/browser/chromium/find.js';
 import { PATIENCE, planFor, serve, useBrowser } from '../support/browser.js';
 import { REPO, scratch } from '../support/scratch.js';
 
@@ -37,7 +37,7 @@ test('the browser gets no secret variable and no port, and dies with its owner w
   const dir = scratch({
     browser: `#!/bin/sh\n{ env; echo "$@"; } > "$(dirname "$0")/started"\nexec "${findBrowser()}" "$@"\n`,
     'owner.ts': `
-      import { SharedBrowser } from '${REPO}/src/browser/shared-browser.js';
+      import { SharedBrowser } from '${REPO}/src/browser/chromium/shared-browser.js';
       import { Redactor } from '${REPO}/src/redact/redactor.js';
       const { context } = await new SharedBrowser({ redactor: new Redactor() }).open(${JSON.stringify(planFor(app.url))});
       await (await context.newPage()).goto('/');

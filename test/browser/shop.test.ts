@@ -34,9 +34,9 @@ test('a rotating login lives on in a read-only context, and no token that it is 
   const { shop, guarded, page, logged } = await openShop({ session: 'rotating' });
   await page.goto('/account');
   await page.getByText('Signed in as Admin').waitFor();
-  await guarded.aside(async (aside) => {
-    await aside.goto('/account');
-    await aside.getByText('Signed in as Admin').waitFor();
+  await guarded.internalPage(async (internalPage) => {
+    await internalPage.goto('/account');
+    await internalPage.getByText('Signed in as Admin').waitFor();
   });
   expect(logged('refresh')).toHaveLength(1);
   await page.goto('/lab/token-leak');

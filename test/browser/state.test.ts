@@ -52,13 +52,13 @@ test('an aside page has the present login, hands a rotated token back, and leave
   await page.goto('/');
   await page.evaluate(`sessionStorage.token = 'second-2'`);
   const announced = [];
-  guarded.context.on('page', (opened) => announced.push(guarded.isAside(opened)));
+  guarded.context.on('page', (opened) => announced.push(guarded.isInternal(opened)));
   const before = guarded.log.length;
 
-  const seen = await guarded.aside(async (aside) => {
-    await aside.goto('/rotate');
-    await aside.waitForFunction('window.done');
-    return aside.evaluate('sessionStorage.token');
+  const seen = await guarded.internalPage(async (internalPage) => {
+    await internalPage.goto('/rotate');
+    await internalPage.waitForFunction('window.done');
+    return internalPage.evaluate('sessionStorage.token');
   });
   expect([seen, await page.evaluate('sessionStorage.token')]).toEqual(['second-2+', 'second-2+']);
   expect([guarded.log.slice(before), app.writes(), guarded.context.pages()]).toEqual([[], [], [page]]);

@@ -8,7 +8,7 @@ import { readUserConfig, variablesCodexNeeds } from '../../src/codex/user-config
 import { DEFAULT_EFFORT, DEFAULT_MODEL } from '../../src/jobs/job.js';
 import { startModel } from '../../fixtures/model/server.js';
 import { writeCodexHome } from '../../fixtures/model/codex-home.js';
-import { findBrowser } from '../../src/browser/find.js';
+import { findBrowser } from '../../src/browser/chromium/find.js';
 import { scriptedCodex } from '../support/codex.js';
 import { REPO, scratch, writeFiles } from '../support/scratch.js';
 

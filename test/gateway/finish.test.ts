@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { useGateway } from './seat.js';
+import { useGateway } from './setup.js';
 
 const { sit } = useGateway();
 const CART = { '/': '<h1>Cart</h1><p id=n>13 items</p>' };

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { serveOverHttp } from '../../src/gateway/http.js';
-import { refOf, useGateway } from './seat.js';
+import { refOf, useGateway } from './setup.js';
 
 const { sit, redactor } = useGateway();
 const filler = Array.from({ length: 20 }, (_, n) => `<p>Paragraph number ${n}</p>`).join('');

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import type { Agent } from '../../fixtures/model/agent.js';
 import { startShop } from '../../fixtures/shop/shop.js';
-import { findBrowser } from '../../src/browser/find.js';
+import { findBrowser } from '../../src/browser/chromium/find.js';
 import { scratch, writeFiles } from '../support/scratch.js';
 import { agentCli } from './agent-cli.js';
 

@@ -3,8 +3,8 @@ import path from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { createJob } from '../../src/jobs/create.js';
 import { findParent } from '../../src/jobs/parent.js';
-import { fromPs, processInfo } from '../../src/jobs/processes.js';
-import { jobIds } from '../../src/jobs/store.js';
+import { fromPs, processInfo } from '../../src/jobs/process/processes.js';
+import { jobIds } from '../../src/jobs/store/store.js';
 import { scratch } from '../support/scratch.js';
 import { agentCli } from './agent-cli.js';
 

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { createJob } from '../../src/jobs/create.js';
-import { runTurn } from '../../src/jobs/turn.js';
+import { runTurn } from '../../src/jobs/turn/turn.js';
 import { scratch, writeFiles } from '../support/scratch.js';
 import { agentCli, git, repository } from './agent-cli.js';
 

@@ -2,10 +2,10 @@ import { appendFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 import { createJob } from '../../src/jobs/create.js';
-import { readJob } from '../../src/jobs/inspect.js';
-import { leaseHolder } from '../../src/jobs/lease.js';
-import { isAlive, processInfo } from '../../src/jobs/processes.js';
-import { runTurn } from '../../src/jobs/turn.js';
+import { readJob } from '../../src/jobs/store/inspect.js';
+import { leaseHolder } from '../../src/jobs/store/lease.js';
+import { isAlive, processInfo } from '../../src/jobs/process/processes.js';
+import { runTurn } from '../../src/jobs/turn/turn.js';
 import { qa, QA } from '../support/cli.js';
 import { agentCli, expectAllGone, processesOf, until } from './agent-cli.js';
 

@@ -4,12 +4,12 @@ import { execaSync } from 'execa';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { UsageError } from '../../src/errors.js';
-import { configJsonSchema } from '../../src/project/config-schema.js';
-import { fingerprint } from '../../src/project/fingerprint.js';
+import { configJsonSchema } from '../../src/project/config/schema.js';
+import { fingerprint } from '../../src/project/tickets/fingerprint.js';
 import { ensureIgnored } from '../../src/project/ignore.js';
 import { renderTemplate } from '../../src/project/templates.js';
-import type { Ticket } from '../../src/project/ticket.js';
-import { readYamlFile } from '../../src/project/yaml.js';
+import type { Ticket } from '../../src/project/tickets/ticket.js';
+import { readYamlFile } from '../../src/project/input/yaml.js';
 import { scratch } from '../support/scratch.js';
 
 test('a fingerprint follows what a ticket asks, and nothing else', () => {

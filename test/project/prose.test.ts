@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { readProse } from '../../src/project/formats/prose.js';
+import { readProse } from '../../src/project/tickets/formats/prose.js';
 
 const read = (text: string) => readProse(text, 'document', 1);
 const under = (text: string) => read(`# Cart\n\n## Acceptance criteria\n${text}\n`);

@@ -4,14 +4,17 @@ import { rmSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, onTestFinished } from 'vitest';
 import type { Policy, SavedState } from '../../src/browser/guarded.js';
-import { SharedBrowser } from '../../src/browser/shared-browser.js';
-import type { CheckRequest } from '../../src/proof/check.js';
-import type { Entry } from '../../src/proof/journal.js';
-import { Performer } from '../../src/proof/perform.js';
-import { Recorder } from '../../src/proof/recorder.js';
-import { replay } from '../../src/proof/replay.js';
-import { Stage } from '../../src/proof/stage.js';
-import type { Step } from '../../src/proof/step.js';
+import { SharedBrowser } from '../../src/browser/chromium/shared-browser.js';
+import type { CheckRequest } from '../../src/proof/checks/check.js';
+import type { Entry } from '../../src/proof/recording/entry.js';
+import { StepExecutor } from '../../src/proof/steps/executor.js';
+import { Recorder } from '../../src/proof/recording/recorder.js';
+import { replay } from '../../src/proof/recording/replay.js';
+import { AgentPageSession } from '../../src/proof/session/agent-page-session.js';
+import type { Step } from '../../src/proof/steps/schema.js';
+import { criteriaIn } from '../../src/proof/recording/cases.js';
+import { outlineOf, renderOutline } from '../../src/gateway/replies/outline.js';
+import { replayOutcome } from '../../src/verdict/replay-outcome.js';
 import { Redactor } from '../../src/redact/redactor.js';
 import { makeFolder } from '../support/scratch.js';
 
@@ -61,31 +64,36 @@ export function bench() {
     });
     onTestFinished(() => guarded.close());
     const screenshotPath = () => path.join(folder, `${++shots}.jpg`);
-    return Stage.open(guarded, await guarded.context.newPage(), { checkMs, variables, redactor, screenshotPath });
+    return AgentPageSession.open(guarded, await guarded.context.newPage(), {
+      checkMs,
+      variables,
+      redactor,
+      screenshotPath,
+    });
   }
 
   async function live(baseUrl: string, setting?: Setting) {
-    const stage = await open(baseUrl, setting);
-    const recorder = new Recorder(stage);
-    const performer = new Performer(stage, options);
+    const session = await open(baseUrl, setting);
+    const recorder = new Recorder(session);
+    const executor = new StepExecutor(session, options);
     const step = async (taken: Step) => {
-      await performer.perform(taken);
+      await executor.perform(taken);
       await recorder.step(taken);
     };
     return {
-      stage,
+      session,
       recorder,
       step,
       entries: recorder.entries,
       goto: (route: string) => step({ action: 'goto', url: baseUrl + route }),
       click: async (given: string) => step({ action: 'click', target: await recorder.target(given) }),
       type: async (given: string, text: string) =>
-        step({ action: 'type', target: await recorder.target(given), text: stage.fill(text) }),
+        step({ action: 'type', target: await recorder.target(given), text: session.fill(text) }),
       check: (request: Omit<CheckRequest, 'criterion'> & { criterion?: number }) =>
         recorder.check({ criterion: 1, ...request }),
       /** The ref on the first line of a new snapshot that has this text. */
       async ref(text: string) {
-        const snapshot = await stage.snapshot();
+        const snapshot = renderOutline(outlineOf(await session.snapshot()), Infinity);
         const ref = /\[ref=(\w+)\]/.exec(snapshot.split('\n').find((line) => line.includes(text)) ?? '')?.[1];
         if (!ref) throw new Error(`No ref for ${text} in:\n${snapshot}`);
         return ref;
@@ -94,13 +102,19 @@ export function bench() {
   }
 
   async function again(baseUrl: string, entries: Entry[], setting?: Setting & { actionMs?: number }) {
-    const stage = await open(baseUrl, setting);
-    const replayed = await replay(stage, entries, {
+    const session = await open(baseUrl, setting);
+    const replayed = await replay(session, entries, {
       ...options,
       actionMs: setting?.actionMs ?? options.actionMs,
       screenshots: 'failed',
     });
-    return { ...replayed, outcomes: [...replayed.criteria.values()].map(({ outcome }) => outcome) };
+    const resultOf = (number: number) => ({
+      ...replayOutcome({ ...replayed, events: session.host.log }, number),
+      checks: replayed.checks.filter(({ check }) => check.criterion === number).map(({ result }) => result),
+    });
+    const criteria = new Map(criteriaIn(entries).map((number) => [number, resultOf(number)]));
+    const outcomes = [...criteria.values()].map(({ outcome }) => outcome);
+    return { criteria, outcomes, steps: replayed.steps.map(({ text }) => text) };
   }
 
   return { redactor, folder, open, live, again };

@@ -68,14 +68,14 @@ test('a malformed check is refused and not recorded, and a hollow one is marked'
     'not a CSS value',
   );
   expect(entries).toHaveLength(1);
-  const hollow = [
+  const vacuous = [
     { kind: 'visible', target: 'body' },
     { kind: 'text', expected: '' },
     { kind: 'url', expected: '/' },
     { kind: 'count', target: 'p', expected: '>=0' },
     { kind: 'order', target: 'ul', expected: 'ascending' },
   ] as const;
-  for (const request of hollow) expect((await check(request)).result.vacuous, request.kind).toBeDefined();
+  for (const request of vacuous) expect((await check(request)).result.vacuous, request.kind).toBeDefined();
 });
 
 test('a toast can be checked after it has gone, and a replay agrees', async () => {
@@ -85,10 +85,10 @@ test('a toast can be checked after it has gone, and a replay agrees', async () =
   );
   await agent.click('text=Save');
   const ref = await agent.ref('Order saved');
-  expect(await agent.stage.news()).toEqual(['A message shows: "Order saved"']);
-  await agent.stage.page.locator('.toast').evaluate((toast) => toast.remove());
+  expect(await agent.session.news()).toEqual(['A message shows: "Order saved"']);
+  await agent.session.page.locator('.toast').evaluate((toast) => toast.remove());
   const { result } = await agent.check({ kind: 'text', target: ref, expected: 'Order saved' });
-  expect(result).toMatchObject({ outcome: 'held', screenshot: [...agent.stage.glimpses.values()][0] });
+  expect(result).toMatchObject({ outcome: 'held', screenshot: [...agent.session.toastScreenshots.values()][0] });
   expect(await agent.outcome({ kind: 'visible', target: ref })).toBe('held');
   expect(await agent.outcome({ kind: 'visible', target: '.toast' })).toBe('held');
   expect(await agent.outcome({ kind: 'text', target: ref, expected: 'Order deleted', criterion: 2 })).toBe('failed');
@@ -116,7 +116,7 @@ test('"no error" is not fooled by one that came and went, or comes late', async 
     { checkMs: 5000 },
   );
   await agent.click('text=Brief');
-  await agent.stage.page.locator('.toast').waitFor({ state: 'detached' });
+  await agent.session.page.locator('.toast').waitFor({ state: 'detached' });
   expect(await agent.outcome({ kind: 'visible', target: "getByRole('alert')", not: true })).toBe('failed');
   expect(await agent.outcome({ kind: 'count', target: '.toast', expected: 0 })).toBe('failed');
   expect(await agent.outcome({ kind: 'visible', target: '.toast', not: true, during: 'now' })).toBe('held');
@@ -132,7 +132,7 @@ test('what shows only on the way to the final state is not evidence', async () =
     { '/slow': (_request, response) => void setTimeout(() => response.writeHead(409).end(), 400) },
   );
   await agent.click('text=Rename');
-  await agent.stage.page.getByText('Old name').waitFor();
+  await agent.session.page.getByText('Old name').waitFor();
   const { result, advice } = await agent.check({ kind: 'text', expected: 'New name' });
   expect([result.outcome, advice]).toEqual(['failed', expect.stringContaining('was replaced')]);
   expect(await agent.outcome({ kind: 'text', expected: 'New name', during: 'action' })).toBe('held');
@@ -186,9 +186,9 @@ test('a secret is in no result, locator or picture', async () => {
   );
   expect(await agent.recorder.target('button')).toEqual([{ css: '#copy' }]);
   await agent.goto('/');
-  const first = readFileSync((await agent.stage.screenshot())!);
+  const first = readFileSync((await agent.session.screenshot())!);
   await agent.goto('/other');
-  expect(readFileSync((await agent.stage.screenshot())!).equals(first)).toBe(true);
+  expect(readFileSync((await agent.session.screenshot())!).equals(first)).toBe(true);
 });
 
 test('the last of 5,000 rows is checked by its content, and pictured without scrolling', async () => {
@@ -197,7 +197,7 @@ test('the last of 5,000 rows is checked by its content, and pictured without scr
   const { check, result } = await agent.check({ kind: 'text', target: 'tr:nth-child(5000) > td + td', expected: '1' });
   expect(check.target).toEqual([{ css: 'tr', containing: 'Item 4999' }, { column: 'Stock' }]);
   expect(result).toMatchObject({ outcome: 'held', mark: { y: expect.closeTo(0.95, 1) } });
-  expect(await agent.stage.page.evaluate(() => scrollY)).toBe(0);
+  expect(await agent.session.page.evaluate(() => scrollY)).toBe(0);
 });
 
 test('a check of a list marks all of its items', async () => {

@@ -3,14 +3,14 @@ import type { IncomingHttpHeaders } from 'node:http';
 import path from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { resolveEmulation } from '../../src/browser/emulation.js';
-import { findBrowser } from '../../src/browser/find.js';
-import { fingerprint } from '../../src/project/fingerprint.js';
+import { resolveEmulation } from '../../src/browser/chromium/emulation.js';
+import { findBrowser } from '../../src/browser/chromium/find.js';
+import { fingerprint } from '../../src/project/tickets/fingerprint.js';
 import { loadPlan } from '../../src/project/load.js';
-import { checkRequestSchema } from '../../src/proof/check.js';
-import type { Entry } from '../../src/proof/journal.js';
-import { readRecording, writeRecording } from '../../src/proof/recording.js';
-import { prune } from '../../src/proof/replay.js';
+import { checkRequestSchema } from '../../src/proof/checks/schema.js';
+import type { Entry } from '../../src/proof/recording/entry.js';
+import { readRecording, writeRecording } from '../../src/proof/recording/file.js';
+import { prune } from '../../src/proof/recording/prune.js';
 import { qa } from '../support/cli.js';
 import { REPO, scratch } from '../support/scratch.js';
 import { bench, serve } from './bench.js';
@@ -25,13 +25,13 @@ async function record(root: string, id: string, entries: Entry[], title?: string
   const found = (await loadPlan(root, { targets: [id] })).tickets[0]!;
   const file = path.join(root, '.qa/recordings', `${id}.json`);
   await writeRecording(file, {
-    version: 1,
+    version: 2,
     ticket: id,
     title: title ?? found.title,
     fingerprint: fingerprint(found),
     emulation: resolveEmulation(found.browser),
     criteria: found.criteria.map((text) => ({ text, verdict: 'pass' })),
-    entries,
+    parts: [entries],
   });
   return file;
 }
@@ -49,7 +49,7 @@ async function playwright(args: string[], env: Record<string, string>) {
     },
   );
   const report = JSON.parse(stdout || JSON.stringify({ errors: [stderr] }));
-  expect(report.errors).toEqual([]);
+  expect(report.errors.map((error) => error.message ?? error).join()).toBe('');
   return report.suites
     .flatMap((suite) => suite.specs)
     .map(({ title, tests }) => {
@@ -74,7 +74,7 @@ test('every kind holds on a working page and fails on a broken one: live, in a r
     '.qa/tickets/ALL.md': ticket(results.map(({ check }, at) => `The ${check.kind} is right, no. ${at}`)),
   });
   const file = await record(root, 'ALL', prune(agent.entries));
-  const { entries } = (await readRecording(file))!;
+  const entries = (await readRecording(file))!.parts[0]!;
   expect(readFileSync(file, 'utf8')).not.toContain('127.0.0.1');
 
   expect((await again(working.url, entries, { checkMs: 5000 })).outcomes).toEqual(all('pass'));

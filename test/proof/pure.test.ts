@@ -3,20 +3,20 @@ import path from 'node:path';
 import { runInNewContext } from 'node:vm';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { literal } from '../../src/cli/export/code.js';
-import type { Check, Evaluated } from '../../src/proof/check.js';
-import { describeExpectation } from '../../src/proof/describe.js';
-import { generalize } from '../../src/proof/generalize.js';
-import { quotesIn, ungrounded } from '../../src/proof/grounding.js';
-import type { Entry } from '../../src/proof/journal.js';
-import { isAt } from '../../src/proof/kinds/address.js';
-import { ANY_PAGE } from '../../src/proof/kinds/kind.js';
-import { datesOf, guessSortBy, numbersOf } from '../../src/proof/kinds/sort-keys.js';
-import { readRecording, type Recording, writeRecording } from '../../src/proof/recording.js';
-import { prune } from '../../src/proof/replay.js';
-import { abandonedValue } from '../../src/proof/shortcuts.js';
-import { builtInVariables, fillIn, spellingsOfToday } from '../../src/proof/variables.js';
-import { hasWords } from '../../src/proof/words.js';
+import { literal } from '../../src/export/code.js';
+import type { Check, Evaluated } from '../../src/proof/checks/check.js';
+import { describeExpectation } from '../../src/proof/checks/describe.js';
+import { generalize } from '../../src/proof/text/generalize.js';
+import { quotesIn, ungrounded } from '../../src/verdict/grounding.js';
+import type { Entry } from '../../src/proof/recording/entry.js';
+import { isAt } from '../../src/proof/checks/kinds/address.js';
+import { ANY_PAGE } from '../../src/proof/checks/kind.js';
+import { datesOf, guessSortBy, numbersOf } from '../../src/proof/checks/sort-keys.js';
+import { readRecording, type Recording, writeRecording } from '../../src/proof/recording/file.js';
+import { prune } from '../../src/proof/recording/prune.js';
+import { abandonedValue } from '../../src/verdict/shortcuts.js';
+import { builtInVariables, fillIn, spellingsOfToday } from '../../src/proof/text/variables.js';
+import { hasWords } from '../../src/proof/text/words.js';
 import { scratch } from '../support/scratch.js';
 
 const goto = (url: string): Entry => ({ step: { action: 'goto', url } });
@@ -139,7 +139,7 @@ describe('grounding', () => {
       entries: [...steps, ...made.map(([check]) => ({ check }))],
       checks: made.map(([check, outcome, vacuous]) => ({
         check,
-        result: { description: 'it', expected: '', found: '', outcome, vacuous },
+        result: { description: 'it', expected: '', found: '', outcome, vacuous, absence: check.not },
       })),
     });
 
@@ -260,24 +260,24 @@ test('a repaired locator leaves the expectation as it was, and other words do no
 });
 
 test('a recording has a line for each entry, reads back the same, and says what is wrong with a file', async () => {
-  const root = scratch({ 'newer.json': '{"version": 2}', 'torn.json': '<<<<<<< HEAD', 'odd.json': '{"version": 1}' });
+  const root = scratch({ 'newer.json': '{"version": 3}', 'torn.json': '<<<<<<< HEAD', 'odd.json': '{"version": 1}' });
   const file = path.join(root, 'recordings/A.json');
   const emulation = { viewport: { width: 1, height: 1 }, locale: 'en', timezone: 'UTC' };
   const entries = [goto('/'), { check: text('[ a ]\n "b"') }];
   const recording: Recording = {
-    version: 1,
+    version: 2,
     ticket: 'A',
     title: 'T',
     fingerprint: 'f',
     emulation,
     criteria: [],
-    entries,
+    parts: [entries],
   };
   await writeRecording(file, recording);
   expect(readFileSync(file, 'utf8')).toContain('\n    { "step": { "action": "goto", "url": "/" } },\n');
   expect(await readRecording(file)).toEqual(recording);
   expect(await readRecording(path.join(root, 'none.json'))).toBeUndefined();
-  await expect(readRecording(path.join(root, 'newer.json'))).rejects.toThrow('has version 2');
+  await expect(readRecording(path.join(root, 'newer.json'))).rejects.toThrow('has version 3');
   await expect(readRecording(path.join(root, 'torn.json'))).rejects.toThrow('torn.json cannot be read');
   await expect(readRecording(path.join(root, 'odd.json'))).rejects.toThrow('odd.json is not a valid recording: ticket');
 });

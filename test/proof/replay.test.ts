@@ -1,7 +1,7 @@
 import { text as bodyOf } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
-import type { Entry } from '../../src/proof/journal.js';
-import { prune } from '../../src/proof/replay.js';
+import type { Entry } from '../../src/proof/recording/entry.js';
+import { prune } from '../../src/proof/recording/prune.js';
 import { writeFiles } from '../support/scratch.js';
 import { bench, serve } from './bench.js';
 

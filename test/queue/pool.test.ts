@@ -122,7 +122,7 @@ test(
     );
     client.disconnect();
     expect(left.filter((key) => /:(inbox|notice|hold):|:tickets-1:\w{16}-/.test(key))).toEqual([]);
-    expect(JSON.stringify(events)).not.toContain('parcel');
+    expect(JSON.stringify(events)).not.toContain('bundle');
 
     const ends = await Promise.all(others.map((worker) => worker.interrupt()));
     expect(ends.map((end) => end.exitCode)).toEqual([130, 130]);

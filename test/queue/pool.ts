@@ -5,7 +5,7 @@ import { unzipSync } from 'fflate';
 import { globSync } from 'tinyglobby';
 import { expect, onTestFinished, vi, type TestContext } from 'vitest';
 import { startRedis, whyNoRedis } from '../../fixtures/redis.js';
-import { endFamily, processInfo } from '../../src/jobs/processes.js';
+import { endFamily, processInfo } from '../../src/jobs/process/processes.js';
 import { qa } from '../support/cli.js';
 import { scratch, writeFiles } from '../support/scratch.js';
 

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { configSchema } from '../../src/project/config-schema.js';
-import { probeTicket } from '../../src/run/probe.js';
-import { takeShard } from '../../src/run/shard.js';
+import { configSchema } from '../../src/project/config/schema.js';
+import { probeTicket } from '../../src/run/ticket/probe.js';
+import { takeShard } from '../../src/run/shards/split.js';
 
 const blank = probeTicket(configSchema.parse({ baseUrl: 'https://shop.test' }), undefined);
 const ticketsOwning = (owns: string[][]) =>

@@ -4,12 +4,12 @@ import path from 'node:path';
 import { UnrecoverableError, Worker } from 'bullmq';
 import { globSync } from 'tinyglobby';
 import { expect, onTestFinished, test } from 'vitest';
-import { fingerprint } from '../../src/project/fingerprint.js';
+import { fingerprint } from '../../src/project/tickets/fingerprint.js';
 import { loadPlan } from '../../src/project/load.js';
-import { Address } from '../../src/queue/address.js';
-import { Board } from '../../src/queue/board.js';
+import { RedisAddress } from '../../src/queue/address.js';
+import { RedisChannel } from '../../src/queue/redis-channel.js';
 import type { Order } from '../../src/queue/messages.js';
-import { EVIDENCE_BYTES, pack } from '../../src/queue/parcel.js';
+import { EVIDENCE_BYTES, pack } from '../../src/queue/result-bundle.js';
 import { keepBeating } from '../../src/queue/timing.js';
 import { attempt, DIR, simple } from '../report/sample.js';
 import { qa } from '../support/cli.js';
@@ -26,11 +26,11 @@ const projectOf = (...ids: string[]) =>
 
 /** A board on which a worker is present. */
 async function attended(url: string, baseUrl: string) {
-  const board = await Board.open(new Address(url), baseUrl);
+  const channel = await RedisChannel.open(new RedisAddress(url), baseUrl);
   const over = new AbortController();
-  void keepBeating(() => board.attend('played'), over.signal);
-  onTestFinished(() => (over.abort(), board.close()));
-  return board;
+  void keepBeating(() => channel.attend('played'), over.signal);
+  onTestFinished(() => (over.abort(), channel.close()));
+  return channel;
 }
 
 test('a bad URL, a wrong password, no worker and no Redis are each said, without the password', async (context) => {
@@ -63,10 +63,10 @@ test('jobs that Redis forgot are queued again, and a reply can write only its ow
   const redis = await redisFor(context);
   const root = projectOf('PATHS', 'OTHER', 'NEWER', 'FAILED');
   const asked = fingerprint((await loadPlan(root, { targets: [] })).tickets[0]!);
-  const board = await attended(redis.url, APP);
+  const channel = await attended(redis.url, APP);
   const submitter = background(['fanout', '--queue', redis.url, '--json'], root);
   await submitter.says('Worker played is there.');
-  await board.redis.flushall();
+  await channel.redis.flushall();
 
   const inner = ['screenshots/PATHS/01.jpg', 'screenshots/OTHER/01.jpg', '../../../escaped.jpg', 'run.json'];
   const result = simple('PATHS', 'pass', {
@@ -75,14 +75,14 @@ test('jobs that Redis forgot are queued again, and a reply can write only its ow
     recording: 'saved',
     attempts: [attempt('PATHS', { screenshots: inner.map((file) => `${DIR}/${file}`) })],
   });
-  const parcel = { result, dir: DIR, files: Object.fromEntries(inner.map((file) => [file, 'eA=='])) };
+  const bundle = { result, dir: DIR, files: Object.fromEntries(inner.map((file) => [file, 'eA=='])) };
   const worker = new Worker<Order>(
-    board.queue,
+    channel.queue,
     async ({ data }) => {
       if (data.ticket === 'FAILED') throw new UnrecoverableError('out of order');
-      return { version: data.ticket === 'NEWER' ? 2 : 1, type: 'tested', parcel };
+      return { version: data.ticket === 'NEWER' ? 2 : 1, type: 'tested', bundle };
     },
-    { connection: board.redis, prefix: board.prefix },
+    { connection: channel.redis, prefix: channel.prefix },
   );
   onTestFinished(() => worker.close(true));
 
@@ -102,14 +102,14 @@ test('jobs that Redis forgot are queued again, and a reply can write only its ow
 });
 
 test('entries of owns are held all or none, against every other claim', async (context) => {
-  const board = await attended((await redisFor(context)).url, APP);
-  expect(await board.hold(['a', 'b'], 'first')).toBeUndefined();
-  expect(await board.hold(['c', 'b'], 'second')).toBe('b');
-  expect(await board.hold(['c'], 'third')).toBeUndefined();
-  await board.release(['a', 'b'], 'second');
-  expect(await board.hold(['a'], 'second')).toBe('a');
-  await board.release(['a', 'b'], 'first');
-  expect(await board.hold(['a', 'b'], 'second')).toBeUndefined();
+  const channel = await attended((await redisFor(context)).url, APP);
+  expect(await channel.hold(['a', 'b'], 'first')).toBeUndefined();
+  expect(await channel.hold(['c', 'b'], 'second')).toBe('b');
+  expect(await channel.hold(['c'], 'third')).toBeUndefined();
+  await channel.release(['a', 'b'], 'second');
+  expect(await channel.hold(['a'], 'second')).toBe('a');
+  await channel.release(['a', 'b'], 'first');
+  expect(await channel.hold(['a', 'b'], 'second')).toBeUndefined();
 });
 
 test('evidence over the limit is left out and named, traces first', () => {

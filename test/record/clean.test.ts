@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { lockRun } from '../../src/record/lock.js';
 import { linkLatest, listRunIds, recordingPath, writeRun } from '../../src/record/store.js';
-import { decide } from '../../src/report/decide.js';
+import { saveDecisions } from '../../src/review/decisions.js';
 import { run, simple } from '../report/sample.js';
 import { qa } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
@@ -17,7 +17,7 @@ test('removes old runs, and never recordings, decisions or a running run', async
   for (const runId of ['4-running', '5-killed']) writeRun(cwd, run([], { runId, state: 'running', ...old }));
   for (const runId of ['6-young', '7-newest']) writeRun(cwd, run([], { runId, startedAt: daysAgo(2) }));
   writeRun(cwd, run([], { runId: '8-probe', command: 'probe', ...old }));
-  await decide(cwd, '2-decided', 'T-1', 'lead', [{ criterion: 1, seen: 'fail', verdict: 'fail', reason: '' }]);
+  await saveDecisions(cwd, '2-decided', 'T-1', 'lead', [{ criterion: 1, seen: 'fail', verdict: 'fail', reason: '' }]);
   linkLatest(cwd, { dir: '.qa/runs/3-linked' });
   const release = await lockRun(cwd, '4-running');
 

@@ -34,7 +34,7 @@ test('reads the latest run that is not a probe, or one by id or folder', () => {
 
 test.each([
   ['{"version": 1, "runId": "a', /run\.json is cut short or damaged/],
-  ['{"version": 2}', /has format version 2, and this qa reads version 1/],
+  ['{"version": 3}', /has format version 3, and this qa reads version 2/],
   ['{"version": 1}', /is not a run record \(runId: /],
   ['null', /is not a run record/],
 ])('names what is wrong with %s', (text, message) => {

@@ -4,8 +4,8 @@ import { PassThrough } from 'node:stream';
 import { expect, test } from 'vitest';
 import { lockRun } from '../../src/record/lock.js';
 import { readRun, recordingPath } from '../../src/record/store.js';
-import { decide, type Ruling } from '../../src/report/decide.js';
-import { askForRulings } from '../../src/report/terminal-review.js';
+import { saveDecisions, type DecisionInput } from '../../src/review/decisions.js';
+import { askForRulings } from '../../src/review/terminal.js';
 import { qa } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
 import { criterion, HOSTILE, mixedRun, run, runSaying, save, simple, ticket } from './sample.js';
@@ -41,7 +41,7 @@ test('an overturn keeps who, when, why and the evidence, updates every output, a
   expect(read('junit.xml')).not.toContain('<failure');
   expect([existsSync(recordingPath(cwd, 'T-3')), read('retired/T-3.json')]).toEqual([false, 'the recording']);
 
-  const back = await decide(cwd, record.runId, 'T-3', 'other', [
+  const back = await saveDecisions(cwd, record.runId, 'T-3', 'other', [
     { criterion: 2, seen: 'pass', verdict: 'blocked', reason: 'No' },
   ]);
   expect(back.criteria[1]).toMatchObject({ machine: { verdict: 'fail', proof: 'replayed' }, decisions: [{}, {}] });
@@ -71,8 +71,10 @@ test('an unclear decision is refused, and changes nothing', async () => {
       stderr: expect.stringContaining(message),
     });
   }
-  const rule = (ruling: Partial<Ruling>) =>
-    decide(cwd, record.runId, 'T-1', 'lead', [{ criterion: 1, seen: 'fail', verdict: 'pass', reason: 'x', ...ruling }]);
+  const rule = (ruling: Partial<DecisionInput>) =>
+    saveDecisions(cwd, record.runId, 'T-1', 'lead', [
+      { criterion: 1, seen: 'fail', verdict: 'pass', reason: 'x', ...ruling },
+    ]);
   await expect(rule({ criterion: 3 })).rejects.toThrow('no criterion 3');
   await expect(rule({ seen: 'pass' })).rejects.toThrow('changed to fail in the meantime');
   await expect(rule({ reason: ' ' })).rejects.toThrow('needs a reason');
@@ -106,7 +108,7 @@ test('the prompts insist on a reason, allow a skip, and keep earlier answers whe
     if (!text.toString().endsWith(' ')) return;
     setImmediate(() => (answers.length > 0 ? input.write(`${answers.shift()}\n`) : input.end()));
   });
-  const rulings: Ruling[] = [];
+  const rulings: DecisionInput[] = [];
   const asked = ticket('T-1', [criterion('fail'), criterion('disputed'), criterion('blocked'), criterion('fail')]);
   await askForRulings(asked, [1, 2, 3, 4], async (ruling) => void rulings.push(ruling), { input, output });
   expect(rulings).toEqual([

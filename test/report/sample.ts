@@ -80,7 +80,7 @@ export function run(tickets: TicketResult[], more: Partial<Run> & { missing?: st
   const { missing = [], runId = newRunId(), ...rest } = more;
   const planned = [...tickets, ...missing.map((id) => ticket(id, []))];
   const record: Run = {
-    version: 1,
+    version: 2,
     runId,
     dir: DIR,
     command: 'fanout',

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { readRun } from '../../src/record/store.js';
-import { serveUi } from '../../src/report/ui/server.js';
+import { serveUi } from '../../src/review/server/server.js';
 import { scratch } from '../support/scratch.js';
 import { run, save, simple } from './sample.js';
 

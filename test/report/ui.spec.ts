@@ -4,9 +4,9 @@ import { expect } from '@playwright/test';
 import { EnvironmentError } from '../../src/errors.js';
 import { lockRun } from '../../src/record/lock.js';
 import { readRun, recordingPath, writeRun } from '../../src/record/store.js';
-import type { UiServices } from '../../src/report/ui/routes.js';
-import { serveUi, type UiServer } from '../../src/report/ui/server.js';
-import { ticketOf } from '../../src/report/update.js';
+import type { UiServices } from '../../src/review/server/routes.js';
+import { serveUi, type UiServer } from '../../src/review/server/server.js';
+import { ticketOf } from '../../src/review/update.js';
 import { test as base, rowIds, seriousFindings } from './page-fixtures.js';
 import { check, HOSTILE, mixedRun, run, save, simple } from './sample.js';
 

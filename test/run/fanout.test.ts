@@ -60,7 +60,7 @@ test('capture, one probe for each role, fan out, re-verify, report; then recordi
   expect(calls).not.toEqual(expect.arrayContaining([expect.stringMatching(/ariaSnapshot|screenshot/)]));
   expect(JSON.stringify(traced.filter(({ type }) => type === 'frame-snapshot'))).toContain('13 items');
   expect(byId['SHOP-7']!.attempts[0]!.writes).toMatchObject([{ method: 'PATCH' }]);
-  expect(project.list('.qa/recordings')).toEqual(['SHOP-4.json', 'SHOP-6.json', 'SHOP-7.json']);
+  expect(project.list('.qa/recordings')).toEqual(['SHOP-4.json', 'SHOP-6.json', 'SHOP-7.json', 'SHOP-8.json']);
   expect(project.read('.qa/recordings/SHOP-7.json')).toContain('{{unique}}');
   expect(project.read('.qa/recordings/SHOP-7.json')).not.toContain(shop.url);
 

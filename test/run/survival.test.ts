@@ -6,8 +6,8 @@ import { chromiumAmong, codexAmong, Family } from '../../bench/faults/family.js'
 import { ONCE } from '../../bench/faults/runs.js';
 import { SHOP_PLAYBOOK } from '../../fixtures/model/qa/shop-playbook.js';
 import { check, type Tester } from '../../fixtures/model/qa/tester.js';
-import { listJobs } from '../../src/jobs/inspect.js';
-import { turnFile } from '../../src/jobs/store.js';
+import { listJobs } from '../../src/jobs/store/inspect.js';
+import { turnFile } from '../../src/jobs/store/store.js';
 import { QA } from '../support/cli.js';
 import { outcomeOf, sampleTickets, shopProject, ticket } from '../support/project.js';
 import { REPO, scratch } from '../support/scratch.js';

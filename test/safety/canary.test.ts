@@ -5,7 +5,7 @@ import { execa, type ResultPromise } from 'execa';
 import { gzipSync, strToU8, zipSync } from 'fflate';
 import { expect, test } from 'vitest';
 import { check, click, open, type } from '../../fixtures/model/qa/tester.js';
-import { endFamily, familyOf, processInfo, type ProcessId } from '../../src/jobs/processes.js';
+import { endFamily, familyOf, processInfo, type ProcessId } from '../../src/jobs/process/processes.js';
 import { outcomeOf, shopProject, ticket } from '../support/project.js';
 import { scratch } from '../support/scratch.js';
 import { filesIn, search, type Source } from './search.js';

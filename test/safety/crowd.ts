@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { check, type Tester } from '../../fixtures/model/qa/tester.js';
-import { familyOf, isAlive, processInfo, signal, type ProcessInfo } from '../../src/jobs/processes.js';
+import { familyOf, isAlive, processInfo, signal, type ProcessInfo } from '../../src/jobs/process/processes.js';
 import { PATIENCE } from '../support/browser.js';
 import { outcomeOf, shopProject, ticket } from '../support/project.js';
 

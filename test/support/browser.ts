@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { afterAll, onTestFinished } from 'vitest';
 import { WebSocketServer } from 'ws';
 import type { ContextPlan, Policy, Site } from '../../src/browser/guarded.js';
-import { SharedBrowser } from '../../src/browser/shared-browser.js';
+import { SharedBrowser } from '../../src/browser/chromium/shared-browser.js';
 import { Redactor } from '../../src/redact/redactor.js';
 
 export const READ_ONLY: Policy = {

@@ -14,6 +14,8 @@ export async function scriptedCodex(script: Script, options: { delayMs?: number;
   const env = {
     CODEX_HOME: writeCodexHome(path.join(dir, 'codex'), model, options.toml),
     QA_HOME: path.join(dir, 'store'),
+    // A first-level bash whose stdin is a socket reads ~/.bashrc, and a job's commands would print what that does.
+    SHLVL: '2',
   };
   for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
   onTestFinished(async () => {

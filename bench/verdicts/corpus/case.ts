@@ -1,6 +1,6 @@
 import type { AppName } from '../../../fixtures/apps/apps.js';
 import type { Move } from '../../../fixtures/model/qa/tester.js';
-import type { CheckRequest } from '../../../src/proof/check.js';
+import type { CheckRequest } from '../../../src/proof/checks/check.js';
 
 export type CorpusApp = 'shop' | AppName;
 export type Variant = 'working' | 'broken';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page, Request } from 'playwright';
 import { EnvironmentError, QaError } from '../../errors.js';
-import type { Driver, Move } from '../driver.js';
+import type { LoginMethod, Move } from '../sign-in/login-method.js';
 import { survey, type Control, type Screen } from './controls.js';
 import { findCookieButton, findLoginForm, findOpeners, findWayOn, type LoginForm } from './recognise.js';
 import type { Typist } from './typist.js';
@@ -12,7 +12,7 @@ const SELF_SENDING_MS = 500;
 const BEFORE_LEAVING_MS = 500;
 
 /** Finds its own way through a login. Each credential is sent once, whatever the page shows afterwards. */
-export class FormFiller implements Driver {
+export class FormFiller implements LoginMethod {
   private readonly sent = { username: new Set<string>(), password: false, code: false };
   private readonly clicked = new Set<string>();
   private formlessSince?: number;

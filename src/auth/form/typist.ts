@@ -1,7 +1,7 @@
 import type { ElementHandle } from 'playwright';
-import { readCredential, roleNamed, type Credential } from '../credentials.js';
-import type { Setting } from '../setting.js';
-import type { Transport } from '../transport.js';
+import { readCredential, roleNamed, type Credential } from '../sign-in/credentials.js';
+import type { LoginContext } from '../login-context.js';
+import type { Transport } from '../sign-in/transport.js';
 
 /** Hands out a role's credentials during one login, and puts them into fields. */
 export class Typist {
@@ -13,20 +13,20 @@ export class Typist {
   private waitingSince?: number;
 
   constructor(
-    private readonly setting: Setting,
+    private readonly loginContext: LoginContext,
     private readonly role: string,
     readonly transport: Transport,
   ) {}
 
   has(which: Credential): boolean {
-    return roleNamed(this.setting, this.role)[which] !== undefined;
+    return roleNamed(this.loginContext, this.role)[which] !== undefined;
   }
 
   async read(which: Credential): Promise<string> {
     this.readCode ||= which === 'otp';
     this.waitingSince = Date.now();
     try {
-      return await readCredential(this.setting, this.role, which);
+      return await readCredential(this.loginContext, this.role, which);
     } finally {
       this.waited = this.waitedMs;
       this.waitingSince = undefined;

@@ -5,8 +5,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { TOTP, URI } from 'otpauth';
 import { EnvironmentError } from '../../errors.js';
 import { replaceFile } from '../../replace-file.js';
-import { authFolder, withLock } from '../auth-folder.js';
-import type { Setting } from '../setting.js';
+import { authFolder, withLock } from '../state/auth-folder.js';
+import type { LoginContext } from '../login-context.js';
 
 const USUAL_PERIOD_MS = 30_000;
 /** Two periods of a minute, the longest in use. */
@@ -15,8 +15,8 @@ const LONGEST_WAIT_MS = 125_000;
 const digest = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 16);
 
 /** A code that no run in this project has used yet: servers refuse one that they have seen. */
-export async function unusedCode(setting: Setting, source: string): Promise<string> {
-  const { project, secrets, redactor, signal } = setting;
+export async function unusedCode(loginContext: LoginContext, source: string): Promise<string> {
+  const { project, secrets, redactor, signal } = loginContext;
   const file = path.join(await authFolder(project.root), `otp-${digest(source)}.used`);
   return withLock(file, signal, async () => {
     const used = await readFile(file, 'utf8').catch(() => '');
@@ -32,7 +32,7 @@ export async function unusedCode(setting: Setting, source: string): Promise<stri
         replaceFile(file, digest(code), { mode: 0o600 });
         return code;
       }
-      if (round === 0) setting.onNotice('The current one-time code has been used. Waiting for the next.');
+      if (round === 0) loginContext.onNotice('The current one-time code has been used. Waiting for the next.');
       // Each read counts towards 1Password's rate limit, so they thin out until the usual period turns.
       const untilNext = USUAL_PERIOD_MS - (Date.now() % USUAL_PERIOD_MS) + 100;
       await sleep(Math.min(1000 * 2 ** round, untilNext), undefined, { signal });

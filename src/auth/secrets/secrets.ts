@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import { EnvironmentError } from '../../errors.js';
-import type { Config } from '../../project/config-schema.js';
+import type { Config } from '../../project/config/schema.js';
 import type { Redactor } from '../../redact/redactor.js';
 import { readReference, type OpLimits } from './one-password.js';
 

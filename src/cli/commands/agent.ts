@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { codeOf, UsageError } from '../../errors.js';
 import { DEFAULT_EFFORT, DEFAULT_MODEL, STATES } from '../../jobs/job.js';
-import { collect, count, duration, word } from '../agent/values.js';
+import { collect, count, duration, word } from './agent/values.js';
 
 /** Loads a subcommand's code when it runs, so that `status` pays for nothing that `run` needs. */
 function lazily<Name extends string>(
@@ -11,9 +11,9 @@ function lazily<Name extends string>(
   return async (...args) => (await load())[name](...(args as never[]));
 }
 
-const turns = () => import('../agent/turns.js');
-const status = () => import('../agent/status.js');
-const control = () => import('../agent/control.js');
+const turns = () => import('./agent/turns.js');
+const status = () => import('./agent/status.js');
+const control = () => import('./agent/control.js');
 
 function withTurnOptions(command: Command): Command {
   return command
@@ -73,19 +73,19 @@ export function define(agent: Command): void {
     .addOption(new Option('--state <states...>', 'only jobs in these states').choices(STATES))
     .option('--group', 'group by parent')
     .option('--all', 'show the whole table, not only running jobs and the newest 30')
-    .action(lazily(() => import('../agent/list.js'), 'list'));
+    .action(lazily(() => import('./agent/list.js'), 'list'));
 
   subcommand('logs <id>', "Print a job's latest events")
     .option('--tail <n>', 'how many, or "all"', count, 50)
     .addOption(new Option('-f, --follow', 'go on until the turn ends').conflicts('json'))
     .option('--pretty', 'a readable view')
-    .action(lazily(() => import('../agent/logs.js'), 'logs'));
+    .action(lazily(() => import('./agent/logs.js'), 'logs'));
 
   subcommand('stop <id>', "End the job's turn and every process that it started").action(lazily(control, 'stop'));
 
   subcommand('takeover <id>', "Open the job's thread in interactive Codex, and lock out send")
     .option('--release', 'hand the job back, so that send works again')
-    .action(lazily(() => import('../agent/takeover.js'), 'takeover'));
+    .action(lazily(() => import('./agent/takeover.js'), 'takeover'));
 
   subcommand('rm <id>', 'Forget a job and remove its worktree; commits are kept')
     .option('--force', "discard the worktree's uncommitted changes")

@@ -1,11 +1,10 @@
 import path from 'node:path';
 import type { Command } from 'commander';
-import { Logins } from '../../auth/logins.js';
-import { SharedBrowser } from '../../browser/shared-browser.js';
+import { captureRoles } from '../../auth/capture.js';
+
 import { UsageError } from '../../errors.js';
-import { interruptible } from '../../onboard/interruptible.js';
+import { interruptible } from '../interruptible.js';
 import { loadProject } from '../../project/load.js';
-import { Redactor } from '../../redact/redactor.js';
 
 interface Options {
   headed?: boolean;
@@ -28,20 +27,11 @@ async function capture(named: string | undefined, options: Options, signal: Abor
   if (options.headed && names.length > 1)
     throw new UsageError('--headed signs in one role at a time.', `Name one of: ${names.join(', ')}.`);
 
-  const redactor = new Redactor();
-  const [browser, headed] = [new SharedBrowser({ redactor }), new SharedBrowser({ redactor, headed: true })];
-  const logins = new Logins({ project, browser, redactor, signal, onNotice: (text) => console.error(text) });
   const roles = [];
-  try {
-    for (const role of names) {
-      await (options.headed ? logins.captureByHand(role, headed) : logins.capture(role));
-      const { file, shared } = logins.describe(role);
-      roles.push({ role, storageState: path.relative(project.root, file), shared });
-      if (!options.json) console.log(`${role}: signed in, ${path.relative('.', file)}`);
-    }
-  } finally {
-    await logins.close();
-    await Promise.all([browser.close(), headed.close()]);
+  const how = { project, signal, byHand: options.headed, onNotice: (text: string) => console.error(text) };
+  for await (const { role, file, shared } of captureRoles(names, how)) {
+    roles.push({ role, storageState: path.relative(project.root, file), shared });
+    if (!options.json) console.log(`${role}: signed in, ${path.relative('.', file)}`);
   }
   if (options.json) console.log(JSON.stringify({ roles }));
   else if (names.length === 0) console.log('.qa/config.yaml has no roles, so there is no login to capture.');

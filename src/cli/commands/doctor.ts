@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import pc from 'picocolors';
 import type { Diagnosis } from '../../onboard/checkup.js';
 import { doctor } from '../../onboard/doctor.js';
-import { interruptible } from '../../onboard/interruptible.js';
+import { interruptible } from '../interruptible.js';
 
 const MARKS = { ok: pc.green('ok  '), warning: pc.yellow('warn'), failed: pc.red('FAIL'), skipped: pc.dim('skip') };
 const NAME_WIDTH = 15;

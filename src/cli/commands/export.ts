@@ -2,9 +2,9 @@ import path from 'node:path';
 import type { Command } from 'commander';
 import { UsageError } from '../../errors.js';
 import { loadPlan } from '../../project/load.js';
-import { printable } from '../../project/problem.js';
+import { printable } from '../../project/input/problem.js';
 import { count } from '../../report/words.js';
-import { exportSpecs } from '../export/export.js';
+import { exportSpecs } from '../../export/export.js';
 
 export function define(command: Command): void {
   command

@@ -1,15 +1,15 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { UsageError } from '../../errors.js';
 import { findRoot } from '../../project/load.js';
-import { Address } from '../../queue/address.js';
+import { RedisAddress } from '../../queue/address.js';
 import type { Run } from '../../record/schema.js';
 import { readRun } from '../../record/store.js';
-import { fanOut } from '../../run/fanout.js';
-import type { RunSettings } from '../../run/rig.js';
-import { keepRecordings, takeShard, type ShardName } from '../../run/shard.js';
-import { conduct } from '../run/conduct.js';
-import { showPlan } from '../run/dry-run.js';
-import { planOf, positiveInteger, selectPlan, selectsTickets, type SelectionOptions } from '../run/selection.js';
+import { fanOut } from '../../run/scheduling/fanout.js';
+import type { RunSettings } from '../../run/run-context.js';
+import { keepRecordings, takeShard, type ShardName } from '../../run/shards/split.js';
+import { showRun } from '../run-command.js';
+import { showPlan } from '../output/dry-run.js';
+import { planOf, positiveInteger, selectPlan, selectsTickets, type SelectionOptions } from '../selection.js';
 
 interface Options extends SelectionOptions {
   probe: RunSettings['probe'];
@@ -54,7 +54,7 @@ function shardName(text: string): ShardName {
 }
 
 async function fanout(targets: string[], options: Options): Promise<void> {
-  const address = options.queue === undefined ? undefined : new Address(options.queue);
+  const address = options.queue === undefined ? undefined : new RedisAddress(options.queue);
   const resumed = options.resume === undefined ? undefined : runToResume(options.resume, targets);
   if (options.shard && options.lastFailed) assertLastRunIsWhole();
   const whole = resumed ? await planOf(resumed.planned) : await selectPlan(targets, options);
@@ -76,7 +76,7 @@ async function fanout(targets: string[], options: Options): Promise<void> {
   const concurrency = options.concurrency ?? project.config.concurrency;
   if (options.dryRun) return showPlan({ ...whole, tickets }, settings, concurrency, options.json ?? false);
 
-  await conduct({
+  await showRun({
     command: 'fanout',
     resume: resumed?.runId,
     shard,
@@ -84,16 +84,16 @@ async function fanout(targets: string[], options: Options): Promise<void> {
     tickets,
     settings,
     output: options.json ? 'json' : 'summary',
-    async work(rig, ledger, open) {
+    async work(runContext, writer, open) {
       const { maxTokens } = options;
       try {
-        if (!address) return await fanOut(rig, ledger, open, { concurrency, maxTokens });
+        if (!address) return await fanOut(runContext, writer, open, { concurrency, maxTokens });
         // Loaded here, so that one machine never pays for BullMQ.
         const { fanOutToQueue } = await import('../../queue/submit.js');
         const limits = { patienceMs: options.queueWait * 1000, concurrency: options.concurrency, maxTokens };
-        return await fanOutToQueue(rig, ledger, open, { address, ...limits });
+        return await fanOutToQueue(runContext, writer, open, { address, ...limits });
       } finally {
-        if (shard) keepRecordings(project.root, ledger);
+        if (shard) keepRecordings(project.root, writer);
       }
     },
   });

@@ -2,7 +2,7 @@ import { createInterface } from 'node:readline/promises';
 import type { Command } from 'commander';
 import type { Ask, InitFlags } from '../../onboard/answers.js';
 import type { InitResult } from '../../onboard/init.js';
-import { interruptible } from '../../onboard/interruptible.js';
+import { interruptible } from '../interruptible.js';
 import { skillFiles, writeNew } from '../../onboard/new-files.js';
 
 interface Options extends InitFlags {

@@ -1,13 +1,13 @@
 import { once } from 'node:events';
-import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+
 import type { Command } from 'commander';
 import { UsageError } from '../../errors.js';
-import { createMcpServer } from '../../gateway/mcp-server.js';
+
 import { loadPlan } from '../../project/load.js';
 import type { Run } from '../../record/schema.js';
-import { ClientDriver } from '../../run/client-driver.js';
-import { fanOut } from '../../run/fanout.js';
-import { conduct } from '../run/conduct.js';
+import { McpClient } from '../../agents/mcp-client.js';
+import { fanOut } from '../../run/scheduling/fanout.js';
+import { showRun } from '../run-command.js';
 
 export function define(command: Command): void {
   command
@@ -21,17 +21,17 @@ export function define(command: Command): void {
 
       const gone = new AbortController();
       process.stdin.on('end', () => gone.abort());
-      const client = new ClientDriver(project, ticket, gone.signal);
-      await createMcpServer(client.offer).connect(new StdioServerTransport());
-      const run = await conduct({
+      const client = new McpClient(project, ticket, gone.signal);
+      await client.connect();
+      const run = await showRun({
         command: 'mcp',
         project,
         tickets,
-        settings: { recordings: 'ignore', verify, probe: 'quick', driver: client.drive },
+        settings: { recordings: 'ignore', verify, probe: 'quick', agent: client.agent },
         output: 'nothing',
-        work: (rig, ledger) => fanOut(rig, ledger, tickets, { concurrency: 1 }),
+        work: (runContext, writer) => fanOut(runContext, writer, tickets, { concurrency: 1 }),
       });
-      client.end(outcomeOf(run));
+      client.end(run ? outcomeOf(run) : 'The run was interrupted.');
       // The client may still be reading the outcome.
       if (!(Number(process.exitCode) > 128) && !gone.signal.aborted) await once(gone.signal, 'abort');
     });

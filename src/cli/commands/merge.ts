@@ -3,9 +3,9 @@ import { ensureIgnored } from '../../project/ignore.js';
 import { nearestRoot } from '../../project/load.js';
 import { exitCodeOf } from '../../record/totals.js';
 import { appendStepSummary } from '../../report/outputs.js';
-import { findParts, type Part } from '../merge/find.js';
-import { mergeParts } from '../merge/merge.js';
-import { summaryOf } from '../run/summary.js';
+import { findParts, type ShardRun } from '../../run/shards/find-shards.js';
+import { mergeParts } from '../../run/shards/merge.js';
+import { summaryOf } from '../output/summary.js';
 
 export function define(command: Command): void {
   command
@@ -14,7 +14,7 @@ export function define(command: Command): void {
     .action(async (places: string[], { json }: { json?: boolean }) => {
       // A job that only gathers artifacts needs no project around it.
       const root = nearestRoot('.') ?? process.cwd();
-      const run = await mergeParts(root, findParts(root, places) as [Part, ...Part[]]);
+      const run = await mergeParts(root, findParts(root, places) as [ShardRun, ...ShardRun[]]);
       ensureIgnored(root);
       process.exitCode = exitCodeOf(run);
       appendStepSummary(run);

@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { UsageError } from '../../errors.js';
 import { loadProject } from '../../project/load.js';
-import { Probes, probeTicket } from '../../run/probe.js';
-import { conduct } from '../run/conduct.js';
+import { Probes, probeTicket } from '../../run/ticket/probe.js';
+import { showRun } from '../run-command.js';
 
 export function define(command: Command): void {
   command
@@ -20,14 +20,14 @@ export function define(command: Command): void {
       }
       const roles = named !== undefined || known.length === 0 ? [named] : known;
       const how = options.quick ? 'quick' : 'agent';
-      await conduct({
+      await showRun({
         command: 'probe',
         project,
         tickets: roles.map((role) => probeTicket(project.config, role)),
         settings: { recordings: 'ignore', verify: false, probe: how },
         output: options.json ? 'json' : 'summary',
-        async work(rig, ledger) {
-          const probes = new Probes(rig, (result) => ledger.add(result));
+        async work(runContext, writer) {
+          const probes = new Probes(runContext, (result) => writer.add(result));
           for (const role of roles) await probes.passed(role, how);
           return undefined;
         },

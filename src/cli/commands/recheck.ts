@@ -1,15 +1,15 @@
 import { createInterface } from 'node:readline/promises';
 import { Option, type Command } from 'commander';
 import { EXIT } from '../../errors.js';
-import { interruptible } from '../../onboard/interruptible.js';
+import { interruptible } from '../interruptible.js';
 import { findRoot } from '../../project/load.js';
 import type { CheckResult } from '../../record/schema.js';
 import { latestRunWith, readRun } from '../../record/store.js';
-import { withRechecks } from '../../report/rechecks.js';
-import { assertChangeable, ticketOf, updateTicket } from '../../report/update.js';
+import { withRechecks } from '../../review/rechecks.js';
+import { assertChangeable, ticketOf, updateTicket } from '../../review/update.js';
 import { oneLine, OUTCOME_WORDS } from '../../report/words.js';
-import { recheck } from '../../run/recheck.js';
-import { paintFor, verdictLabel } from '../run/paint.js';
+import { recheck } from '../../review/recheck.js';
+import { paintFor, verdictLabel } from '../output/paint.js';
 
 interface Options {
   run?: string;

@@ -4,7 +4,7 @@ import type { Command } from 'commander';
 import { findRoot } from '../../project/load.js';
 import { findRunFile, readRun, readRunFile, writeWhole } from '../../record/store.js';
 import { pageHtml } from '../../report/html.js';
-import { openInBrowser } from '../../report/open.js';
+import { openInBrowser } from '../open-browser.js';
 import { headline } from '../../report/triage.js';
 
 export function define(command: Command): void {

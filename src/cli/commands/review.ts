@@ -3,10 +3,10 @@ import { UsageError } from '../../errors.js';
 import { findRoot } from '../../project/load.js';
 import type { Decision, TicketResult } from '../../record/schema.js';
 import { latestRunWith, readRun } from '../../record/store.js';
-import { criterionOf, decide, reviewerName, type Ruling } from '../../report/decide.js';
-import { askForRulings, badge, describeCriterion, describeTicket } from '../../report/terminal-review.js';
+import { criterionOf, saveDecisions, reviewerName, type DecisionInput } from '../../review/decisions.js';
+import { askForRulings, badge, describeCriterion, describeTicket } from '../../review/terminal.js';
 import { isOpen } from '../../report/triage.js';
-import { assertChangeable, ticketOf } from '../../report/update.js';
+import { assertChangeable, ticketOf } from '../../review/update.js';
 import { oneLine } from '../../report/words.js';
 
 interface Options {
@@ -42,9 +42,9 @@ async function review(ticketId: string, options: Options): Promise<void> {
   const open = all.filter((number) => isOpen(criterionOf(ticket, number)));
   const numbers = options.criterion ? [options.criterion] : open.length > 0 ? open : all;
 
-  const save = async (...rulings: Ruling[]): Promise<void> => {
+  const save = async (...rulings: DecisionInput[]): Promise<void> => {
     const had = ticket.recording;
-    ticket = await decide(root, run.runId, ticketId, options.by || (await reviewerName(root)), rulings);
+    ticket = await saveDecisions(root, run.runId, ticketId, options.by || (await reviewerName(root)), rulings);
     for (const { criterion, seen, verdict } of rulings) {
       console.error(`Criterion ${criterion}: ${seen === verdict ? 'confirmed' : `${seen} changed to`} ${verdict}.`);
     }
@@ -68,7 +68,7 @@ async function review(ticketId: string, options: Options): Promise<void> {
   if (options.json) console.log(JSON.stringify(ticket));
 }
 
-function rulingsFrom({ overturn, reason = '' }: Options, ticket: TicketResult, numbers: number[]): Ruling[] {
+function rulingsFrom({ overturn, reason = '' }: Options, ticket: TicketResult, numbers: number[]): DecisionInput[] {
   if (overturn && numbers.length > 1) {
     throw new UsageError(`Which criterion of ${ticket.id}?`, `Add --criterion with one of ${numbers.join(', ')}.`);
   }

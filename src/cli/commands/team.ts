@@ -1,11 +1,11 @@
 import { type Command, Option } from 'commander';
 import { UsageError } from '../../errors.js';
 import { DEFAULT_EFFORT, DEFAULT_MODEL } from '../../jobs/job.js';
-import { collect, duration, word } from '../agent/values.js';
-import { positiveInteger } from '../run/selection.js';
-import { plan } from '../team/plan.js';
-import { review } from '../team/review.js';
-import { run } from '../team/run.js';
+import { collect, duration, word } from './agent/values.js';
+import { positiveInteger } from '../selection.js';
+import { plan } from './team/plan.js';
+import { review } from './team/review.js';
+import { run } from './team/run.js';
 
 function withJobOptions(command: Command): Command {
   return command

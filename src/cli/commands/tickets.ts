@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import colors from 'picocolors';
 import { inspectTickets } from '../../project/load.js';
-import { formatPlace, printable, problemsError } from '../../project/problem.js';
-import type { Ticket } from '../../project/ticket.js';
+import { formatPlace, printable, problemsError } from '../../project/input/problem.js';
+import type { Ticket } from '../../project/tickets/ticket.js';
 
 const count = (n: number, one: string, many: string) => `${n} ${n === 1 ? one : many}`;
 const hanging = (label: string, text: string) => printable(text).replaceAll('\n', `\n${' '.repeat(label.length)}`);

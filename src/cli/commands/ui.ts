@@ -1,15 +1,15 @@
 import { once } from 'node:events';
 import { InvalidArgumentError, type Command } from 'commander';
-import { listJobs } from '../../jobs/inspect.js';
+import { listJobs } from '../../jobs/store/inspect.js';
 import type { Job } from '../../jobs/job.js';
-import { prettyText, readPrettyLog } from '../../jobs/pretty-log.js';
-import { interruptible } from '../../onboard/interruptible.js';
+import { prettyText, readPrettyLog } from '../../jobs/logs/pretty-log.js';
+import { interruptible } from '../interruptible.js';
 import { findRoot } from '../../project/load.js';
-import { reviewerName } from '../../report/decide.js';
-import { openInBrowser } from '../../report/open.js';
-import type { JobRow } from '../../report/ui/protocol.js';
-import type { UiServices } from '../../report/ui/routes.js';
-import { serveUi } from '../../report/ui/server.js';
+import { reviewerName } from '../../review/decisions.js';
+import { openInBrowser } from '../open-browser.js';
+import type { JobRow } from '../../report/page/protocol.js';
+import type { UiServices } from '../../review/server/routes.js';
+import { serveUi } from '../../review/server/server.js';
 import { shorten } from '../../report/words.js';
 
 interface Options {
@@ -40,7 +40,7 @@ async function serve({ port, by, open, json }: Options, signal: AbortSignal): Pr
     jobLog: async (jobId) => (await readPrettyLog(jobId)).slice(-LOG_ENTRIES).map(prettyText),
     async recheck(runId, ticketId) {
       // Loaded here, since it brings Playwright and most reviews need no re-check.
-      const { recheck } = await import('../../run/recheck.js');
+      const { recheck } = await import('../../review/recheck.js');
       return recheck({ cwd: root, runId, ticketId, signal });
     },
   };

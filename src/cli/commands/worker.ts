@@ -1,13 +1,13 @@
 import type { Command } from 'commander';
-import { interruptible } from '../../onboard/interruptible.js';
+import { interruptible } from '../interruptible.js';
 import { ensureIgnored } from '../../project/ignore.js';
 import { loadPlan, type Plan } from '../../project/load.js';
-import { Address } from '../../queue/address.js';
+import { RedisAddress } from '../../queue/address.js';
 import { oneLine } from '../../report/words.js';
 import type { RunEvent } from '../../run/events.js';
-import { paintFor } from '../run/paint.js';
-import { resultLine } from '../run/progress.js';
-import { positiveInteger } from '../run/selection.js';
+import { paintFor } from '../output/paint.js';
+import { resultLine } from '../output/progress.js';
+import { positiveInteger } from '../selection.js';
 
 export function define(command: Command): void {
   command
@@ -18,7 +18,7 @@ export function define(command: Command): void {
 }
 
 async function work(targets: string[], options: { queue: string; concurrency?: number }): Promise<void> {
-  const address = new Address(options.queue);
+  const address = new RedisAddress(options.queue);
   const load = (): Promise<Plan> => loadPlan('.', { targets });
   const { root, config } = (await load()).project;
   ensureIgnored(root);

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { refIn } from '../../proof/selector.js';
+import { refIn } from '../../proof/locators/selector.js';
 import { defineTool, type Tool } from '../tool.js';
 
 const MAX_ELEMENTS = 8;
@@ -45,9 +45,9 @@ export const inspectTool: Tool = defineTool({
   name: 'qa_inspect',
   description: 'Measure matching elements: box, the named computed styles, HTML. Not evidence.',
   input: z.object({ target: z.string(), styles: z.array(z.string()).max(30).optional() }),
-  async handle({ stage, redactor, guarded }, { target, styles = [] }) {
+  async handle({ session, redactor, guarded }, { target, styles = [] }) {
     await guarded.learnSecrets();
-    const [locator, wanted] = [stage.locate(target), { styles, most: MAX_ELEMENTS }];
+    const [locator, wanted] = [session.locate(target), { styles, most: MAX_ELEMENTS }];
     // `evaluateAll` cannot resolve a ref.
     const { count, measured } = await (refIn(target)
       ? locator.evaluate(measure, wanted)

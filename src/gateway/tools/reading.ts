@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { showPage } from '../act.js';
+import { callPlaywrightMcp } from '../playwright-mcp.js';
 import { defineTool, type Tool } from '../tool.js';
 
 const MAX_REQUESTS = 60;
@@ -15,14 +16,14 @@ export const readingTools: Tool[] = [
     name: 'browser_find',
     description: 'Find text in the whole page, parts left out included.',
     input: z.object({ text: z.string().min(1) }),
-    handle: async ({ view, stage }, { text }) => ({ text: await view.find(stage.fill(text)) }),
+    handle: async ({ view, session }, { text }) => ({ text: await view.find(session.fill(text)) }),
   }),
   defineTool({
     name: 'browser_take_screenshot',
     description: 'Look at the page.',
     input: z.object({ target: z.string().optional(), fullPage: z.boolean().optional() }),
-    async handle({ stage, evidence }, { target, fullPage }) {
-      const image = await stage.screenshot({ fullPage, element: target ? stage.locate(target) : undefined });
+    async handle({ session, evidence }, { target, fullPage }) {
+      const image = await session.screenshot({ fullPage, element: target ? session.locate(target) : undefined });
       if (!image) throw new Error('No screenshot could be taken.');
       return { text: `Screenshot ${evidence.screenshots.push(image)}`, image };
     },
@@ -31,19 +32,19 @@ export const readingTools: Tool[] = [
     name: 'browser_console_messages',
     description: "Read the page's console.",
     input: z.object({ level: z.enum(['error', 'warning', 'info']).optional() }),
-    async handle({ playwright, guarded }, { level = 'info' }) {
+    async handle({ session, guarded }, { level = 'info' }) {
       await guarded.learnSecrets();
-      return { text: (await playwright.call('browser_console_messages', { level })).get('Result') ?? 'No messages.' };
+      return { text: (await callPlaywrightMcp(session.page, 'browser_console_messages', { level })) ?? 'No messages.' };
     },
   }),
   defineTool({
     name: 'browser_network_requests',
     description: 'List recent requests with their status.',
     input: z.object({ filter: z.string().optional() }),
-    handle({ guarded, evidence }, { filter = '' }) {
+    handle({ guarded, session }, { filter = '' }) {
       const lines = guarded.log
-        .slice(evidence.marks.start)
-        .filter((happening) => happening.type === 'response')
+        .slice(session.marks.start)
+        .filter((event) => event.type === 'response')
         .filter(({ url, resource, status }) =>
           filter ? url.includes(filter) : status >= 400 || ['document', 'fetch', 'xhr'].includes(resource),
         )
@@ -57,10 +58,10 @@ export const evaluateTool: Tool = defineTool({
   name: 'browser_evaluate',
   description: 'Run a function in the page. It is not replayed, and later checks count only if they replay without it.',
   input: z.object({ function: z.string(), target: z.string().optional() }),
-  async handle(desk, input) {
-    desk.evidence.scripted = true;
-    await desk.guarded.learnSecrets();
-    const reply = await desk.guarded.act(() => desk.playwright.call('browser_evaluate', input));
-    return showPage(desk, [reply.get('Result') ?? 'undefined']);
+  async handle(context, input) {
+    context.evidence.scripted = true;
+    await context.guarded.learnSecrets();
+    const reply = await context.guarded.act(() => callPlaywrightMcp(context.session.page, 'browser_evaluate', input));
+    return showPage(context, [reply ?? 'undefined']);
   },
 });

@@ -1,4 +1,4 @@
-import type { Part } from '../target.js';
+import type { Part } from '../locators/target.js';
 
 export interface Names {
   /** Ways to tell an element by what is its own, best first. `byText`: its own words may be used. */

@@ -1,4 +1,4 @@
-import type { Part, Target } from '../target.js';
+import type { Part, Target } from '../locators/target.js';
 import type { Names } from './name.js';
 
 export interface Brief {

@@ -1,3 +1,4 @@
+import type { LoadingSigns } from '../../browser/readiness/signs.js';
 import type { Sight } from './sight.js';
 import type { Watch } from './watch.js';
 
@@ -20,7 +21,7 @@ export interface Seen {
   notice: boolean;
   /** A table row of several cells. */
   row: boolean;
-  /** In a rebuilt sighting: it only surrounded what showed, and may never have been a message itself. */
+  /** In rebuilt text that has vanished: it only surrounded what showed, and may never have been a message itself. */
   around: boolean;
   /** As written, and as CSS transforms it if that differs. */
   texts: string[];
@@ -52,7 +53,7 @@ export interface Reader {
   withPlainColours(value: string): string;
 }
 
-export function reader({ isVisible, textOf, lineage }: Sight, watcher: Watch): Reader {
+export function reader({ isVisible, textOf, lineage }: Sight, watcher: Watch, signs: LoadingSigns): Reader {
   /** A snapshot shows a cell or a link, and not the badge in it. The colours and type that one sees are the badge's. */
   function styleOf(element: Element, property: string): string {
     const own = getComputedStyle(element).getPropertyValue(property);
@@ -171,11 +172,9 @@ export function reader({ isVisible, textOf, lineage }: Sight, watcher: Watch): R
   async function pageState(): Promise<PageState> {
     await watcher.flush();
     const root = document.body ?? document.documentElement;
-    const waiting = [...document.querySelectorAll('[aria-busy=true],[class*=skeleton i]')].some(isVisible);
+    const waiting = [...document.querySelectorAll(signs.busy)].some(isVisible);
     const text = root ? textOf(root) : '';
-    const words = /^(?:(?:loading|fetching|lädt|wird geladen|chargement|cargando).{0,30}(?:…|\.\.\.)|loading)$/im.exec(
-      text,
-    );
+    const words = new RegExp(`^(?:(?:${signs.words}).{0,30}(?:…|\\.\\.\\.)|loading)$`, 'im').exec(text);
     return {
       ready: document.readyState === 'complete',
       blank: text === '' && ![...document.querySelectorAll('img,canvas,svg,iframe,input')].some(isVisible),

@@ -1,9 +1,10 @@
+import { LOADING_SIGNS } from '../../browser/readiness/signs.js';
 import { type Reader, reader } from './read.js';
 import { type Sight, sight } from './sight.js';
 import { type Watch, watch } from './watch.js';
 
 declare global {
-  /** Exists in the browser only, in every frame of a scene. */
+  /** Exists in the browser only, in every frame of a session. */
   var __qa: Sight & Watch & Reader;
 }
 
@@ -15,6 +16,7 @@ export function inPage(code: string): string {
 export const PAGE_SCRIPT = inPage(`
   if (window.__qa) return;
   const sight = (${String(sight)})();
-  const watch = (${String(watch)})(sight);
-  Object.defineProperty(window, '__qa', { value: { ...sight, ...watch, ...(${String(reader)})(sight, watch) } });
+  const signs = ${JSON.stringify(LOADING_SIGNS)};
+  const watch = (${String(watch)})(sight, signs);
+  Object.defineProperty(window, '__qa', { value: { ...sight, ...watch, ...(${String(reader)})(sight, watch, signs) } });
 `);

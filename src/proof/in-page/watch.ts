@@ -1,7 +1,8 @@
+import type { LoadingSigns } from '../../browser/readiness/signs.js';
 import type { Sight } from './sight.js';
 
 /** Text that appeared in a page. It is reported when it shows, and again when it ends. */
-export interface Report {
+export interface TextReport {
   id: string;
   text: string;
   /** The element inside its bare ancestors, so that a locator can still be tried once it is gone. */
@@ -24,7 +25,7 @@ export interface Watch {
   changes(): number;
 }
 
-export function watch({ lineage, textOf }: Sight): Watch {
+export function watch({ lineage, textOf }: Sight, signs: LoadingSigns): Watch {
   const LONGEST = 400;
   const LIVE = '[role=alert],[role=status],[aria-live=polite],[aria-live=assertive]';
   const MARKED = ['toast', 'snack', 'notif', 'flash', 'alert', 'error', 'success', 'notice', 'warning']
@@ -32,9 +33,9 @@ export function watch({ lineage, textOf }: Sight): Watch {
     .concat(LIVE)
     .join(',');
   const CONTENT = 'tr,dialog,[role=dialog],[role=menu],[role=listbox],[role=tooltip],nav,header';
-  const PROGRESS = '[aria-busy=true],[role=progressbar],[class*=spinner i],[class*=skeleton i],[class*=loading i]';
+  const PROGRESS = new RegExp(`(\\.\\.\\.|…)$|^(${signs.words})\\b`, 'i');
   const [now, later, cancel] = [Date.now, setTimeout.bind(window), clearTimeout.bind(window)];
-  const tracked = new Map<Element, Report>();
+  const tracked = new Map<Element, TextReport>();
   const due = new Map<unknown, number>();
   const rewritten = new Set<Element>();
   let dirty = new Set<Element>();
@@ -43,7 +44,7 @@ export function watch({ lineage, textOf }: Sight): Watch {
 
   const isSmall = (element: Element): boolean => (element.textContent ?? '').replace(/\s+/g, ' ').length <= LONGEST;
   const isProgress = (element: Element, text: string): boolean =>
-    /(\.\.\.|…)$|^(loading|saving|please wait)\b/i.test(text) || element.matches(PROGRESS);
+    PROGRESS.test(text) || element.matches(`${signs.busy},${signs.spinners}`);
 
   /** Leaves out a "btn-success", an "Alerts" tab and the like. */
   function isMarked(element: Element): boolean {
@@ -93,8 +94,8 @@ export function watch({ lineage, textOf }: Sight): Watch {
     return around.reduce((inner, outer) => bare(outer, inner, true), copy(element));
   }
 
-  function send(report: Report): void {
-    const binding = (window as unknown as Record<string, (report: Report) => Promise<void>>).__qaReport;
+  function send(report: TextReport): void {
+    const binding = (window as unknown as Record<string, (report: TextReport) => Promise<void>>).__qaReport;
     sent = Promise.resolve(binding?.(report)).catch(() => undefined);
   }
 

@@ -1,16 +1,16 @@
 /** Where the reader is. It lives in the URL's fragment, so links, Back and reloading work from disk too. */
-export interface Address {
+export interface PageAddress {
   view?: string | undefined;
   run?: string | undefined;
   ticket?: string | undefined;
   job?: string | undefined;
 }
 
-export function currentAddress(): Address {
+export function currentAddress(): PageAddress {
   return Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
 }
 
-export function href(address: Address): string {
+export function href(address: PageAddress): string {
   const given = Object.entries(address).filter((pair): pair is [string, string] => pair[1] !== undefined);
   return `#${new URLSearchParams(given).toString()}`;
 }

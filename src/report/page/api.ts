@@ -1,4 +1,4 @@
-import type { Problem } from '../ui/protocol.js';
+import type { ApiError } from './protocol.js';
 
 const known = new Map<string, { id: string; etag: string; data: unknown }>();
 
@@ -24,6 +24,6 @@ async function request(name: string, id: string, init: RequestInit): Promise<Res
     throw new Error('qa ui does not answer. Start it again, and use the new address that it prints.');
   });
   if (response.ok || response.status === 304) return response;
-  const { error, remedy = '' } = (await response.json()) as Problem;
+  const { error, remedy = '' } = (await response.json()) as ApiError;
   throw new Error(`${error} ${remedy}`.trim());
 }

@@ -4,7 +4,7 @@ import { href } from './address.js';
 import { h, type Child } from './dom.js';
 import { stepList } from './opinion-view.js';
 import { facts, fold, notice, shellWord, snippet, tag } from './parts.js';
-import { fileUrl, type Scene } from './scene.js';
+import { fileUrl, type ViewContext } from './view-context.js';
 import { enlarge } from './screenshot.js';
 
 type Refusal = Attempt['refusals'][number];
@@ -38,14 +38,14 @@ export function writesView({ attempts }: TicketResult): Child {
   ];
 }
 
-export function attemptsView(scene: Scene, { attempts }: TicketResult): Child {
+export function attemptsView(context: ViewContext, { attempts }: TicketResult): Child {
   if (attempts.length === 0) return undefined;
   return [
     h('h3', 'section', 'Attempts'),
     h(
       'div',
       'card attempts',
-      attempts.map((attempt, index) => attemptView(scene, attempt, `attempt-${index}`)),
+      attempts.map((attempt, index) => attemptView(context, attempt, `attempt-${index}`)),
     ),
   ];
 }
@@ -70,9 +70,9 @@ function refusalView(refusal: Refusal): HTMLElement {
   );
 }
 
-function attemptView(scene: Scene, attempt: Attempt, key: string): HTMLElement {
+function attemptView(context: ViewContext, attempt: Attempt, key: string): HTMLElement {
   const { fault, steps, consoleErrors, networkErrors, jobId, finalUrl } = attempt;
-  const trace = fileUrl(scene, attempt.trace);
+  const trace = fileUrl(context, attempt.trace);
   const errors = consoleErrors.length + networkErrors.length;
   const title = h(
     'span',
@@ -96,13 +96,13 @@ function attemptView(scene: Scene, attempt: Attempt, key: string): HTMLElement {
       facts(
         finalUrl && ['Ended at ', h('code', {}, finalUrl)],
         jobId &&
-          (scene.live ? h('a', { href: href({ view: 'jobs', job: jobId }) }, `Log of job ${jobId}`) : `Job ${jobId}`),
+          (context.live ? h('a', { href: href({ view: 'jobs', job: jobId }) }, `Log of job ${jobId}`) : `Job ${jobId}`),
       ),
       steps.length > 0 && part('Steps', stepList(steps)),
       consoleErrors.length > 0 && part('Console errors', lines(consoleErrors)),
       networkErrors.length > 0 && part('Network errors', lines(networkErrors)),
       attempt.screenshots.length > 0 &&
-        part('Screenshots', facts(...attempt.screenshots.map((file) => shotLink(scene, file)))),
+        part('Screenshots', facts(...attempt.screenshots.map((file) => shotLink(context, file)))),
       trace &&
         part(
           'Trace',
@@ -113,8 +113,8 @@ function attemptView(scene: Scene, attempt: Attempt, key: string): HTMLElement {
   );
 }
 
-function shotLink(scene: Scene, file: string): Child {
-  const url = fileUrl(scene, file);
+function shotLink(context: ViewContext, file: string): Child {
+  const url = fileUrl(context, file);
   const caption = file.slice(file.lastIndexOf('/') + 1);
   return url && h('button', { type: 'button', class: 'link', onclick: () => enlarge({ url, caption }) }, caption);
 }

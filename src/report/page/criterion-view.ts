@@ -5,7 +5,7 @@ import { CAUSE_WORDS, caveatsOf, count, decisionWords, PROOF_WORDS, STATUS_WORDS
 import { h, localTime, type Child } from './dom.js';
 import { opinionView, replayView } from './opinion-view.js';
 import { button, copy, fold, icon, notice, shellWord, snippet, tag } from './parts.js';
-import type { Scene } from './scene.js';
+import type { ViewContext } from './view-context.js';
 
 const PROOF_LABELS: Record<Proof, string> = {
   replayed: 'Replayed',
@@ -20,7 +20,7 @@ export function wantsALook(criterion: CriterionResult): boolean {
 }
 
 export function criterionView(
-  scene: Scene,
+  context: ViewContext,
   ticket: TicketResult,
   criterion: CriterionResult,
   open: boolean,
@@ -51,11 +51,11 @@ export function criterionView(
       reasoning(criterion),
       history(criterion),
       criterion.rechecks.map((recheck, index, all) =>
-        replayView(scene, `Re-check, ${localTime(recheck.at)}`, recheck, index === all.length - 1),
+        replayView(context, `Re-check, ${localTime(recheck.at)}`, recheck, index === all.length - 1),
       ),
-      opinionsView(scene, ticket, criterion, key),
+      opinionsView(context, ticket, criterion, key),
     ),
-    footer(scene, ticket, criterion, number),
+    footer(context, ticket, criterion, number),
   );
 }
 
@@ -76,9 +76,9 @@ function reasoning({ machine, verdict, proof, reason, cause }: CriterionResult):
 }
 
 /** Opinions that differ stand side by side. One that only agrees is folded away, which leaves the first more room. */
-function opinionsView(scene: Scene, ticket: TicketResult, criterion: CriterionResult, key: string): Child {
+function opinionsView(context: ViewContext, ticket: TicketResult, criterion: CriterionResult, key: string): Child {
   const { opinions, surprises, machine } = criterion;
-  const views = opinions.map((opinion, index) => opinionView(scene, ticket, opinion, `${key}-${index}`));
+  const views = opinions.map((opinion, index) => opinionView(context, ticket, opinion, `${key}-${index}`));
   const why = surprises.length > 0 && h('p', 'quiet', `Why a second look was called for: ${surprises.join('; ')}`);
   const { verdict } = machine ?? criterion;
   const agreed = opinions.every((opinion) => opinion.verdict === verdict && caveatsOf(opinion).length === 0);
@@ -101,8 +101,8 @@ function history({ previous, expectationChanged: changed }: CriterionResult): Ch
   ];
 }
 
-function footer(scene: Scene, ticket: TicketResult, criterion: CriterionResult, number: number): HTMLElement {
-  const { run, actions, live } = scene;
+function footer(context: ViewContext, ticket: TicketResult, criterion: CriterionResult, number: number): HTMLElement {
+  const { run, actions, live } = context;
   const decidable = run.tickets.includes(ticket);
   const report = button('Copy bug report', () => copy(bugReport(run, ticket, criterion), 'the bug report'), {
     key: 'b',

@@ -1,4 +1,4 @@
-import type { JobRow } from '../ui/protocol.js';
+import type { JobRow } from './protocol.js';
 import { shorten, type Status } from '../words.js';
 import { href } from './address.js';
 import { fill, h, localTime, refill, type Child } from './dom.js';

@@ -1,5 +1,5 @@
 import { messageOf } from '../../errors.js';
-import type { JobRow, RunAnswer, RunList } from '../ui/protocol.js';
+import type { JobRow, RunAnswer, RunList } from './protocol.js';
 import { currentAddress, href } from './address.js';
 import { get } from './api.js';
 import { fill, h, refill } from './dom.js';
@@ -10,7 +10,7 @@ import { reviewActions } from './review.js';
 import { runFacts } from './run-summary.js';
 import { RunView } from './run-view.js';
 import { runsView } from './runs-view.js';
-import type { Actions, Scene } from './scene.js';
+import type { Actions, ViewContext } from './view-context.js';
 import { topBar } from './top-bar.js';
 
 const POLL_MS = 1000;
@@ -120,7 +120,7 @@ export class LivePage {
   }
 }
 
-function sceneOf({ run, state }: RunAnswer, actions: Actions): Scene {
+function sceneOf({ run, state }: RunAnswer, actions: Actions): ViewContext {
   const killed = { ...run, state: 'stopped', stopReason: 'its process is gone.' } as const;
   return {
     run: state === 'interrupted' ? killed : run,

@@ -1,9 +1,9 @@
 import type { CheckResult, Opinion, ReplayResult, TicketResult } from '../../record/schema.js';
-import { decisiveCheck, stepsTo } from '../evidence.js';
+import { titleBefore, decisiveCheck, stepsTo } from '../evidence.js';
 import { AUTHOR_WORDS, caveatsOf, count, OUTCOME_WORDS, REPLAY_WORDS, replayWords, type Status } from '../words.js';
 import { h } from './dom.js';
 import { fold, icon, notice, pill } from './parts.js';
-import { fileUrl, type Scene } from './scene.js';
+import { fileUrl, type ViewContext } from './view-context.js';
 import { enlarge, preview, type Shot } from './screenshot.js';
 
 const CHECK_STATUS: Record<CheckResult['outcome'], Status> = { held: 'pass', failed: 'fail', unknown: 'blocked' };
@@ -14,9 +14,9 @@ const REPLAY_STATUS: Record<ReplayResult['outcome'], Status> = {
   fault: 'blocked',
 };
 
-export function opinionView(scene: Scene, ticket: TicketResult, opinion: Opinion, key: string): HTMLElement {
+export function opinionView(context: ViewContext, ticket: TicketResult, opinion: Opinion, key: string): HTMLElement {
   const steps = stepsTo(ticket, opinion);
-  const shot = mainShot(scene, ticket, opinion);
+  const shot = mainShot(context, ticket, opinion);
   return h(
     'div',
     'opinion',
@@ -29,8 +29,11 @@ export function opinionView(scene: Scene, ticket: TicketResult, opinion: Opinion
         'stack',
         opinion.note && h('p', 'note', opinion.note),
         caveatsOf(opinion).map((caveat) => notice('blocked', caveat)),
-        opinion.checks.map((check) => checkView(scene, check, shot)),
-        opinion.replays.map((replay) => replayView(scene, 'Replay', replay, !repeats(opinion, replay))),
+        opinion.checks.flatMap((check) => {
+          const title = titleBefore(opinion, check);
+          return [...(title ? [h('li', 'case', title)] : []), checkView(context, check, shot)];
+        }),
+        opinion.replays.map((replay) => replayView(context, 'Replay', replay, !repeats(opinion, replay))),
         steps.length > 0 &&
           fold(
             `${key}-steps`,
@@ -44,14 +47,19 @@ export function opinionView(scene: Scene, ticket: TicketResult, opinion: Opinion
   );
 }
 
-export function replayView(scene: Scene, label: string, replay: ReplayResult, withChecks: boolean): HTMLElement {
+export function replayView(
+  context: ViewContext,
+  label: string,
+  replay: ReplayResult,
+  withChecks: boolean,
+): HTMLElement {
   // The detail of a failed replay only puts its checks into words.
   const words = replay.outcome === 'fail' && replay.checks.length > 0 ? REPLAY_WORDS.fail : replayWords(replay);
   return h(
     'div',
     'stack',
     h('p', 'replay', icon(REPLAY_STATUS[replay.outcome]), h('span', {}, `${label}: ${words}`)),
-    withChecks && replay.checks.map((check) => checkView(scene, check)),
+    withChecks && replay.checks.map((check) => checkView(context, check)),
   );
 }
 
@@ -69,10 +77,10 @@ function repeats(opinion: Opinion, replay: ReplayResult): boolean {
   return replay.outcome === 'pass' || decisiveCheck(replay)?.found === decisiveCheck(opinion)?.found;
 }
 
-function checkView(scene: Scene, check: CheckResult, onShow?: Shot): HTMLElement {
+function checkView(context: ViewContext, check: CheckResult, onShow?: Shot): HTMLElement {
   const withdrawn = check.withdrawn !== undefined;
   const status = withdrawn ? 'not-run' : CHECK_STATUS[check.outcome];
-  const shot = checkShot(scene, check);
+  const shot = checkShot(context, check);
   const value = (label: string, text: string): HTMLElement =>
     h('div', label.toLowerCase(), h('dt', {}, label), h('dd', {}, text || h('i', {}, 'empty')));
   return h(
@@ -92,16 +100,16 @@ function checkView(scene: Scene, check: CheckResult, onShow?: Shot): HTMLElement
   );
 }
 
-function checkShot(scene: Scene, { screenshot, description, mark, outcome }: CheckResult): Shot | undefined {
-  const url = fileUrl(scene, screenshot);
+function checkShot(context: ViewContext, { screenshot, description, mark, outcome }: CheckResult): Shot | undefined {
+  const url = fileUrl(context, screenshot);
   return url ? { url, caption: description, mark, outcome } : undefined;
 }
 
-function mainShot(scene: Scene, ticket: TicketResult, opinion: Opinion): Shot | undefined {
-  const judged = fileUrl(scene, opinion.judged?.screenshot);
+function mainShot(context: ViewContext, ticket: TicketResult, opinion: Opinion): Shot | undefined {
+  const judged = fileUrl(context, opinion.judged?.screenshot);
   if (judged) return { url: judged, caption: 'What the agent judged' };
   const check = decisiveCheck(opinion);
-  if (check) return checkShot(scene, check);
-  const last = fileUrl(scene, ticket.attempts.find(({ task }) => task === opinion.task)?.screenshots.at(-1));
+  if (check) return checkShot(context, check);
+  const last = fileUrl(context, ticket.attempts.find(({ task }) => task === opinion.task)?.screenshots.at(-1));
   return last ? { url: last, caption: "The attempt's last screenshot" } : undefined;
 }

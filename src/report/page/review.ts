@@ -3,7 +3,7 @@ import type { Decision, TicketResult } from '../../record/schema.js';
 import { post } from './api.js';
 import { askForDecision } from './decision-dialog.js';
 import { announce, notice, showDialog } from './parts.js';
-import type { Actions } from './scene.js';
+import type { Actions } from './view-context.js';
 
 export interface ReviewHost {
   reviewer: string;

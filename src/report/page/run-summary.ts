@@ -1,11 +1,11 @@
 import type { Run } from '../../record/schema.js';
-import { countedEntries, hasChanged, headline, isOpen, tally, troublesOf, type Entry } from '../triage.js';
+import { countedEntries, hasChanged, headline, isOpen, tally, troublesOf, type TicketRow } from '../triage.js';
 import { count, duration, tokens } from '../words.js';
 import { h, localTime, type Child } from './dom.js';
 import { bar, facts, notice } from './parts.js';
-import type { Scene } from './scene.js';
+import type { ViewContext } from './view-context.js';
 
-export function runSummary({ run, live }: Scene, entries: Entry[]): Child {
+export function runSummary({ run, live }: ViewContext, entries: TicketRow[]): Child {
   const open = run.tickets.flatMap(({ criteria }) => criteria).filter(isOpen).length;
   const running = live ? 'Running. This page follows it.' : 'The run had not ended when this page was written.';
   return [

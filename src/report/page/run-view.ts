@@ -1,10 +1,10 @@
 import type { TicketResult } from '../../record/schema.js';
-import { entriesOf, headline, isOpen, type Entry } from '../triage.js';
+import { entriesOf, headline, isOpen, type TicketRow } from '../triage.js';
 import { currentAddress } from './address.js';
 import { fill, h, refill } from './dom.js';
 import { announce } from './parts.js';
 import { runSummary } from './run-summary.js';
-import { ticketHref, type Scene } from './scene.js';
+import { ticketHref, type ViewContext } from './view-context.js';
 import { TicketList } from './ticket-list.js';
 import { ticketView } from './ticket-view.js';
 
@@ -19,22 +19,22 @@ export class RunView {
   });
   private readonly pane = h('section', { class: 'pane', 'aria-label': 'Ticket' }, this.detail);
   readonly element = h('main', 'split', h('div', 'side', this.summary, this.list.element), this.pane);
-  private entries: Entry[] = [];
-  private selected: Entry | undefined;
+  private entries: TicketRow[] = [];
+  private selected: TicketRow | undefined;
   private rendered = '';
   /** The criterion that the keys act on. */
   private current: number | undefined;
 
-  constructor(private scene: Scene) {
-    this.update(scene);
+  constructor(private context: ViewContext) {
+    this.update(context);
   }
 
-  update(scene: Scene): void {
-    this.scene = scene;
-    this.entries = entriesOf(scene.run);
-    document.title = `QA: ${headline(scene.run)}`;
-    fill(this.summary, runSummary(scene, this.entries));
-    this.list.show(scene, this.entries);
+  update(context: ViewContext): void {
+    this.context = context;
+    this.entries = entriesOf(context.run);
+    document.title = `QA: ${headline(context.run)}`;
+    fill(this.summary, runSummary(context, this.entries));
+    this.list.show(context, this.entries);
     this.followAddress();
   }
 
@@ -86,8 +86,8 @@ export class RunView {
     card.querySelector<HTMLElement>(selector)?.click();
   }
 
-  private go(entry: Entry, number?: number): void {
-    history.replaceState(null, '', ticketHref(this.scene, entry.id));
+  private go(entry: TicketRow, number?: number): void {
+    history.replaceState(null, '', ticketHref(this.context, entry.id));
     this.followAddress();
     if (number) this.markCurrent(number);
     const card = this.card();
@@ -100,22 +100,22 @@ export class RunView {
 
   private followFilter(): void {
     if (this.selected && this.list.visible.includes(this.selected)) return;
-    history.replaceState(null, '', ticketHref(this.scene));
+    history.replaceState(null, '', ticketHref(this.context));
     this.selected = undefined;
     this.followAddress();
   }
 
-  private select(entry: Entry | undefined): void {
+  private select(entry: TicketRow | undefined): void {
     const same = entry?.id === this.selected?.id;
     this.selected = entry;
     this.list.select(entry?.id);
     // A live run changes every few seconds, and must not disturb a reader whose ticket did not.
-    const { run, actions } = this.scene;
+    const { run, actions } = this.context;
     const stamp = JSON.stringify([entry, run.state, entry?.ticket && actions?.isRechecking(entry.ticket)]);
     if (stamp === this.rendered) return;
     this.rendered = stamp;
-    const back = h('a', { class: 'back', href: ticketHref(this.scene) }, '← All tickets');
-    (same ? refill : fill)(this.detail, entry && [back, ticketView(this.scene, entry)]);
+    const back = h('a', { class: 'back', href: ticketHref(this.context) }, '← All tickets');
+    (same ? refill : fill)(this.detail, entry && [back, ticketView(this.context, entry)]);
     if (!same) this.pane.scrollTo(0, 0);
     const first = Number(this.detail.querySelector<HTMLElement>('.criterion')?.dataset.criterion);
     this.markCurrent((same && this.current) || first);

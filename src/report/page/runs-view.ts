@@ -1,4 +1,4 @@
-import type { RunList, RunSummary } from '../ui/protocol.js';
+import type { RunList, RunSummary } from './protocol.js';
 import { count } from '../words.js';
 import { href } from './address.js';
 import { h, localTime, type Child } from './dom.js';

@@ -1,15 +1,15 @@
 import { gist } from '../evidence.js';
-import { doubtsOf, hasChanged, hasDecisions, isOpen, STATUS_ORDER, type Entry } from '../triage.js';
+import { doubtsOf, hasChanged, hasDecisions, isOpen, STATUS_ORDER, type TicketRow } from '../triage.js';
 import { shorten, STATUS_WORDS } from '../words.js';
 import { fill, h, refill, type Child } from './dom.js';
 import { icon, tag } from './parts.js';
-import { ticketHref, type Scene } from './scene.js';
+import { ticketHref, type ViewContext } from './view-context.js';
 
-const FILTERS: Record<string, (entry: Entry) => boolean | undefined> = {
+const FILTERS: Record<string, (entry: TicketRow) => boolean | undefined> = {
   All: () => true,
   Open: ({ ticket, probe }) => !probe && ticket?.criteria.some(isOpen),
   ...Object.fromEntries(
-    STATUS_ORDER.map((status) => [STATUS_WORDS[status], (entry: Entry) => entry.status === status]),
+    STATUS_ORDER.map((status) => [STATUS_WORDS[status], (entry: TicketRow) => entry.status === status]),
   ),
   Changed: ({ ticket }) => ticket && hasChanged(ticket),
   Decided: ({ ticket }) => ticket && hasDecisions(ticket),
@@ -33,15 +33,15 @@ export class TicketList {
   private readonly rows = h('nav', { class: 'rows', 'aria-label': 'Tickets' });
   readonly element = [h('div', 'controls', this.chips, this.search), this.rows];
   /** What the filter and the search leave, in order. */
-  visible: Entry[] = [];
-  private items: { entry: Entry; row: HTMLElement; text: string }[] = [];
+  visible: TicketRow[] = [];
+  private items: { entry: TicketRow; row: HTMLElement; text: string }[] = [];
   private filter = 'All';
   private selected: string | undefined;
 
   constructor(private readonly onFilter: () => void) {}
 
-  show(scene: Scene, entries: Entry[]): void {
-    this.items = entries.map((entry) => ({ entry, row: row(scene, entry), text: searchText(entry) }));
+  show(context: ViewContext, entries: TicketRow[]): void {
+    this.items = entries.map((entry) => ({ entry, row: row(context, entry), text: searchText(entry) }));
     this.render();
   }
 
@@ -88,17 +88,17 @@ export class TicketList {
   }
 }
 
-function groupOf({ needsAttention, status }: Entry): string {
+function groupOf({ needsAttention, status }: TicketRow): string {
   return needsAttention ? 'Needs attention' : status === 'pass' ? 'Passed' : 'No result';
 }
 
-function row(scene: Scene, entry: Entry): HTMLElement {
+function row(context: ViewContext, entry: TicketRow): HTMLElement {
   const { id, title, status, ticket } = entry;
   const was = ticket?.previous?.verdict;
   const why = ticket && entry.needsAttention && whyOf(entry);
   return h(
     'a',
-    { class: 'row', href: ticketHref(scene, id), 'data-key': id },
+    { class: 'row', href: ticketHref(context, id), 'data-key': id },
     icon(status, STATUS_WORDS[status]),
     h(
       'span',
@@ -115,7 +115,7 @@ function row(scene: Scene, entry: Entry): HTMLElement {
   );
 }
 
-function whyOf({ ticket, status }: Entry): string {
+function whyOf({ ticket, status }: TicketRow): string {
   const worst = status === 'pass' ? undefined : ticket?.criteria.find(({ verdict }) => verdict === status);
   if (worst) return gist(worst);
   const doubts = [...new Set(ticket?.criteria.filter(isOpen).flatMap(doubtsOf))];
@@ -123,7 +123,7 @@ function whyOf({ ticket, status }: Entry): string {
   return ticket?.warnings[0] ?? 'Changed data and did not undo it';
 }
 
-function searchText({ id, title, ticket }: Entry): string {
+function searchText({ id, title, ticket }: TicketRow): string {
   const more = ticket
     ? [ticket.role, ...ticket.tags.map((name) => `#${name}`), ...ticket.criteria.map(({ text }) => text)]
     : [];

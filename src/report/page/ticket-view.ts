@@ -1,14 +1,14 @@
 import type { TicketResult } from '../../record/schema.js';
-import type { Entry } from '../triage.js';
+import type { TicketRow } from '../triage.js';
 import { duration, RECORDING_WORDS, tokens } from '../words.js';
 import { attemptsView, writesView } from './attempt-view.js';
 import { criterionView, wantsALook } from './criterion-view.js';
 import { h, type Child } from './dom.js';
 import { facts, fold, notice, pill, shellWord, snippet, tag } from './parts.js';
-import { fileUrl, type Scene } from './scene.js';
+import { fileUrl, type ViewContext } from './view-context.js';
 
-export function ticketView(scene: Scene, { id, title, status, ticket, probe }: Entry): Child {
-  const waiting = !ticket && scene.run.state === 'running';
+export function ticketView(context: ViewContext, { id, title, status, ticket, probe }: TicketRow): Child {
+  const waiting = !ticket && context.run.state === 'running';
   const was = ticket?.previous?.verdict;
   return [
     h(
@@ -21,14 +21,14 @@ export function ticketView(scene: Scene, { id, title, status, ticket, probe }: E
       ticket?.tags.map((name) => tag(`#${name}`)),
     ),
     h('h2', { tabindex: '-1', 'data-key': 'title' }, title),
-    ticket ? resultView(scene, ticket) : waiting ? h('p', 'quiet', 'It has no result yet.') : notRunView(scene),
+    ticket ? resultView(context, ticket) : waiting ? h('p', 'quiet', 'It has no result yet.') : notRunView(context),
   ];
 }
 
-function resultView(scene: Scene, ticket: TicketResult): Child {
+function resultView(context: ViewContext, ticket: TicketResult): Child {
   const urgent = ticket.criteria.filter(wantsALook);
   const others = ticket.criteria.filter((criterion) => !wantsALook(criterion));
-  const report = fileUrl(scene, ticket.report);
+  const report = fileUrl(context, ticket.report);
   const leftBehind = ticket.attempts.some(({ writes, undone }) => writes.length > 0 && undone === false);
   return [
     facts(
@@ -42,14 +42,14 @@ function resultView(scene: Scene, ticket: TicketResult): Child {
     ticket.description.trim() && fold('description', 'Description', false, h('p', 'note', ticket.description.trim())),
     ticket.warnings.map((warning) => notice('blocked', h('strong', {}, 'Warning: '), warning)),
     leftBehind && notice('blocked', 'An agent changed data and did not undo it. The writes are listed below.'),
-    urgent.map((criterion) => criterionView(scene, ticket, criterion, true)),
-    others.map((criterion) => criterionView(scene, ticket, criterion, urgent.length === 0)),
+    urgent.map((criterion) => criterionView(context, ticket, criterion, true)),
+    others.map((criterion) => criterionView(context, ticket, criterion, urgent.length === 0)),
     writesView(ticket),
-    attemptsView(scene, ticket),
+    attemptsView(context, ticket),
   ];
 }
 
-function notRunView({ run }: Scene): Child {
+function notRunView({ run }: ViewContext): Child {
   return [
     h('p', {}, 'The run ended before this ticket had a result, so nothing is known about it.'),
     run.command === 'fanout' && snippet(`qa fanout --resume ${shellWord(run.runId)}`, 'the resume command'),

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { runTurn, type TurnResult } from '../../jobs/turn.js';
+import { runTurn, type TurnResult } from '../../jobs/turn/turn.js';
 import { renderTemplate } from '../../project/templates.js';
 import { answerFormat, failureOf, findJob, hire } from '../crew.js';
-import type { Loop } from './loop.js';
-import type { End, Step } from './state.js';
+import type { ReviewLoop } from './context.js';
+import type { End, ReviewStep } from './state.js';
 
 const ANSWERS = answerFormat(
   z.strictObject({
@@ -18,7 +18,7 @@ const ANSWERS = answerFormat(
   }),
 );
 
-async function ask(loop: Loop, template: string, data: object, outputSchema?: object): Promise<TurnResult> {
+async function ask(loop: ReviewLoop, template: string, data: object, outputSchema?: object): Promise<TurnResult> {
   const { crew, state, task, ticket, efforts } = loop;
   const known = await findJob(state.implementer);
   // A thread that was removed since takes the task with it, so its successor is told again.
@@ -36,20 +36,20 @@ export function endOf(who: string, turn: TurnResult): End {
   return { outcome, reason: `The ${who} did not finish: ${failureOf(turn)}`, resumable: true };
 }
 
-function takeReport({ state }: Loop, turn: TurnResult): Step | End {
+function takeReport({ state }: ReviewLoop, turn: TurnResult): ReviewStep | End {
   if (failureOf(turn)) return endOf('implementer', turn);
   state.summary = turn.report!.summary;
   state.openQuestions = turn.report!.openQuestions;
   return 'review';
 }
 
-export async function implement(loop: Loop): Promise<Step | End> {
+export async function implement(loop: ReviewLoop): Promise<ReviewStep | End> {
   loop.crew.say('Implementing');
   return takeReport(loop, await ask(loop, 'team-implement', { again: loop.state.implementer !== undefined }));
 }
 
 /** Hands the latest review's findings to the implementer, word for word. */
-export async function fix(loop: Loop): Promise<Step | End> {
+export async function fix(loop: ReviewLoop): Promise<ReviewStep | End> {
   const { findings } = loop.state.rounds.at(-1)!;
   loop.crew.say('Fixing the findings');
   const numbered = findings.map((finding, index) => ({ ...finding, number: index + 1 }));
@@ -64,7 +64,7 @@ export async function fix(loop: Loop): Promise<Step | End> {
 }
 
 /** Hands the ticket's proven failures to the implementer. */
-export async function repair(loop: Loop): Promise<Step | End> {
+export async function repair(loop: ReviewLoop): Promise<ReviewStep | End> {
   const { evidence, report } = loop.state.ticketRuns.at(-1)!;
   loop.crew.say('Fixing what the browser found');
   // As JSON, a page's text cannot pass for a part of the prompt.

@@ -1,36 +1,18 @@
 import path from 'node:path';
-import { LIMITS } from '../../project/limits.js';
-import { problemsError } from '../../project/problem.js';
-import { readText } from '../../project/text-file.js';
+import { LIMITS } from '../../project/input/limits.js';
+import { problemsError } from '../../project/input/problem.js';
+import { readText } from '../../project/input/text-file.js';
 import { rootsOf, takeBaseline } from '../checkout.js';
 import { type Crew, findJob } from '../crew.js';
 import { alone, digest, TEAM_VERSION, TeamStore } from '../store.js';
+import type { ReviewLoop, ReviewOptions } from './context.js';
 import { fix, implement, repair } from './implementer.js';
 import { concludeReview, type ReviewResult } from './result.js';
 import { review } from './reviewer.js';
-import { type End, type ReviewState, reviewStateSchema, type Step } from './state.js';
-import { runTicket, type Seal, sealOf, type TicketGate } from './ticket.js';
+import { type End, type ReviewState, reviewStateSchema, type ReviewStep } from './state.js';
+import { runTicket, sealOf } from './ticket.js';
 
-export interface ReviewOptions {
-  efforts: { implementer: string; reviewer: string };
-  /** `rounds` bounds both the reviews in a row that ask for changes, and the runs of the ticket that fail. */
-  limits: { rounds: number };
-  ticket?: TicketGate;
-  fresh?: boolean;
-}
-
-export interface Loop extends ReviewOptions {
-  crew: Crew;
-  task: string;
-  roots: string[];
-  state: ReviewState;
-  seal?: Seal;
-  /** How many this process has taken. */
-  steps: number;
-  save(): void;
-}
-
-const STEPS: Record<Step, (loop: Loop) => Promise<Step | End>> = {
+const STEPS: Record<ReviewStep, (loop: ReviewLoop) => Promise<ReviewStep | End>> = {
   implement,
   review: judge,
   fix,
@@ -61,7 +43,7 @@ export async function reviewLoop(crew: Crew, file: string, options: ReviewOption
     if (resumed) crew.say('Going on where an earlier run ended. Add --fresh to start again.');
     const state = resumed ?? (await newState(store.newFolder(), fingerprint, roots));
     const seal = options.ticket && (await sealOf(options.ticket));
-    const loop: Loop = { ...options, crew, task, roots, state, seal, steps: 0, save: () => store.write(state) };
+    const loop: ReviewLoop = { ...options, crew, task, roots, state, seal, steps: 0, save: () => store.write(state) };
 
     const end = await takeSteps(loop).catch((error: unknown) => {
       if (!crew.signal.aborted) throw error;
@@ -79,7 +61,7 @@ async function newState(dir: string, fingerprint: string, roots: string[]): Prom
   return { version: TEAM_VERSION, dir, fingerprint, next: 'implement', start, summary: '', ...lists };
 }
 
-async function takeSteps(loop: Loop): Promise<End> {
+async function takeSteps(loop: ReviewLoop): Promise<End> {
   for (; !loop.crew.signal.aborted; loop.steps++) {
     const next = await STEPS[loop.state.next!](loop);
     if (typeof next !== 'string') return next;
@@ -89,7 +71,7 @@ async function takeSteps(loop: Loop): Promise<End> {
   return INTERRUPTED;
 }
 
-async function judge(loop: Loop): Promise<Step | End> {
+async function judge(loop: ReviewLoop): Promise<ReviewStep | End> {
   const { crew, state, limits, ticket } = loop;
   const round = await review(loop);
   if ('outcome' in round) return round;

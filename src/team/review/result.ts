@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { changesSince } from '../checkout.js';
 import { writeReport } from '../report-file.js';
-import type { Loop } from './loop.js';
+import type { ReviewLoop } from './context.js';
 import type { End, ReviewState, Round } from './state.js';
 
 type Kept = 'version' | 'dir' | 'summary' | 'openQuestions' | 'rounds' | 'discarded' | 'setAside' | 'ticketRuns';
@@ -20,7 +20,7 @@ export interface ReviewResult extends Required<End>, Pick<ReviewState, Kept> {
 }
 
 /** Sums the loop up, and writes that to `review.md`. */
-export async function concludeReview({ crew, state, task }: Loop, end: End): Promise<ReviewResult> {
+export async function concludeReview({ crew, state, task }: ReviewLoop, end: End): Promise<ReviewResult> {
   const { cwd } = crew.settings;
   const { version, dir, summary, openQuestions, rounds, discarded, setAside, ticketRuns } = state;
   const changed = (await changesSince(state.start)).map((change) => change.path);

@@ -1,12 +1,12 @@
 import { rmSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { runTurn, type TurnResult } from '../../jobs/turn.js';
+import { runTurn, type TurnResult } from '../../jobs/turn/turn.js';
 import { renderTemplate } from '../../project/templates.js';
 import { type Baseline, changesSince, restore, takeBaseline } from '../checkout.js';
 import { answerFormat, hire } from '../crew.js';
 import { endOf } from './implementer.js';
-import type { Loop } from './loop.js';
+import type { ReviewLoop } from './context.js';
 import { type End, findingSchema, type Round } from './state.js';
 
 const ATTEMPTS = 3;
@@ -21,7 +21,7 @@ const REVIEW = answerFormat(
 );
 
 /** Asks fresh threads until one gives a review that counts. */
-export async function review(loop: Loop): Promise<Round | End> {
+export async function review(loop: ReviewLoop): Promise<Round | End> {
   const { crew, state, ticket, roots } = loop;
   crew.say(`Review ${state.rounds.length + 1}`);
   let complaint: string | undefined;
@@ -66,7 +66,7 @@ function roundOf(jobId: string, { lastMessage, commands, patchedFiles }: TurnRes
  * Makes the checkout what it was before the review, and says whether a file that was there had changed. New files are
  * moved out too, but do not count: tests leave them behind.
  */
-async function putBack({ state, crew }: Loop, baseline: Baseline, aside: string): Promise<boolean> {
+async function putBack({ state, crew }: ReviewLoop, baseline: Baseline, aside: string): Promise<boolean> {
   const changed = async (): Promise<string[]> => (await changesSince(baseline)).map((change) => change.path);
   let [count, edited] = [0, false];
   // Ignore rules go first, or files that they used to hide would be taken for the reviewer's.
@@ -83,7 +83,7 @@ async function putBack({ state, crew }: Loop, baseline: Baseline, aside: string)
   return edited;
 }
 
-async function briefOf({ crew, state, task, ticket }: Loop, complaint?: string): Promise<string> {
+async function briefOf({ crew, state, task, ticket }: ReviewLoop, complaint?: string): Promise<string> {
   const changes = await changesSince(state.start);
   return renderTemplate(crew.templates, 'team-review', {
     task,

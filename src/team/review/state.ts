@@ -67,16 +67,16 @@ export const reviewStateSchema = z.object({
 });
 
 export type ReviewState = z.infer<typeof reviewStateSchema>;
-export type Step = NonNullable<ReviewState['next']>;
+export type ReviewStep = NonNullable<ReviewState['next']>;
 export type Round = z.infer<typeof roundSchema>;
 export type TicketRun = z.infer<typeof ticketRunSchema>;
 
 /** `open`: a limit was reached. `undecided`: a person must look at the ticket's run. */
-export type Outcome = 'approved' | 'proven' | 'open' | 'undecided' | 'failed' | 'stopped';
+export type ReviewOutcome = 'approved' | 'proven' | 'open' | 'undecided' | 'failed' | 'stopped';
 
 /** How a step ended the loop. With `resumable`, the same command takes that step again. */
 export interface End {
-  outcome: Outcome;
+  outcome: ReviewOutcome;
   reason: string;
   resumable?: boolean;
 }

@@ -2,24 +2,8 @@ import path from 'node:path';
 import { glob } from 'tinyglobby';
 import { changesSince, hashOf } from '../checkout.js';
 import { isWithin } from '../waves/scope.js';
-import type { Loop } from './loop.js';
-import type { End, Step, TicketRun } from './state.js';
-
-/** The ticket that the work must pass in a browser. */
-export interface TicketGate {
-  id: string;
-  title: string;
-  description: string;
-  criteria: string[];
-  /** The project's `.qa` folder. */
-  home: string;
-  /** The files and folders that decide the verdict, `home` among them. Jobs can only read them. */
-  sealed: string[];
-  /** Runs the ticket against the checkout as it is now. `dir` is a folder for logs. */
-  run(dir: string, signal: AbortSignal): Promise<TicketRun>;
-}
-
-export type Seal = Map<string, string>;
+import type { ReviewLoop, Seal, TicketGate } from './context.js';
+import type { End, ReviewStep, TicketRun } from './state.js';
 
 const OUTPUT = ['auth', 'runs', 'locks', 'reports', 'screenshots', 'traces', '.gitignore'];
 
@@ -31,7 +15,7 @@ export async function sealOf({ home, sealed }: TicketGate): Promise<Seal> {
 }
 
 /** The sandbox keeps jobs from these files. This also catches code of theirs that ran outside it, such as the app. */
-async function checkSeal(loop: Loop, ticket: TicketGate, except?: string): Promise<End | undefined> {
+async function checkSeal(loop: ReviewLoop, ticket: TicketGate, except?: string): Promise<End | undefined> {
   const [before, now] = [loop.seal!, await sealOf(ticket)];
   loop.seal = now;
   const broken = [...new Set([...before.keys(), ...now.keys()])]
@@ -42,7 +26,7 @@ async function checkSeal(loop: Loop, ticket: TicketGate, except?: string): Promi
   return { outcome: 'failed', reason };
 }
 
-export async function runTicket(loop: Loop): Promise<Step | End> {
+export async function runTicket(loop: ReviewLoop): Promise<ReviewStep | End> {
   const { crew, state, limits } = loop;
   const ticket = loop.ticket!;
   const tampered = await checkSeal(loop, ticket);

@@ -1,11 +1,11 @@
 import path from 'node:path';
 import { changesSince, restore } from '../checkout.js';
-import type { Run } from './run.js';
+import type { WaveRun } from './context.js';
 import { covers } from './scope.js';
 import type { RunState } from './state.js';
 
 /** Ends the open wave: compares what really changed with what its tasks declared, and looks after the user's work. */
-export async function audit({ state, taskFile, crew }: Run): Promise<void> {
+export async function audit({ state, taskFile, crew }: WaveRun): Promise<void> {
   const { wave, baseline, tasks: names } = state.open!;
   const tasks = taskFile.tasks.filter(({ name }) => names.includes(name));
   const those = (list: 'strayed' | 'witnessed', file: string): string[] =>
@@ -40,7 +40,7 @@ async function standing({ start }: RunState): Promise<string[]> {
 }
 
 /** A task whose work has all been thrown away since, as by `git checkout .`, is no longer done. */
-export async function forgetUndone({ state, crew }: Run): Promise<void> {
+export async function forgetUndone({ state, crew }: WaveRun): Promise<void> {
   const [then, now] = [new Set(state.standing), new Set(await standing(state))];
   for (const [name, task] of Object.entries(state.tasks)) {
     const left = task.changes.filter((change) => then.has(change.path));

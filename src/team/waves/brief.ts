@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { renderTemplate } from '../../project/templates.js';
-import type { Run } from './run.js';
+import type { WaveRun } from './context.js';
 import { covers } from './scope.js';
 import type { Task } from './task-file.js';
 
@@ -8,7 +8,7 @@ const SUMMARY_LETTERS = 1500;
 const LISTED_FILES = 50;
 
 /** A task's prompt. It tells of earlier work only where that is in the task's files, or is what it comes after. */
-export function briefOf({ crew, state, taskFile }: Run, task: Task, neighbours: Task[]): string {
+export function briefOf({ crew, state, taskFile }: WaveRun, task: Task, neighbours: Task[]): string {
   const shown = (file: string): string => path.relative(crew.settings.cwd, file) || '.';
   const earlier = taskFile.tasks.flatMap(({ name }) => {
     const other = state.tasks[name]!;

@@ -1,4 +1,4 @@
-import { problemsError } from '../../project/problem.js';
+import { problemsError } from '../../project/input/problem.js';
 import { overlap, type Scope } from './scope.js';
 import type { Task, TaskFile } from './task-file.js';
 
@@ -21,7 +21,7 @@ export interface PlannedJob {
   reasons: Reason[];
 }
 
-export interface Plan {
+export interface WavePlan {
   waves: PlannedJob[][];
   /** Set when there are too many waves: the path that most jobs wait for, if any do. */
   crowded?: { path?: string };
@@ -108,7 +108,7 @@ function mostWaitedFor(jobs: PlannedJob[]): string | undefined {
 }
 
 /** Puts tasks into waves in which no two jobs share a file. */
-export function planWaves(taskFile: TaskFile): Plan {
+export function planWaves(taskFile: TaskFile): WavePlan {
   const jobs = merge(taskFile);
   separate(jobs);
   const waves: PlannedJob[][] = [];

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { writeReport } from '../report-file.js';
-import type { Run } from './run.js';
+import type { WaveRun } from './context.js';
 import type { RunState, TaskState } from './state.js';
 
 export interface TaskResult extends Pick<TaskState, 'state' | 'changes'> {
@@ -21,7 +21,7 @@ export interface RunResult extends Pick<RunState, 'version' | 'dir' | 'undeclare
   tasks: TaskResult[];
 }
 
-export function resultOf({ crew, plan, state }: Run): RunResult {
+export function resultOf({ crew, plan, state }: WaveRun): RunResult {
   const { cwd } = crew.settings;
   const relative = <Item extends { path: string }>(items: Item[]): Item[] =>
     items.map((item) => ({ ...item, path: path.relative(cwd, item.path) }));
@@ -57,7 +57,7 @@ export function resultOf({ crew, plan, state }: Run): RunResult {
   };
 }
 
-export function writeReports(run: Run): void {
+export function writeReports(run: WaveRun): void {
   for (const task of resultOf(run).tasks) {
     const { prompt } = run.taskFile.tasks.find(({ name }) => name === task.name)!;
     writeReport(task.reportFile, run.crew.templates, 'team-report.md', { ...task, prompt });

@@ -2,22 +2,14 @@ import path from 'node:path';
 import { rootsOf, takeBaseline } from '../checkout.js';
 import { type Crew, findJob } from '../crew.js';
 import { alone, digest, TEAM_VERSION, TeamStore } from '../store.js';
+import type { WaveRun } from './context.js';
 import { audit, forgetUndone } from './audit.js';
-import { type Plan, type PlannedJob, planWaves } from './plan.js';
+import { type PlannedJob, planWaves } from './plan.js';
 import { resultOf, type RunResult, writeReports } from './result.js';
 import { type RunState, runStateSchema, type TaskState } from './state.js';
 import type { Task, TaskFile } from './task-file.js';
 import { verify } from './verify.js';
 import { holdBack, recover, work } from './work.js';
-
-export interface Run {
-  crew: Crew;
-  taskFile: TaskFile;
-  plan: Plan;
-  roots: string[];
-  state: RunState;
-  save: () => void;
-}
 
 /** Runs the tasks wave by wave in the checkout. Unless `fresh`, it leaves out those that an earlier run has done. */
 export async function runWaves(crew: Crew, taskFile: TaskFile, { fresh = false } = {}): Promise<RunResult> {
@@ -30,7 +22,7 @@ export async function runWaves(crew: Crew, taskFile: TaskFile, { fresh = false }
     // Whatever a killed run left working must end before anything new begins.
     for (const { state, jobId } of Object.values(earlier?.tasks ?? {})) if (state === 'running') await findJob(jobId);
     const state = earlier && !fresh ? earlier : await newState(store.newFolder(), roots);
-    const run: Run = { crew, taskFile, plan, roots, state, save: () => store.write(state) };
+    const run: WaveRun = { crew, taskFile, plan, roots, state, save: () => store.write(state) };
     await takeUp(run);
     try {
       await runAll(run);
@@ -48,7 +40,7 @@ async function newState(dir: string, roots: string[]): Promise<RunState> {
 }
 
 /** Brings the state of an earlier run in line with the task file as it reads now. */
-async function takeUp(run: Run): Promise<void> {
+async function takeUp(run: WaveRun): Promise<void> {
   const { state, taskFile, crew } = run;
   const known = new Map(Object.entries(state.tasks));
   const stateOf = ({ name, prompt, scopes }: Task): TaskState => {
@@ -67,7 +59,7 @@ async function takeUp(run: Run): Promise<void> {
     crew.say(`An earlier run did ${done} of ${taskFile.tasks.length} tasks. Add --fresh to do those again too.`);
 }
 
-async function runAll(run: Run): Promise<void> {
+async function runAll(run: WaveRun): Promise<void> {
   const { crew, state, plan } = run;
   for (const [index, jobs] of plan.waves.entries()) {
     await runWave(run, index + 1, jobs);
@@ -77,7 +69,7 @@ async function runAll(run: Run): Promise<void> {
   }
 }
 
-async function runWave(run: Run, wave: number, planned: PlannedJob[]): Promise<void> {
+async function runWave(run: WaveRun, wave: number, planned: PlannedJob[]): Promise<void> {
   const { crew, state, plan, roots } = run;
   const open = planned.map(({ tasks }) => tasks.filter(({ name }) => state.tasks[name]!.state !== 'done'));
   if (open.flat().length === 0 || crew.signal.aborted) return;

@@ -1,10 +1,10 @@
 import { realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { fault } from '../../project/config-values.js';
-import { type Problem, problemsError, quote } from '../../project/problem.js';
-import { suggest } from '../../project/suggest.js';
-import { readYamlFile } from '../../project/yaml.js';
+import { fault } from '../../project/config/values.js';
+import { type Problem, problemsError, quote } from '../../project/input/problem.js';
+import { suggest } from '../../project/input/suggest.js';
+import { readYamlFile } from '../../project/input/yaml.js';
 import { isWithin, type Scope, scopesOf } from './scope.js';
 
 const MOST_TASKS = 200;

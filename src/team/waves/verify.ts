@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startCommand } from '../command.js';
-import type { Run } from './run.js';
+import type { WaveRun } from './context.js';
 
 /** Runs the task file's `verify` command if a wave still needs it, and says whether the run may go on. */
-export async function verify({ crew, state, taskFile, save }: Run): Promise<boolean> {
+export async function verify({ crew, state, taskFile, save }: WaveRun): Promise<boolean> {
   const { verify: command, verifyTimeoutMs } = taskFile;
   const wave = state.unverified;
   if (wave === undefined) return true;

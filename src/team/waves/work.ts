@@ -1,9 +1,9 @@
 import path from 'node:path';
 import type { Job } from '../../jobs/job.js';
-import { runTurn, type TurnResult } from '../../jobs/turn.js';
+import { runTurn, type TurnResult } from '../../jobs/turn/turn.js';
 import { failureOf, findJob, hire } from '../crew.js';
 import { briefOf } from './brief.js';
-import type { Run } from './run.js';
+import type { WaveRun } from './context.js';
 import { covers } from './scope.js';
 import type { TaskState } from './state.js';
 import type { Task } from './task-file.js';
@@ -11,7 +11,7 @@ import type { Task } from './task-file.js';
 type Ended = Pick<TurnResult, 'ending' | 'reason' | 'fault' | 'report' | 'changes' | 'patchedFiles'>;
 
 /** Marks a task as held if one that it comes after has not succeeded, and says whether it did. */
-export function holdBack({ state, crew }: Run, task: Task, except: Task[] = []): boolean {
+export function holdBack({ state, crew }: WaveRun, task: Task, except: Task[] = []): boolean {
   const missing = task.after.find(
     (name) => state.tasks[name]!.state !== 'done' && !except.some((other) => other.name === name),
   );
@@ -23,7 +23,7 @@ export function holdBack({ state, crew }: Run, task: Task, except: Task[] = []):
 }
 
 /** Runs tasks with the same files as turns of one job, so that each has its own deadline and result. */
-export async function work(run: Run, tasks: Task[], neighbours: Task[]): Promise<void> {
+export async function work(run: WaveRun, tasks: Task[], neighbours: Task[]): Promise<void> {
   const { crew, state } = run;
   const addDirs = [...new Set(tasks.flatMap((task) => task.addDirs))];
   let job = await interruptedJob(state.tasks[tasks[0]!.name]!, addDirs);
@@ -54,7 +54,7 @@ async function interruptedJob({ state, jobId }: TaskState, addDirs: string[]): P
   return job?.state !== 'takenOver' && addDirs.every((dir) => job?.settings.addDirs.includes(dir)) ? job : undefined;
 }
 
-function settle({ state, crew }: Run, task: Task, ended: Ended): void {
+function settle({ state, crew }: WaveRun, task: Task, ended: Ended): void {
   const own = state.tasks[task.name]!;
   own.reason = failureOf(ended);
   own.state = ended.ending === 'stopped' ? 'stopped' : own.reason ? 'failed' : 'done';
@@ -74,7 +74,7 @@ function settle({ state, crew }: Run, task: Task, ended: Ended): void {
 }
 
 /** Settles a task whose team was killed. If Codex had finished the turn, its result stands. */
-export async function recover(run: Run, task: Task): Promise<void> {
+export async function recover(run: WaveRun, task: Task): Promise<void> {
   const { jobId, turn: number } = run.state.tasks[task.name]!;
   const job = await findJob(jobId);
   const turn = job?.turns.length === number ? job?.turns.at(-1) : undefined;

@@ -1,0 +1,63 @@
+import type { ContextPlan, Emulation, Guarded, Policy, SavedState, Site } from '../browser/guarded.js';
+import type { SharedBrowser } from '../browser/chromium/shared-browser.js';
+import type { Project } from '../project/project.js';
+import type { Redactor } from '../redact/redactor.js';
+import type { Secrets } from './secrets/secrets.js';
+
+export interface LoginOptions {
+  project: Project;
+  browser: SharedBrowser;
+  redactor: Redactor;
+  signal: AbortSignal;
+  onNotice: (text: string) => void;
+}
+
+/** What every part of a login works with. */
+export interface LoginContext extends LoginOptions {
+  secrets: Secrets;
+  site: () => Promise<Site>;
+}
+
+export interface Opening {
+  policy?: ContextPlan['policy'];
+  emulation?: Emulation;
+  state?: SavedState;
+  trace?: boolean;
+}
+
+/** Opens a context: by default read-only, and with the config's own device and locale. */
+export async function openContext(loginContext: LoginContext, opening: Opening): Promise<Guarded> {
+  const { browser, guard, timeouts } = loginContext.project.config;
+  const { allow, drop, logout } = guard;
+  const readOnly: Policy = { writes: 'none', testsLogin: false, loginOrigins: [], allow, drop, logout };
+  const site = await loginContext.site();
+  loginContext.signal.throwIfAborted();
+  return loginContext.browser.open({
+    site,
+    emulation: browser,
+    policy: readOnly,
+    timeouts: { actionMs: timeouts.action * 1000, navigationMs: timeouts.navigation * 1000 },
+    ...opening,
+  });
+}
+
+/** Lends a context, which is closed afterwards, or at once when the run is stopped. */
+export async function withContext<T>(
+  loginContext: LoginContext,
+  opening: Opening,
+  use: (guarded: Guarded) => Promise<T>,
+): Promise<T> {
+  const guarded = await openContext(loginContext, opening);
+  const interrupt = (): void => void guarded.close().catch(() => {});
+  loginContext.signal.addEventListener('abort', interrupt);
+  try {
+    loginContext.signal.throwIfAborted();
+    return await use(guarded);
+  } catch (error) {
+    loginContext.signal.throwIfAborted();
+    throw error;
+  } finally {
+    loginContext.signal.removeEventListener('abort', interrupt);
+    await guarded.close();
+  }
+}

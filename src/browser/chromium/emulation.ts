@@ -1,0 +1,32 @@
+import { type BrowserContextOptions, devices } from 'playwright';
+import { UsageError } from '../../errors.js';
+import type { Emulation } from '../guarded.js';
+
+export type ResolvedEmulation = Required<Omit<Emulation, 'device'>> & Pick<Emulation, 'device'>;
+
+function deviceNamed(name: string): (typeof devices)[string] {
+  const found = Object.keys(devices).find((known) => known.toLowerCase() === name.toLowerCase());
+  if (found) return devices[found]!;
+  throw new UsageError(
+    `There is no device named "${name}".`,
+    "Use a name from Playwright's device list, such as Pixel 7.",
+  );
+}
+
+/** Fills every gap with a fixed default, never the machine's, so that a recording means the same everywhere. */
+export function resolveEmulation({ viewport, device, locale, timezone }: Emulation): ResolvedEmulation {
+  return {
+    viewport: viewport ?? (device ? deviceNamed(device).viewport : { width: 1280, height: 720 }),
+    ...(device && { device }),
+    locale: locale ?? 'en-US',
+    timezone: timezone ?? 'UTC',
+  };
+}
+
+export function contextOptionsFor(emulation: Emulation): BrowserContextOptions {
+  const { viewport, device, locale, timezone } = resolveEmulation(emulation);
+  const options = { viewport, locale, timezoneId: timezone };
+  if (!device) return options;
+  const { userAgent, deviceScaleFactor, isMobile, hasTouch } = deviceNamed(device);
+  return { userAgent, deviceScaleFactor, isMobile, hasTouch, ...options };
+}

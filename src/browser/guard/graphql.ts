@@ -1,0 +1,35 @@
+import { Kind, OperationTypeNode, parse, type OperationDefinitionNode } from 'graphql/language/index.js';
+
+/** What a GraphQL request would run. */
+export interface Operation {
+  mutates: boolean;
+  /** The top-level fields, without their aliases. */
+  fields: string[];
+}
+
+const ENVELOPE = new Set(['query', 'variables', 'operationName', 'extensions', 'id']);
+
+function operationsIn(document: string): OperationDefinitionNode[] {
+  try {
+    return parse(document, { noLocation: true }).definitions.filter((one) => one.kind === Kind.OPERATION_DEFINITION);
+  } catch {
+    // What is not GraphQL is an ordinary body, and so a write.
+    return [];
+  }
+}
+
+/** Reads `{query, variables, …}`. Any other key means that the query is data being saved, not a query being run. */
+export function operationOf(envelope: unknown): Operation | undefined {
+  if (typeof envelope !== 'object' || envelope === null) return undefined;
+  const { query, operationName } = envelope as Record<string, unknown>;
+  if (typeof query !== 'string' || Object.keys(envelope).some((key) => !ENVELOPE.has(key))) return undefined;
+  const operations = operationsIn(query);
+  const named = operations.filter(({ name }) => name !== undefined && name.value === operationName);
+  const run = named.length > 0 ? named : operations;
+  if (run.length === 0) return undefined;
+  const fields = run
+    .flatMap(({ selectionSet }) => selectionSet.selections)
+    .map((one) => (one.kind === Kind.FIELD ? one.name.value : '...'))
+    .filter((name) => name !== '__typename');
+  return { mutates: run.some(({ operation }) => operation === OperationTypeNode.MUTATION), fields };
+}

@@ -1,0 +1,87 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Page, Request } from 'playwright';
+import { bounded } from '../bounded.js';
+import type { OpenRequest, Requests } from './requests.js';
+import { callOf, type TargetSession } from '../chromium/target-session.js';
+
+export const SHORT_TIMER_MS = 500;
+const QUIET_MS = 25;
+/** How long a page may go on changing, and how long in all where it waits for the network. */
+const RESTLESS_MS = 1000;
+const LIMIT_MS = 3000;
+/** A fetch whose body the page streams or never reads is not reported as finished. */
+const BODY_MS = 200;
+/** A URL that is asked for more often than this during one wait is being polled. */
+const MAX_REPEATS = 2;
+
+/** Runs in the page. Inline styles are left out, as scripts animate by them. */
+function quietInPage(quietMs: number, limitMs: number, shortMs: number): Promise<boolean> {
+  const start = performance.now();
+  let busyAt = start;
+  const observer = new MutationObserver((records) => {
+    if (records.some(({ attributeName }) => attributeName !== 'style')) busyAt = performance.now();
+  });
+  observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+  const isEnding = (animation: Animation): boolean =>
+    animation.playState === 'running' && Number(animation.effect?.getComputedTiming().endTime) <= shortMs;
+
+  return new Promise((resolve) => {
+    const timer = setInterval(() => {
+      const now = performance.now();
+      const timers = (window as unknown as { __qaTimers?: number }).__qaTimers;
+      if (timers || document.readyState === 'loading' || document.getAnimations().some(isEnding)) busyAt = now;
+      if (now - busyAt < quietMs && now - start < limitMs) return;
+      clearInterval(timer);
+      observer.disconnect();
+      resolve(now - busyAt >= quietMs);
+    }, 5);
+  });
+}
+
+/** Resolves once a page has finished answering an action, or after a bound, and says which. */
+export async function settle(
+  page: Page,
+  { requests, isOwn }: { requests: Requests; isOwn: (url: string) => boolean },
+  session: Pick<TargetSession, 'hasDialog' | 'evaluate'>,
+): Promise<boolean> {
+  const repeats = new Map<string, number>();
+  const polls = new Set<Request>();
+  const shapesPage = (open: OpenRequest): boolean =>
+    open.page === page && !polls.has(open.request) && (!open.isData || isOwn(open.request.url()));
+  // After that it is a long poll or a stream.
+  const isAwaited = ({ request, since, answer }: OpenRequest): boolean =>
+    Date.now() <
+    (answer && /^(fetch|xhr)$/.test(request.resourceType()) ? answer.at + BODY_MS : since + LIMIT_MS + QUIET_MS);
+  let lastEventAt = 0;
+  const onChange = (open: OpenRequest, what: 'began' | 'ended'): void => {
+    if (!shapesPage(open)) return;
+    if (what === 'began') {
+      const key = `${open.request.url()} ${open.request.postData()?.slice(0, 500)}`.replace(/\d{10,}/g, '');
+      repeats.set(key, (repeats.get(key) ?? 0) + 1);
+      if (repeats.get(key)! > MAX_REPEATS) return void polls.add(open.request);
+    }
+    lastEventAt = performance.now();
+  };
+
+  requests.on('change', onChange);
+  try {
+    const deadline = performance.now() + LIMIT_MS;
+    let patience = RESTLESS_MS;
+    while (performance.now() < deadline && patience > 0 && !page.isClosed() && !session.hasDialog) {
+      const start = performance.now();
+      if (requests.openIn(page).some((open) => shapesPage(open) && isAwaited(open))) {
+        await sleep(5);
+        continue;
+      }
+      const script = callOf(quietInPage, QUIET_MS, patience, SHORT_TIMER_MS);
+      const quiet = await bounded(session.evaluate<boolean>(script), deadline - start);
+      if (quiet && lastEventAt < start) return true;
+      // No answer means that the document was replaced meanwhile.
+      if (quiet === undefined) await sleep(5);
+      else patience -= performance.now() - start;
+    }
+    return false;
+  } finally {
+    requests.off('change', onChange);
+  }
+}

@@ -1,0 +1,59 @@
+import { InvalidArgumentError, type Command } from 'commander';
+import { UsageError } from '../errors.js';
+import { findRoot, loadPlan, type Plan } from '../project/load.js';
+import type { Run } from '../record/schema.js';
+import { readRun } from '../record/store.js';
+
+export interface SelectionOptions {
+  tag?: string[];
+  lastFailed?: boolean;
+  concurrency?: number;
+  json?: boolean;
+}
+
+export function positiveInteger(text: string): number {
+  const number = Number(text.replaceAll('_', ''));
+  if (!Number.isSafeInteger(number) || number < 1) throw new InvalidArgumentError('Give a whole number from 1 up.');
+  return number;
+}
+
+/** The arguments that `fanout` and `replay` share. */
+export function selectsTickets(command: Command): Command {
+  return command
+    .argument('[tickets...]', 'files, folders, ids or globs (default: .qa/tickets/)')
+    .option('--tag <tag>', 'only tickets with this tag; repeatable', (tag, tags?: string[]) => [...(tags ?? []), tag])
+    .option('--last-failed', 'only tickets that did not pass in the last run')
+    .option('--concurrency <n>', "tickets at a time (default: the config's, or 3)", positiveInteger)
+    .option('--json', 'print run.json on stdout');
+}
+
+export async function selectPlan(targets: string[], { tag, lastFailed }: SelectionOptions): Promise<Plan> {
+  let plan: Plan;
+  if (lastFailed) {
+    const last = readRun(findRoot('.'));
+    const passed = new Set(last.tickets.filter(({ verdict }) => verdict === 'pass').map(({ id }) => id));
+    const open = last.planned.filter(({ id }) => !passed.has(id));
+    const whole =
+      targets.length > 0 || tag
+        ? await loadPlan('.', { targets, tags: tag })
+        : await planOf(open.length > 0 ? open : last.planned);
+    const wanted = new Set(open.map(({ id }) => id));
+    plan = { ...whole, tickets: whole.tickets.filter(({ id }) => wanted.has(id)) };
+  } else {
+    plan = await loadPlan('.', { targets, tags: tag });
+  }
+  for (const note of plan.notes) console.error(note);
+  return plan;
+}
+
+/** The tickets that an earlier run planned, as they read today. */
+export async function planOf(planned: Run['planned']): Promise<Plan> {
+  const plan = await loadPlan(findRoot('.'), { targets: [...new Set(planned.map(({ file }) => file))] });
+  const byId = new Map(plan.tickets.map((ticket) => [ticket.id, ticket]));
+  const tickets = planned.map(({ id, file }) => {
+    const ticket = byId.get(id);
+    if (ticket) return ticket;
+    throw new UsageError(`${file} no longer holds the ticket ${id}.`, 'Put it back, or start a new run.');
+  });
+  return { ...plan, tickets };
+}

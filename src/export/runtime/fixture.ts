@@ -1,0 +1,73 @@
+import path from 'node:path';
+import { test as base, type TestType } from '@playwright/test';
+import { isTrustedHost } from '../../browser/guard/trust.js';
+import { Player } from '../../proof/recording/player.js';
+import { PageSession } from '../../proof/session/page-session.js';
+import { builtInVariables, type Variables } from '../../proof/text/variables.js';
+import { basicAuthOf, confirmLogin, originsOf, readLogin, restoreLogin, sendSecrets } from './access.js';
+import { SpecRunner } from './spec-runner.js';
+import { runHook } from './hooks.js';
+import { plainHost } from './plain-host.js';
+import type { Settings, TicketSettings } from './settings.js';
+
+export { partly, underHeader } from '../../proof/locators/locate.js';
+
+interface Fixtures {
+  ticket: TicketSettings;
+  qa: SpecRunner;
+}
+
+const confirmed = new Set<string>();
+
+function baseUrlFrom(configured: string | undefined): string {
+  const baseUrl = process.env.QA_BASE_URL || configured;
+  if (!baseUrl) throw new Error("Set QA_BASE_URL, or use.baseURL in Playwright's config, to the app's address.");
+  return baseUrl;
+}
+
+/** Playwright's `test`, with a `qa` fixture that is signed in, and set up as the spec's `ticket` option says. */
+export function testWith(settings: Settings): TestType<Fixtures, object> {
+  const { timeouts } = settings;
+  return base.extend<Fixtures>({
+    ticket: [{ id: '' }, { option: true }],
+    ignoreHTTPSErrors: ({ baseURL }, use) => use(isTrustedHost(baseUrlFrom(baseURL), settings.insecureHosts)),
+    // WebSockets get basic auth only from here.
+    httpCredentials: ({ baseURL }, use) => {
+      const auth = basicAuthOf(settings);
+      return use(auth && { ...auth, origin: new URL(baseUrlFrom(baseURL)).origin });
+    },
+    qa: async ({ browser, context, baseURL, timezoneId, ticket }, use, testInfo) => {
+      // Every step, check and hook has a limit of its own.
+      testInfo.setTimeout(0);
+      const baseUrl = baseUrlFrom(baseURL);
+      const root = path.resolve(process.env.QA_ROOT || path.join(path.dirname(testInfo.file), settings.root));
+      const { role } = ticket;
+      const stateFile = role && path.join(root, settings.roles[role]!.state);
+      const env = { QA_BASE_URL: baseUrl, QA_STORAGE_STATE: stateFile, QA_TICKET: ticket.id };
+      const place = { root, env, seconds: timeouts.hook };
+      const stopSending = await sendSecrets(browser, baseUrl, settings);
+      let variables: Variables = builtInVariables(timezoneId);
+      let owesTeardown = false;
+      try {
+        const host = await plainHost(context, { baseUrl, origins: originsOf(baseUrl, settings) });
+        context.setDefaultTimeout(timeouts.action * 1000);
+        context.setDefaultNavigationTimeout(timeouts.navigation * 1000);
+        if (role) await restoreLogin(context, await readLogin(stateFile!, role));
+        if (role && ticket.confirmsLogin !== false && !confirmed.has(role)) {
+          await confirmLogin(context, baseUrl, role, settings);
+          confirmed.add(role);
+        }
+        owesTeardown = true;
+        if (ticket.setup) variables = { ...variables, ...(await runHook(ticket.setup, variables, place)) };
+        const options = { checkMs: timeouts.check * 1000, variables, redactor: { redact: (text: string) => text } };
+        const session = new PageSession(host, await context.newPage(), options);
+        await session.attach();
+        const credential = (): Promise<string> => Promise.reject(new Error('Exported specs have no credentials.'));
+        await use(new SpecRunner(session, new Player(session, { root, credential, actionMs: timeouts.action * 1000 })));
+      } finally {
+        await stopSending();
+        if (owesTeardown && ticket.teardown) await runHook(ticket.teardown, variables, place);
+      }
+    },
+  });
+}

@@ -1,0 +1,66 @@
+import type { BrowserContext, Page, Request } from '@playwright/test';
+import type { BrowserEvent } from '../../browser/guarded.js';
+import { answerNativePrompts, countTimers, PAGE_BINDING } from '../../browser/page-script.js';
+import { Requests } from '../../browser/readiness/requests.js';
+import { settle, SHORT_TIMER_MS } from '../../browser/readiness/settle.js';
+import { callOf, type TargetSession } from '../../browser/chromium/target-session.js';
+import type { Host } from '../../proof/session/page-session.js';
+
+/** Lets steps and checks run in an ordinary context. It observes as the guarded one does, and refuses nothing. */
+export async function plainHost(context: BrowserContext, site: Host['site']): Promise<Host> {
+  const log: BrowserEvent[] = [];
+  const lost = new AbortController();
+  const requests = new Requests(context);
+  const internalPages = new WeakSet<Page>();
+  let openingInternalPage = false;
+  const isOwn = (url: string): boolean => URL.canParse(url) && site.origins.includes(new URL(url).origin);
+  const about = (request: Request): { method: string; url: string; own: boolean; resource: string } => ({
+    method: request.method(),
+    url: request.url(),
+    own: isOwn(request.url()),
+    resource: request.resourceType(),
+  });
+
+  context.on('page', (page) => {
+    if (openingInternalPage) internalPages.add(page);
+
+    page.on('crash', () => lost.abort());
+    page.on('download', (download) => log.push({ type: 'download', name: download.suggestedFilename(), download }));
+  });
+  context.on('response', (response) =>
+    log.push({ type: 'response', ...about(response.request()), status: response.status() }),
+  );
+  context.on('requestfailed', (request) => {
+    const error = request.failure()?.errorText ?? 'failed';
+    if (!error.includes('ERR_ABORTED')) log.push({ type: 'requestFailed', ...about(request), error });
+  });
+  context.on('console', (message) => {
+    const counts = message.type() === 'error' && !message.location().url.endsWith('/favicon.ico');
+    if (counts && !internalPages.has(message.page()!)) log.push({ type: 'consoleError', text: message.text() });
+  });
+  context.on('weberror', (event) => {
+    const { name, message } = event.error();
+    log.push({ type: 'consoleError', text: name ? `${name}: ${message}` : message });
+  });
+
+  await context.addInitScript(`${callOf(countTimers, SHORT_TIMER_MS)};${callOf(answerNativePrompts, PAGE_BINDING)}`);
+
+  return {
+    context,
+    site,
+    log,
+    requests,
+    lost: lost.signal,
+    act: (action) => action(),
+    settle(page) {
+      const evaluate = (script: string): Promise<unknown> => page.evaluate(script).catch(() => undefined);
+      return settle(page, { requests, isOwn }, { hasDialog: false, evaluate } as TargetSession);
+    },
+    async internalPage(use) {
+      openingInternalPage = true;
+      const page = await context.newPage().finally(() => (openingInternalPage = false));
+      return use(page).finally(() => page.close());
+    },
+    isInternal: (page) => internalPages.has(page),
+  };
+}

@@ -1,0 +1,35 @@
+import type { BrowserEvent } from '../../browser/guarded.js';
+
+const MAX_NOTICES = 12;
+
+function noticeOf(event: BrowserEvent): string | undefined {
+  switch (event.type) {
+    case 'refusal':
+      if (event.harmless) return undefined;
+      return `Refused by the guard (${event.reason}): ${event.method} ${event.url}. It did not reach the app; do not try another way. What depends on it is blocked, not failed.`;
+    case 'write':
+      return `Changed data: ${event.method} ${event.url}`;
+    case 'response':
+      return event.own && event.status >= 400 && !event.url.endsWith('/favicon.ico')
+        ? `HTTP ${event.status}: ${event.method} ${event.url}`
+        : undefined;
+    case 'requestFailed':
+      return event.own ? `No answer (${event.error}): ${event.method} ${event.url}` : undefined;
+    case 'consoleError':
+      return `Console error: ${event.text.slice(0, 300)}`;
+    case 'asked':
+      return `The page asked for ${event.what}.`;
+    case 'download':
+      return `Downloaded ${JSON.stringify(event.name)}.`;
+    case 'refresh':
+      return undefined;
+  }
+}
+
+/** What happened beside the page, refusals first. */
+export function noticesOf(log: readonly BrowserEvent[]): string[] {
+  const ordered = log.toSorted((a, b) => Number(b.type === 'refusal') - Number(a.type === 'refusal'));
+  const notices = [...new Set(ordered.flatMap((event) => noticeOf(event) ?? []))];
+  if (notices.length <= MAX_NOTICES) return notices;
+  return [...notices.slice(0, MAX_NOTICES), `… and ${notices.length - MAX_NOTICES} more.`];
+}

@@ -1,0 +1,122 @@
+import { everyNode, type SnapshotNode } from '../../proof/session/snapshot.js';
+
+/** One line of an accessibility snapshot, with the lines under it. */
+export interface OutlineNode {
+  line: string;
+  role: string;
+  ref?: string;
+  children: OutlineNode[];
+}
+
+const MAX_LINE = 600;
+const SIBLING_LIMITS = [Infinity, 40, 20, 10, 5];
+const WRAPPERS = new Set(['generic', 'rowgroup', 'listitem', 'group', 'cell']);
+const PLAINLY_CLICKABLE = new Set(['link', 'button', 'tab', 'menuitem', 'option', 'checkbox', 'radio', 'combobox']);
+
+/** The characters of icon fonts mean nothing to a model. */
+const withoutIcons = (text = ''): string => text.replace(/\p{Co} */gu, '');
+
+/** A snapshot as lines, leaving out what costs tokens and tells nothing. */
+export function outlineOf(nodes: SnapshotNode[]): OutlineNode[] {
+  return nodes.flatMap((node) => {
+    const {
+      role,
+      ref,
+      url,
+      cursor,
+      placeholder,
+      name: _name,
+      text: _text,
+      children: _children,
+      baseURI: _base,
+      ...states
+    } = node;
+    const [name, text] = [withoutIcons(node.name), withoutIcons(node.text)];
+    const children = outlineOf(node.children);
+    const marks = Object.entries(states).map(([state, value]) =>
+      value === true ? state : `${state}=${String(value)}`,
+    );
+    const isClickable = cursor !== undefined && !PLAINLY_CLICKABLE.has(role);
+    const isBare = !name && !text && !isClickable && marks.every((mark) => /^(active|ariaHidden)$/.test(mark));
+    if (isBare && children.length === 0 && /^(img|generic|text)$/.test(role)) return [];
+    if (isBare && children.length === 1 && WRAPPERS.has(role)) return children;
+    const details = [
+      ...marks,
+      ref && `ref=${ref}`,
+      isClickable && 'clickable',
+      placeholder && `placeholder=${JSON.stringify(placeholder)}`,
+    ];
+    const head = [role, name && JSON.stringify(name), ...details.map((detail) => detail && `[${detail}]`)];
+    const line = head.filter(Boolean).join(' ') + (text && `: ${text}`) + (url === undefined ? '' : ` -> ${url}`);
+    return { line, role, ref, children };
+  });
+}
+
+function linesOf(nodes: OutlineNode[], siblings: number, indent = '', into: string[] = []): string[] {
+  // The last sibling stays: it is often a total, or the footer.
+  const cut = nodes.length > siblings + 2 ? nodes.length - siblings - 1 : 0;
+  for (const [index, node] of nodes.entries()) {
+    if (cut && index === siblings) into.push(`${indent}- … ${cut} more, left out (browser_find reaches them)`);
+    if (cut && index >= siblings && index < nodes.length - 1) continue;
+    into.push(`${indent}- ${node.line.length > MAX_LINE ? `${node.line.slice(0, MAX_LINE)}…` : node.line}`);
+    linesOf(node.children, siblings, `${indent} `, into);
+  }
+  return into;
+}
+
+/** The outline as text of about `limit` characters at most. Long lists are shortened first. */
+export function renderOutline(nodes: OutlineNode[], limit: number): string {
+  let text = '';
+  for (const siblings of SIBLING_LIMITS) {
+    text = linesOf(nodes, siblings).join('\n');
+    if (text.length <= limit) return text;
+  }
+  return `${text.slice(0, text.lastIndexOf('\n', limit))}\n- … the rest is left out (use browser_find, or browser_snapshot with a target)`;
+}
+
+/** The nodes that `keep` picks, whole, under their ancestors. */
+export function filterOutline(nodes: OutlineNode[], keep: (node: OutlineNode) => boolean): OutlineNode[] {
+  return nodes.flatMap((node) => {
+    if (keep(node)) return [node];
+    const children = filterOutline(node.children, keep);
+    return children.length > 0 ? [{ ...node, children }] : [];
+  });
+}
+
+/** Where some text occurs. A table row or list item is shown whole, as its neighbours give the match its meaning. */
+export function findInOutline(nodes: OutlineNode[], text: string): OutlineNode[] {
+  const wanted = text.toLowerCase();
+  const says = (node: OutlineNode): boolean =>
+    node.line
+      .replace(/ \[ref=\w+\]/, '')
+      .toLowerCase()
+      .includes(wanted);
+  const holds = (node: OutlineNode): boolean => says(node) || node.children.some(holds);
+  return filterOutline(nodes, (node) => (/^(row|listitem)$/.test(node.role) ? holds(node) : says(node)));
+}
+
+/** What is new and what is gone, or undefined when a list of changes would hide that things have moved. */
+export function outlineChanges(
+  before: OutlineNode[],
+  after: OutlineNode[],
+): { added: OutlineNode[]; gone: OutlineNode[] } | undefined {
+  const key = (node: OutlineNode): string => node.line.replace(' [active]', '');
+
+  const [old, now] = [everyNode(before), everyNode(after)];
+  const [oldKeys, nowKeys, nowRefs] = [
+    new Set(old.map(key)),
+    new Set(now.map(key)),
+    new Set(now.map(({ ref }) => ref)),
+  ];
+  const kept = (nodes: OutlineNode[], others: Set<string>): string =>
+    nodes
+      .map(key)
+      .filter((line) => others.has(line))
+      .join('\n');
+  if (kept(old, nowKeys) !== kept(now, oldKeys)) return undefined;
+
+  const isGone = (node: OutlineNode): boolean => !nowKeys.has(key(node)) && !(node.ref && nowRefs.has(node.ref));
+  const topmostGone = (nodes: OutlineNode[]): OutlineNode[] =>
+    nodes.flatMap((node) => (isGone(node) ? [node] : topmostGone(node.children)));
+  return { added: filterOutline(after, (node) => !oldKeys.has(key(node))), gone: topmostGone(before) };
+}

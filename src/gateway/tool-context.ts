@@ -1,0 +1,37 @@
+import type { Guarded } from '../browser/guarded.js';
+import type { Recorder } from '../proof/recording/recorder.js';
+import type { AgentPageSession } from '../proof/session/agent-page-session.js';
+import type { Redactor } from '../redact/redactor.js';
+import type { StepExecutor } from '../proof/steps/executor.js';
+import type { LiveEvidence } from './evidence.js';
+import type { PageView } from './replies/page-view.js';
+
+/** What one job is asked, and what it may do. */
+export interface Assignment {
+  /** None: a browser for a coding job, without checks or a verdict. */
+  criteria: string[];
+  /** The numbers of those that need a verdict. Default: all. */
+  asked?: number[];
+  variables: Record<string, string>;
+  /** The files that may be uploaded, from `root`. */
+  uploads: string[];
+  root: string;
+  allowEvaluate: boolean;
+  /** Given only to a ticket that tests login. Without it, no password field takes input. */
+  credential?: (which: 'username' | 'password' | 'otp') => Promise<string>;
+  beforeNavigation?: (url: URL) => void;
+  maxToolCalls: number;
+  timeouts: { actionMs: number; navigationMs: number; checkMs: number };
+}
+
+/** Everything that a tool works with. */
+export interface ToolContext {
+  assignment: Assignment;
+  guarded: Guarded;
+  redactor: Redactor;
+  session: AgentPageSession;
+  recorder: Recorder;
+  executor: StepExecutor;
+  view: PageView;
+  evidence: LiveEvidence;
+}

@@ -1,0 +1,63 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ConflictError } from '../../errors.js';
+import { readJob } from '../store/inspect.js';
+import { isActive, type Job, type JobSettings, type TurnRecord } from '../job.js';
+import { leaseHolder, releaseLease, takeLease } from '../store/lease.js';
+import { saveJob } from '../store/save.js';
+import { readSaved } from '../store/store.js';
+
+const PATIENCE_MS = 30_000;
+
+/** Jobs that this process has created, and whose first turn it holds for the first who asks. */
+export const unstarted = new Set<string>();
+
+export function newTurn(): TurnRecord {
+  return { startedAt: new Date().toISOString(), wantsReport: false, before: [] };
+}
+
+/** Takes the lease of a job that has no turn running. The caller releases it. */
+export async function claimIdleJob(id: string, { brief = true } = {}): Promise<Job> {
+  const deadline = Date.now() + PATIENCE_MS;
+  for (;;) {
+    const seen = await readJob(id);
+    if (isActive(seen) || Date.now() > deadline)
+      throw new ConflictError(
+        `Job ${id} has a turn running.`,
+        `Run \`qa agent wait ${id}\` or \`qa agent stop ${id}\`.`,
+      );
+    if (takeLease(id, { brief })) {
+      const job = readSaved(id);
+      // The saved job still looks active if the disk had no room for its ending.
+      return job.turns.length === seen.turns.length && isActive(job) ? seen : job;
+    }
+    // The holder is about to let go, or to mark the job as running.
+    await sleep(20);
+  }
+}
+
+/** Marks the job's next turn as spawning, and holds its lease. `admit` may refuse by throwing. */
+export async function claimTurn(
+  id: string,
+  changes: Partial<Pick<JobSettings, 'model' | 'effort' | 'idleTimeoutMs' | 'timeoutMs'>> = {},
+  admit?: (job: Job) => void,
+): Promise<Job> {
+  const first = unstarted.delete(id) && leaseHolder(id)?.pid === process.pid;
+  const job = first ? readSaved(id) : await claimIdleJob(id, { brief: false });
+  try {
+    if (job.state === 'takenOver')
+      throw new ConflictError(`Job ${id} was taken over.`, `\`qa agent takeover ${id} --release\` hands it back.`);
+    admit?.(job);
+    Object.assign(job.settings, Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined)));
+    if (first) job.turns = [newTurn()];
+    else {
+      job.turns.push(newTurn());
+      job.state = 'spawning';
+      job.detached = job.failureReason = job.fault = job.report = job.mismatches = job.rawLastMessage = undefined;
+      saveJob(job);
+    }
+    return job;
+  } catch (error) {
+    releaseLease(id);
+    throw error;
+  }
+}

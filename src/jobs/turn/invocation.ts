@@ -1,0 +1,69 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import path from 'node:path';
+import { BROWSER_TOKEN_VARIABLE, type Settings } from '../../codex/arguments.js';
+import { checkCodex, findCodex } from '../../codex/binary.js';
+import { withoutSecrets } from '../../codex/environment.js';
+import { homeWithout } from '../../codex/mirror-home.js';
+import { listMcpServers, readUserConfig, variablesCodexNeeds } from '../../codex/user-config.js';
+import { EnvironmentError } from '../../errors.js';
+import { GIT_LOCATION_VARIABLES } from '../git/git.js';
+import type { Job } from '../job.js';
+import { sandboxPaths } from './sandbox-paths.js';
+import { instructionsFile, storeDir } from '../store/store.js';
+
+/** An MCP server on HTTP, which the job sees as `browser`. */
+export interface BrowserAccess {
+  url: string;
+  token: string;
+}
+
+export interface Invocation {
+  binary: string;
+  settings: Settings;
+  env: NodeJS.ProcessEnv;
+}
+
+/** Works out how to start Codex for a job. */
+export async function invocationOf(
+  job: Job,
+  { browser, withhold = [] }: { browser?: BrowserAccess; withhold?: string[] },
+): Promise<Invocation> {
+  const { profile, model, effort, config: overrides, codexHome, sandbox, allowNetwork } = job.settings;
+  const coding = profile === 'coding';
+  const binary = findCodex(job.settings.codex);
+  await checkCodex(binary);
+
+  // Away from the project, a job without files picks up none of its Codex config either.
+  const cwd = coding ? job.cwd : path.join(storeDir(), 'empty');
+  if (!coding) mkdirSync(cwd, { recursive: true });
+  if (!existsSync(cwd))
+    throw new EnvironmentError(`The job's folder ${cwd} is gone.`, 'Restore it, or start a new job.');
+
+  const config = readUserConfig(codexHome);
+  const needed = variablesCodexNeeds(config, overrides);
+  const unwanted = { instructions: !coding, browser: browser !== undefined };
+  const env = {
+    ...withoutSecrets(process.env, [...withhold, ...GIT_LOCATION_VARIABLES], needed),
+    ...homeWithout(unwanted, codexHome, config, path.join(storeDir(), 'codex-homes')),
+    QA_JOB_ID: job.shortId,
+  };
+  const settings: Settings = {
+    cwd,
+    model,
+    effort,
+    overrides,
+    access: coding
+      ? { profile, sandbox, network: allowNetwork, paths: await sandboxPaths(job) }
+      : { profile, instructionsFile: instructionsFile(job.shortId) },
+    browserUrl: browser?.url,
+    userServers: await listMcpServers(binary, cwd, env),
+    hiddenFromShell: [...(config.shell_environment_policy?.exclude ?? []), ...needed, BROWSER_TOKEN_VARIABLE],
+  };
+  return { binary, settings, env: browser ? { ...env, ...browserVariables(browser) } : env };
+}
+
+/** A proxy in the environment must not be sent the browser's traffic, or its token. */
+function browserVariables({ url, token }: BrowserAccess): NodeJS.ProcessEnv {
+  const direct = [process.env.NO_PROXY ?? process.env.no_proxy, new URL(url).hostname].filter(Boolean).join(',');
+  return { [BROWSER_TOKEN_VARIABLE]: token, NO_PROXY: direct, no_proxy: direct };
+}

@@ -1,0 +1,38 @@
+import type { CodexEvent } from '../../codex/events.js';
+import { toUsage, type Usage } from '../../codex/usage.js';
+
+/** What a turn's events add up to. */
+export class Tally {
+  events = 0;
+  /** Whether the model has said or done anything. */
+  worked = false;
+  threadId?: string;
+  lastMessage?: string;
+  commands = 0;
+  readonly patchedFiles = new Set<string>();
+  /** Set by `turn.completed`. */
+  totalUsage?: Usage;
+  /** Set by `turn.failed`. */
+  failure?: string;
+  /** The latest error that no progress has followed. */
+  trouble?: string;
+
+  get closed(): boolean {
+    return this.totalUsage !== undefined || this.failure !== undefined;
+  }
+
+  add(event: CodexEvent): void {
+    this.events++;
+    this.trouble = event.type === 'error' ? event.message : undefined;
+    if (event.type === 'thread.started') this.threadId = event.thread_id;
+    if (event.type === 'turn.completed') this.totalUsage = toUsage(event.usage);
+    if (event.type === 'turn.failed') this.failure = event.error.message;
+    if ('item' in event && event.item.type !== 'error') this.worked = true;
+    if (event.type !== 'item.completed') return;
+    const { item } = event;
+    if (item.type === 'agent_message') this.lastMessage = item.text;
+    if (item.type === 'command_execution' && item.status !== 'declined') this.commands++;
+    if (item.type === 'file_change' && item.status === 'completed')
+      for (const change of item.changes) this.patchedFiles.add(change.path);
+  }
+}

@@ -1,0 +1,57 @@
+import { z } from 'zod';
+import { emulationSchema, ruleSchema } from '../config/schema.js';
+import { fault, pageUrl, text } from '../config/values.js';
+
+/** Ways to say "nothing". Taken for a change, any of them would make the ticket writable. */
+const NOTHING =
+  /^((false|none|nothing|null|nil|never|n\/a|read[- ]?only|not allowed|no (data |state )?(changes?|writes?)|nein|keine?|nichts|nur lesen)(?![\p{L}\d])|(no|na|n|off|tbd|todo)?\s*($|[,.;:()!–—-]))/iu;
+const isNothing = (change: string) => NOTHING.test(change.replace(/^\P{L}+/u, ''));
+
+const change = z
+  .string()
+  .refine(
+    (value) => !/^(true|yes|y|on|ja|x)$/i.test(value.trim()),
+    fault(
+      'does not say what may change.',
+      'Put it in words, as in: changes: Rename the order "Test 12" and rename it back',
+    ),
+  );
+
+const verdict = z
+  .string()
+  .toLowerCase()
+  .pipe(z.enum(['pass', 'fail']));
+
+/** What a ticket may set in its front matter. */
+export const settingsSchema = z.strictObject({
+  id: text.optional().describe('A name such as SHOP-12'),
+  title: text.optional().describe("The ticket's title"),
+  role: text.optional().describe('One role of the config'),
+  url: pageUrl.optional().describe('The page to start on, such as /orders'),
+  tags: z
+    .array(z.string())
+    .default([])
+    .transform((tags) =>
+      [...new Set(tags.flatMap((tag) => tag.split(',')).map((tag) => tag.trim().replace(/^@/, '')))].filter(Boolean),
+    )
+    .describe('A list of words'),
+  changes: z
+    .array(change)
+    .default([])
+    .transform((changes) => changes.filter((entry) => !isNothing(entry)))
+    .describe('What the agent may change, in words'),
+  writes: z.array(ruleSchema).optional().describe('The only routes that the changes may use'),
+  owns: z.array(text).default([]).describe('Names of test objects, such as order:test-12'),
+  setup: text.optional().describe('One shell command; join several with &&'),
+  teardown: text.optional().describe('One shell command; join several with &&'),
+  testsLogin: z.boolean().default(false).describe('true if the ticket tests signing in or out, or a password form'),
+  uploads: z.array(text).default([]).describe("Files that the agent may upload, from the project's root"),
+  expect: z
+    .union([verdict, z.array(verdict)])
+    .optional()
+    .describe('pass or fail, or a list with one of them for each criterion'),
+  ...emulationSchema.shape,
+  browser: emulationSchema.default({}).describe('viewport, device, locale and timezone'),
+});
+
+export type Settings = z.infer<typeof settingsSchema>;

@@ -1,0 +1,34 @@
+import { z } from 'zod';
+import { emulationSchema, ruleSchema } from '../config/schema.js';
+
+const text = z.string().min(1);
+
+export const ticketSchema = z.object({
+  id: text,
+  title: text,
+  description: z.string(),
+  criteria: z.array(text).min(1),
+  /** From the project's root. */
+  file: z.string(),
+  line: z.int(),
+  /** Absent on a site without roles. */
+  role: text.optional(),
+  url: text.optional(),
+  tags: z.array(text),
+  /** What the agent may change, in words. Empty: the ticket is read-only. */
+  changes: z.array(text),
+  /** The only routes that those changes may use. Absent: any of the app's. */
+  writes: z.array(ruleSchema).optional(),
+  owns: z.array(text),
+  setup: text.optional(),
+  teardown: text.optional(),
+  /** The ticket tests signing in, signing out or a password form, and gets a throwaway login. */
+  testsLogin: z.boolean(),
+  /** Files that the agent may upload, from the project's root. */
+  uploads: z.array(text),
+  /** The verdict that its author expects: one for the ticket, or one for each criterion. */
+  expect: z.union([z.enum(['pass', 'fail']), z.array(z.enum(['pass', 'fail']))]).optional(),
+  browser: emulationSchema,
+});
+
+export type Ticket = z.infer<typeof ticketSchema>;

@@ -1,0 +1,42 @@
+import { realpathSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { quote } from '../input/problem.js';
+
+function isFile(file: string): boolean {
+  try {
+    return statSync(file).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** An upload is named from the project's root, or else from its ticket's folder. */
+export function locateUpload(name: string, root: string, ticketFile: string): string | undefined {
+  return [root, path.dirname(ticketFile)]
+    .map((folder) => path.resolve(folder, name.replaceAll('\\', '/')))
+    .find(isFile);
+}
+
+/** Why an agent may not upload this file. Links are followed first. */
+export function uploadFault(
+  name: string,
+  file: string | undefined,
+  root: string,
+): { cause: string; remedy: string } | undefined {
+  if (!file) {
+    return {
+      cause: `The upload ${quote(name)} is not a file.`,
+      remedy: "Give its path from the project's root or from the ticket's folder.",
+    };
+  }
+  const real = realpathSync(file);
+  const isUnder = (folder: string) => real.toLowerCase().startsWith(path.join(folder, path.sep).toLowerCase());
+  if (!real.startsWith(path.join(realpathSync(root), path.sep))) {
+    return { cause: `The upload ${quote(name)} is outside the project.`, remedy: 'Copy it into the project.' };
+  }
+  const auth = path.join(root, '.qa', 'auth');
+  if (statSync(auth, { throwIfNoEntry: false }) && isUnder(realpathSync(auth))) {
+    return { cause: `The upload ${quote(name)} is under .qa/auth, which holds logins.`, remedy: 'Name another file.' };
+  }
+  return undefined;
+}

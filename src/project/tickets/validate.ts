@@ -1,0 +1,114 @@
+import path from 'node:path';
+import type { Site } from '../config/read.js';
+import { deviceFault } from '../config/device.js';
+import { LIMITS } from '../input/limits.js';
+import { formatPlace, type Problem, quote } from '../input/problem.js';
+import { suggest } from '../input/suggest.js';
+import type { Candidate } from './file.js';
+import type { Ticket } from './ticket.js';
+import { locateUpload, uploadFault } from './uploads.js';
+
+/** Checks a ticket against the project, and fills in what depends on it: the role and the uploads' paths. */
+export async function resolveTicket(
+  candidate: Candidate,
+  root: string,
+  site: Site,
+): Promise<{ ticket: Ticket; problems: Problem[] }> {
+  const ticket = { ...candidate.ticket };
+  const problems: Problem[] = [];
+  const report = (at: PropertyKey[], cause: string, remedy: string) =>
+    problems.push({ file: ticket.file, line: candidate.lineOf(at), cause, remedy });
+
+  if (site.roles) {
+    const wanted = ticket.role?.toLowerCase();
+    const role = wanted === undefined ? site.roles[0] : site.roles.find((name) => name.toLowerCase() === wanted);
+    if (role) ticket.role = role;
+    else if (ticket.role)
+      report(
+        ['role'],
+        `Unknown role ${quote(ticket.role)}.`,
+        suggest(ticket.role, site.roles, 'roles in .qa/config.yaml'),
+      );
+  }
+  if (ticket.url && site.origins) {
+    const { origin } = new URL(ticket.url, site.baseUrl);
+    if (!site.origins.includes(origin)) {
+      report(
+        ['url'],
+        `url leads to ${origin}, which is not an origin of the app.`,
+        'Write a path such as /orders, or add the origin to "origins" in .qa/config.yaml.',
+      );
+    }
+  }
+  if (ticket.writes?.length && ticket.changes.length === 0) {
+    report(
+      ['writes'],
+      'writes is set, but a ticket without changes is read-only.',
+      'Say under "changes" what may change, or remove "writes".',
+    );
+  }
+  if (Array.isArray(ticket.expect) && ticket.criteria.length > 0 && ticket.expect.length !== ticket.criteria.length) {
+    report(
+      ['expect'],
+      `expect lists ${ticket.expect.length}, and the criteria number ${ticket.criteria.length}.`,
+      'Give one verdict for each criterion, or a single one with no brackets.',
+    );
+  }
+  const device = await deviceFault(ticket.browser.device);
+  if (device) report(['device'], device.cause, device.remedy);
+  ticket.uploads = ticket.uploads.map((name, index) => {
+    const file = locateUpload(name, root, candidate.absolute);
+    const fault = uploadFault(name, file, root);
+    if (fault) report(['uploads', index], fault.cause, fault.remedy);
+    return file ? path.relative(root, file) : name;
+  });
+  return { ticket, problems };
+}
+
+/** An id names files, on file systems that may ignore letter case. `all` includes tickets that are not selected. */
+export function idProblems(selected: Candidate[], all: Candidate[], roles: string[]): Problem[] {
+  const byId = new Map<string, Candidate[]>();
+  for (const candidate of all.filter(({ unreadable }) => !unreadable)) {
+    const key = candidate.ticket.id.toLowerCase();
+    if (byId.has(key)) byId.get(key)!.push(candidate);
+    else byId.set(key, [candidate]);
+  }
+  const probes = ['probe', ...roles.map((role) => `probe-${role.toLowerCase()}`)];
+  const chosen = new Set(selected);
+
+  return selected
+    .filter(({ unreadable }) => !unreadable)
+    .flatMap((candidate) => {
+      const { id, file, line } = candidate.ticket;
+      const problem = (
+        cause: string,
+        remedy = 'Give the ticket another id, by its file name, "id:" or its id column.',
+      ) => [
+        {
+          file,
+          line: id === path.parse(file).name ? line : Math.max(line, candidate.lineOf(['id'])),
+          cause: `The id ${quote(id)} ${cause}`,
+          remedy,
+        },
+      ];
+      if (!/^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.-]*$/u.test(id) || id.includes('..') || id.endsWith('.')) {
+        return problem(
+          "can't be a file's name.",
+          'Use letters, digits, "-", "_" and single dots, starting with a letter or digit.',
+        );
+      }
+      if (id.length > LIMITS.idCharacters || Buffer.byteLength(id) > 200)
+        return problem(`is too long: the limit is ${LIMITS.idCharacters} characters or 200 bytes.`);
+      const key = id.toLowerCase();
+      const base = key.replace(/\.([2-9]|[1-9]\d+)$/, '');
+      if (probes.includes(base)) return problem('is kept for the probe.');
+      const [first, second] = byId.get(key) ?? [];
+      const twin = first === candidate ? second && !chosen.has(second) && second : first;
+      if (twin)
+        return problem(
+          `is also that of ${formatPlace(twin.ticket)}${twin.ticket.id === id ? '' : ', but for letter case'}.`,
+        );
+      const earlier = base === key ? undefined : byId.get(base)?.[0];
+      return earlier ? problem(`is the name of a later attempt at ${quote(earlier.ticket.id)}.`) : [];
+    });
+}

@@ -1,0 +1,52 @@
+import { z } from 'zod';
+import { targetSchema } from '../locators/target.js';
+
+const shared = {
+  criterion: z.int().min(1),
+  kind: z.string(),
+  not: z.boolean().optional(),
+  name: z.string().optional(),
+  exact: z.boolean().optional(),
+  tolerance: z.number().min(0).optional(),
+  during: z.enum(['now', 'action', 'load']).optional(),
+};
+
+/** What an agent sends to `qa_check`. */
+export const requestFields = z.object({
+  ...shared,
+  target: z.string().optional(),
+  other: z.string().optional(),
+  expected: z.union([z.string(), z.number(), z.array(z.string())]).optional(),
+});
+
+/** A check as it is stored: targets are durable, and texts name variables. */
+export const checkFields = z.strictObject({
+  ...shared,
+  target: targetSchema.optional(),
+  /** The target is a list or table, and the check is about its items. */
+  items: z.boolean().optional(),
+  /** The target is a toast or a like message, so that its absence is a failure and not a lost element. */
+  notice: z.boolean().optional(),
+  other: targetSchema.optional(),
+  expected: z.union([z.string(), z.array(z.string())]).optional(),
+});
+
+export type CheckRequest = z.infer<typeof requestFields>;
+export type Check = z.infer<typeof checkFields>;
+
+/** A request that has been tidied, with its targets still as the agent gave them. */
+export type CheckDraft = Omit<CheckRequest, 'expected'> & Pick<Check, 'expected'>;
+
+export interface Evaluated {
+  description: string;
+  expected: string;
+  found: string;
+  outcome: 'held' | 'failed' | 'unknown';
+  /** It says that something is not there, which is also true of a page that has yet to load. */
+  absence?: boolean;
+  screenshot?: string;
+  /** Where the element is in the screenshot, as fractions of its width and height. */
+  mark?: { x: number; y: number; width: number; height: number };
+  /** Why the check, although it held, shows nothing. */
+  vacuous?: string;
+}

@@ -1,0 +1,141 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Request } from 'playwright';
+import type { Evaluated } from './check.js';
+import { isBug } from '../../errors.js';
+import { describeCheck, describeExpected } from './describe.js';
+import { leftovers, restsOnLeftover } from './vanished-text.js';
+import { isAbsence, kindOf } from './catalog.js';
+import { type AnyCheck, type Observation, Lost, Malformed, Unsure } from './kind.js';
+import { awaited, calm, missingData, outage, readiness } from '../session/readiness.js';
+import type { PageSession } from '../session/page-session.js';
+import { mapTexts } from '../text/variables.js';
+
+export interface Evaluation {
+  result: Evaluated;
+  /** The last look, if it told anything. */
+  finding?: Observation;
+  /** The target matches no element, or several, on a page that has loaded. */
+  lost?: boolean;
+}
+
+type Conclusion = Pick<Evaluated, 'outcome' | 'found' | 'vacuous'> & Omit<Evaluation, 'result'>;
+
+const PAUSES_MS = [20, 50, 100, 100, 250];
+const INVALID_SELECTOR =
+  /while parsing|not a valid (selector|XPath)|Unknown engine|Malformed selector|Unknown attribute/i;
+
+/** Requests that outlasted a whole check, and so do not hold up the next one that finds what it expects. */
+const outwaited = new WeakSet<Request>();
+
+export function firstLine(error: unknown): string {
+  const message = error instanceof Error ? error.message : String(error);
+  return message.split('\n')[0]!.replace(/^\w+\.\w+: (Error: )?/, '');
+}
+
+const unknown = (found: string): Conclusion => ({ outcome: 'unknown', found });
+
+/** An absence counts only on a page that has finished, and has loaded. Undefined: look again. */
+async function confirmAbsence(
+  session: PageSession,
+  check: AnyCheck,
+  held: Conclusion,
+  late: boolean,
+): Promise<Conclusion | undefined> {
+  if (session.dialog) return held;
+  const { loading, stalled, unloaded, blank } = await readiness(session, late ? 1000 : 0);
+  const aboutContent = kindOf(check).readsContent;
+  const waiting = loading ?? (aboutContent ? stalled : undefined);
+  if (!late && (waiting || (blank && session.page.url() !== 'about:blank'))) return undefined;
+  if (waiting) return unknown(`The page is still loading: ${waiting}.`);
+  const { refused, failed } = aboutContent ? missingData(session) : {};
+  if (refused) return unknown(refused);
+  const doubt = unloaded ?? failed;
+  return doubt ? { ...held, vacuous: `${doubt}, so anything would be absent from it` } : held;
+}
+
+/** What shows while an answer is awaited may be a guess that the answer takes back. */
+function awaitsAnswer(session: PageSession, late: boolean): boolean {
+  const pending = awaited(session).filter((request) => !outwaited.has(request));
+  if (late) for (const request of pending) outwaited.add(request);
+  return !late && pending.length > 0;
+}
+
+async function conclude(
+  session: PageSession,
+  check: AnyCheck,
+  finding: Observation,
+  late: boolean,
+): Promise<Conclusion | undefined> {
+  const { found, vacuous, final } = finding;
+  if (finding.matches !== (check.not ?? false)) {
+    const held: Conclusion = { outcome: 'held', found, vacuous, finding };
+    if (isAbsence(check)) return confirmAbsence(session, check, held, late);
+    if (!late && !final && kindOf(check).findsWords && (await restsOnLeftover(session, check))) return undefined;
+    return final || finding.seen?.notice || session.dialog || !awaitsAnswer(session, late) ? held : undefined;
+  }
+  if (!final && !late) return undefined;
+  const loading = final || session.dialog ? undefined : (await readiness(session, 1000)).loading;
+  if (loading) return unknown(`The page is still loading: ${loading}. So far: ${found}`);
+  if (session.page.url().startsWith('chrome-error:')) return unknown('The page could not be loaded.');
+  return { outcome: 'failed', found, finding };
+}
+
+async function undecided(session: PageSession, error: unknown): Promise<Conclusion> {
+  if (!(error instanceof Unsure)) return unknown(outage(session) ?? firstLine(error));
+  const loading = await readiness(session, 1000).then((state) => state.loading, firstLine);
+  return loading
+    ? unknown(`The page is still loading: ${loading}.`)
+    : { ...unknown(error.message), lost: error instanceof Lost };
+}
+
+async function poll(session: PageSession, check: AnyCheck): Promise<Conclusion> {
+  const kind = kindOf(check);
+  let deadline = Date.now() + session.options.checkMs;
+  // If the page navigates meanwhile, the looks below find it loading.
+  if (isAbsence(check) && !session.dialog) await calm(session, deadline).catch(() => undefined);
+  let extended = false;
+  for (let round = 0; ; round++) {
+    const late = Date.now() >= deadline;
+    const down = outage(session);
+    if (down) return unknown(down);
+    if (session.dialog && !kind.readsEvents) return unknown('A native dialog blocks the page.');
+    try {
+      const looking = kind.look(session, check);
+      const finding = await (session.dialog ? looking : session.ask(looking));
+      // A toast of an earlier action, which a slow agent saw leave, is still there in a fast replay.
+      if (
+        late &&
+        !extended &&
+        isAbsence(check) &&
+        finding.matches === (check.not ?? false) &&
+        leftovers(session).length > 0
+      ) {
+        [deadline, extended] = [Date.now() + 2 * session.options.checkMs, true];
+        continue;
+      }
+      const conclusion = await conclude(session, check, finding, late);
+      if (conclusion) return conclusion;
+    } catch (error) {
+      if (error instanceof Malformed || isBug(error)) throw error;
+      if (INVALID_SELECTOR.test(String(error))) throw new Malformed(`The selector is not valid: ${firstLine(error)}`);
+      if (late) return undecided(session, error);
+    }
+    await sleep(Math.max(0, Math.min(PAUSES_MS[round] ?? 250, deadline - Date.now())));
+  }
+}
+
+/** Evaluates a stored check, waiting until it holds or its time is up. Throws a `Malformed` if it makes no sense. */
+export async function evaluate(session: PageSession, stored: AnyCheck): Promise<Evaluation> {
+  const check = mapTexts(stored, (text) => session.fillStored(text));
+  const [description, expected] = [describeCheck(check), describeExpected(check)];
+  const { finding, lost, outcome, found, vacuous } = await poll(session, check);
+  const result = {
+    description,
+    expected,
+    found,
+    outcome,
+    ...(vacuous && { vacuous }),
+    ...(isAbsence(check) && { absence: true }),
+  };
+  return { result, finding, lost };
+}

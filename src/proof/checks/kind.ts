@@ -1,0 +1,137 @@
+import type { Brief } from '../in-page/propose.js';
+import type { Check, CheckDraft } from './check.js';
+import type { Question, Seen } from '../in-page/read.js';
+import { locatorOf, type Playable } from '../locators/locate.js';
+import type { PageSession } from '../session/page-session.js';
+import { clip, tidy } from '../text/words.js';
+
+export type AnyCheck = Playable<Check>;
+
+/** One look at the page. `matches` is the plain sense of the check, before `not`. */
+export interface Observation {
+  matches: boolean;
+  found: string;
+  /** Waiting cannot change it. */
+  final?: boolean;
+  /** The transient text that it is about, which is no longer on show. */
+  past?: string;
+  /** The element to mark. */
+  seen?: Seen;
+  vacuous?: string;
+  advice?: string;
+}
+
+/** All that there is to know about one kind of check. No other file asks which kind a check has. */
+export interface Kind {
+  /** One line for the agent. Every model request pays for it. */
+  guide: string;
+  target: 'one' | 'many' | 'optional' | 'none';
+  /** Fields that a request must have. */
+  needs: ('expected' | 'name' | 'other')[];
+  /** What else it reads. `list`: several expected values. */
+  takes?: ('name' | 'list')[];
+  /** Reads a request as a model is likely to have meant it, which may be as another kind. */
+  interpret?(draft: CheckDraft): CheckDraft;
+  /** What its target's locator is for, and the texts that it must not lean on. The default is a property. */
+  locator?(check: AnyCheck): Pick<Brief, 'purpose' | 'avoid'>;
+  /** A field that holds a word of the check's own language, whatever a variable happens to hold. */
+  keyword?: 'expected' | 'name';
+  /** `expected` is read as a number, so nothing can be said of it while a variable stands there. */
+  numeric?: boolean;
+  /** It reads what has happened and not the page, so it works while a dialog blocks that. */
+  readsEvents?: boolean;
+  /** It is about content, which may be missing only because the page's data has not come. */
+  readsContent?: boolean;
+  /** It looks for the words of `expected` in what shows, messages that are gone included. */
+  findsWords?: boolean;
+  /** That the target shows is itself what is expected. */
+  expectsTarget?: boolean;
+  /** It makes its point in words, which a criterion would have in common with it. */
+  wordy?: boolean;
+  /** When it holds, it shows that this is the page that was meant, even an error page. */
+  identifiesPage?: boolean;
+  /** Whether a selector that matches nothing, or many, is a result and not a mistake. */
+  countsMatches?(check: AnyCheck): boolean;
+  /** What is looked at, such as "text". */
+  subject(check: AnyCheck): string;
+  /** What is expected, before `not`. Throws a `Malformed` if the check makes no sense. */
+  expectation(check: AnyCheck): string;
+  /** Whether a page with nothing on it would match. */
+  matchesNothing?(check: AnyCheck): boolean;
+  look(session: PageSession, check: AnyCheck): Promise<Observation>;
+}
+
+/** The look could not tell. Another may. */
+export class Unsure extends Error {}
+
+/** The target matches no element, or several. */
+export class Lost extends Unsure {}
+
+/** The check itself is wrong. The message says how to put it right. */
+export class Malformed extends Error {}
+
+export const ANY_PAGE = 'it would hold on any page';
+
+export function expectedOf(check: AnyCheck): string {
+  return [check.expected ?? ''].flat().join(', ');
+}
+
+/** For a kind whose `expected` is optional: a model may send an empty one. */
+export function withoutEmpty(draft: CheckDraft): CheckDraft {
+  return draft.expected === '' ? { ...draft, expected: undefined } : draft;
+}
+
+/** For a kind that reads an element's content, which therefore cannot be how the element is found. */
+export function avoidingExpected(check: AnyCheck): Pick<Brief, 'purpose' | 'avoid'> {
+  return { purpose: 'content', avoid: [check.expected ?? []].flat() };
+}
+
+/** Page text for a message. Redacted before it is cut, or half a secret would get through. */
+export function quoted(session: PageSession, text: string, length?: number): string {
+  return `"${clip(session.options.redactor.redact(tidy(text)), length)}"`;
+}
+
+export async function readAll(
+  session: PageSession,
+  check: AnyCheck,
+  question: Question = {},
+  page = session.page,
+): Promise<Seen[]> {
+  const locator = locatorOf(page, check.target!);
+  return locator.evaluateAll((all, asked) => __qa.read(all, asked), { ...question, items: check.items });
+}
+
+/** The one element that a check is about. Hidden twins, such as a mobile menu's, do not make it ambiguous. */
+export function theOne(all: Seen[]): Seen {
+  const candidates = all.length > 1 && all.some(({ visible }) => visible) ? all.filter(({ visible }) => visible) : all;
+  if (candidates.length === 1) return candidates[0]!;
+  throw new Lost(all.length === 0 ? 'The element was not found.' : `The target matches ${candidates.length} elements.`);
+}
+
+export async function readOne(session: PageSession, check: AnyCheck, question: Question = {}): Promise<Seen> {
+  return theOne(await readAll(session, check, question));
+}
+
+/** Picks the one of `choices` that a text names, in any case or spelling with hyphens. */
+export function choose<T extends string>(field: string, text: string, choices: readonly T[]): T {
+  const plain = (word: string): string => word.toLowerCase().replace(/[^a-z]/g, '');
+  const choice = choices.find((one) => plain(one) === plain(text));
+  if (!choice) throw new Malformed(`${field} must be one of: ${choices.join(', ')}.`);
+  return choice;
+}
+
+/** The visible items of a list as one thing, for a screenshot to mark. */
+export function together(items: Seen[]): Seen | undefined {
+  const [first, ...rest] = items.filter(({ visible, inFrame }) => visible && !inFrame);
+  if (!first) return undefined;
+  const box = rest.reduce((a, { box: b }) => {
+    const [x, y] = [Math.min(a.x, b.x), Math.min(a.y, b.y)];
+    return {
+      x,
+      y,
+      width: Math.max(a.x + a.width, b.x + b.width) - x,
+      height: Math.max(a.y + a.height, b.y + b.height) - y,
+    };
+  }, first.box);
+  return { ...first, box, notice: false };
+}

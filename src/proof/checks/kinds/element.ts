@@ -1,0 +1,131 @@
+import { tidy } from '../../text/words.js';
+import { isAt } from './address.js';
+import { visible } from './content.js';
+import { ANY_PAGE, choose, expectedOf, type Kind, Malformed, quoted, readOne } from '../kind.js';
+
+const OPPOSITES = { enabled: 'disabled', checked: 'unchecked', expanded: 'collapsed' };
+const STATES = [
+  ...Object.entries(OPPOSITES).flat(),
+  ...'focused editable readonly required invalid selected pressed empty inViewport truncated loaded'.split(' '),
+];
+
+export const state: Kind = {
+  guide: STATES.join('|'),
+  target: 'one',
+  needs: ['expected'],
+  keyword: 'expected',
+  interpret: (draft) =>
+    /^(visible|hidden)$/i.test(String(draft.expected)) ? visible.interpret!({ ...draft, kind: 'visible' }) : draft,
+  subject: () => 'state',
+  expectation: (check) => choose('expected', expectedOf(check), STATES),
+  matchesNothing: (check) => state.expectation(check) === 'empty',
+  async look(session, check) {
+    const name = state.expectation(check);
+    const seen = await readOne(session, check, { states: true });
+    const matches = seen.states![name];
+    if (matches === undefined)
+      throw new Malformed(`The element is not of a sort that can be ${name}. Target the control.`);
+    const opposite = Object.entries(OPPOSITES)
+      .find((pair) => pair.includes(name))
+      ?.find((one) => one !== name);
+    const vacuous = seen.shell ? ANY_PAGE : undefined;
+    return { matches, found: matches ? name : (opposite ?? `not ${name}`), seen, vacuous };
+  },
+};
+
+export const attribute: Kind = {
+  guide: 'name, and expected unless it need only be present',
+  target: 'one',
+  needs: ['name'],
+  keyword: 'name',
+  locator: (check) => ({
+    purpose: 'property',
+    avoid: check.name === 'href' ? ['href'] : [check.expected ?? []].flat(),
+  }),
+  subject: (check) => `attribute ${check.name}`,
+  expectation: (check) => (check.expected === undefined ? 'present' : `"${expectedOf(check)}"`),
+  async look(session, check) {
+    const seen = await readOne(session, check, { attribute: check.name });
+    const [found, expected] = [seen.attribute, tidy(expectedOf(check))];
+    if (found === undefined) throw new Malformed('A password is never read. Check state "empty" instead.');
+    if (found === null) return { matches: false, found: 'absent', seen };
+    let matches = check.expected === undefined || tidy(found) === expected;
+    if (/^(class|rel)$/.test(check.name!) && !check.exact) {
+      matches ||= expected.split(' ').every((token) => tidy(found).split(' ').includes(token));
+    } else if (/^(href|src|action)$/.test(check.name!) && /^(\/|https?:)/.test(expected)) {
+      const link = URL.canParse(found, session.page.url()) && new URL(found, session.page.url());
+      const sameSite = link && (!expected.startsWith('/') || session.host.site.origins.includes(link.origin));
+      matches ||= sameSite && isAt(link.href, expected, session.host.site.baseUrl, !expected.includes('*'));
+    }
+    return { matches, found: quoted(session, found), seen };
+  },
+};
+
+const WEIGHTS: Record<string, string> = { normal: '400', bold: '700' };
+const NUMBERS = /-?\d*\.?\d+/g;
+
+/** Equal but for spelling, and for numbers within a tolerance. */
+function sameValue(found: string, expected: string, tolerance: number): boolean {
+  const shape = (value: string): string =>
+    value
+      .toLowerCase()
+      .replace(NUMBERS, '#')
+      .replace(/#px|[\s"']/g, (unit) => (unit === '#px' ? '#' : ''));
+  const numbers = (value: string): number[] => (value.match(NUMBERS) ?? []).map(Number);
+  const wanted = numbers(expected);
+  return (
+    shape(found) === shape(expected) &&
+    numbers(found).every((number, at) => Math.abs(number - wanted[at]!) <= Math.max(tolerance, 0.011))
+  );
+}
+
+export const style: Kind = {
+  guide: 'name and expected, e.g. name "color", expected "#c00"',
+  target: 'one',
+  needs: ['name', 'expected'],
+  keyword: 'name',
+  subject: (check) => `style ${check.name}`,
+  expectation: expectedOf,
+  async look(session, check) {
+    const name = check.name!.startsWith('--')
+      ? check.name!
+      : check.name!.replace(/[A-Z]/g, (c) => `-${c.toLowerCase()}`);
+    const asked = expectedOf(check).trim();
+    // The shorthand's computed form lists eight properties, where a ticket means the colour.
+    const property = name === 'background' && !/url|gradient/.test(asked) ? 'background-color' : name;
+    const seen = await readOne(session, check, { style: property });
+    const [found, expected, rem, valid] = await session.page.evaluate(
+      ([key, ...values]) =>
+        [
+          __qa.withPlainColours(values[0]),
+          __qa.withPlainColours(values[1]),
+          parseFloat(getComputedStyle(document.documentElement).fontSize),
+          CSS.supports(key, values[1]) || CSS.supports(key, `${values[1]}px`),
+        ] as const,
+      [property, seen.style!, asked] as const,
+    );
+    if (!valid) throw new Malformed(`"${asked}" is not a CSS value of ${property}. Give it as a style sheet would.`);
+    if (/\d(em|vw|vh|ch)\b/.test(asked) && !property.startsWith('--'))
+      throw new Malformed('Give lengths in px or rem.');
+    const inPixels = (value: string): string =>
+      value.replace(/([\d.]+)rem\b/g, (_all, n: string) => `${Number(n) * rem}px`);
+    const wanted = property === 'font-weight' ? (WEIGHTS[expected] ?? expected) : inPixels(expected);
+    const forms = property === 'font-family' ? [found, found.split(',')[0]!] : [inPixels(found)];
+    const matches = forms.some((form) => sameValue(form, wanted, check.tolerance ?? 0));
+    const advice =
+      found === 'rgba(0, 0, 0, 0)'
+        ? 'It is transparent: the colour that you see belongs to another element, perhaps one inside it. Use qa_inspect to find it.'
+        : undefined;
+    const named = /^[a-z]+$/i.test(asked) && expected !== asked;
+    return {
+      matches,
+      found: seen.style! || 'not set',
+      seen,
+      advice:
+        advice ??
+        (named
+          ? `"${asked}" means exactly ${expected}. A ticket that names a hue may mean any shade of it.`
+          : undefined),
+    };
+  },
+};

@@ -1,0 +1,104 @@
+import type { PageSession } from '../../session/page-session.js';
+import { hasWords, tidy } from '../../text/words.js';
+import {
+  type AnyCheck,
+  avoidingExpected,
+  type Observation,
+  type Kind,
+  Malformed,
+  quoted,
+  readAll,
+  together,
+  Unsure,
+} from '../kind.js';
+import { datesOf, guessSortBy, numbersOf, type SortBy } from '../sort-keys.js';
+
+type Wanted = string[] | { direction: 'ascending' | 'descending'; by?: SortBy };
+
+function wantedBy({ expected = '' }: AnyCheck): Wanted {
+  const sorted = /^(asc|desc)(?:ending)?(?:[ ,]+(?:by )?(number|date|text))?$/.exec(
+    String(expected).trim().toLowerCase(),
+  );
+  if (sorted)
+    return { direction: sorted[1] === 'asc' ? 'ascending' : 'descending', by: sorted[2] as SortBy | undefined };
+  const items = typeof expected === 'string' ? expected.split(/\n|, /) : expected;
+  if (items.length > 1 && items.every((item) => item.trim())) return items;
+  throw new Malformed(
+    'expected must list two or more items, or be "ascending" or "descending", optionally "by number", "by date" or "by text".',
+  );
+}
+
+function listed(session: PageSession, texts: string[], from = 0): string {
+  const shown = texts.slice(from, from + 8).map((text) => quoted(session, text, 60));
+  return [from > 0 ? '…' : [], shown, texts.length > from + 8 ? `… (${texts.length} items)` : []].flat().join(', ');
+}
+
+function inGivenOrder(items: string[][], wanted: string[], exact = false): boolean {
+  const has = (texts: string[], words: string, whole: boolean): boolean =>
+    texts.some((text) => hasWords(text, words, { whole }));
+  if (exact) return items.length === wanted.length && wanted.every((words, at) => has(items[at]!, words, false));
+  let last = -1;
+  return wanted.every((words) => {
+    // "Tea" is the item of that name if there is one, and not "Tea pot".
+    const whole = items.some((texts) => has(texts, words, true));
+    last = items.findIndex((texts, at) => at > last && has(texts, words, whole));
+    return last >= 0;
+  });
+}
+
+async function isSorted(
+  session: PageSession,
+  texts: string[],
+  direction: string,
+  asked?: SortBy,
+): Promise<Observation> {
+  const language = await session.page.evaluate(() => document.documentElement.lang || navigator.language);
+  const locale = /^[a-z]{2,3}(-[a-z]{2})?$/i.test(language) ? language : 'en';
+  const by = asked ?? guessSortBy(texts, locale);
+  const keys = by === 'text' ? [] : (by === 'date' ? datesOf : numbersOf)(texts, locale);
+  const unread = keys.findIndex(Number.isNaN);
+  if (unread >= 0) throw new Unsure(`${quoted(session, texts[unread]!, 60)} cannot be read as a ${by}.`);
+  // Apps sort "Item 10" before or after "Item 9", and a ticket that says "by name" allows either.
+  const collators = [true, false].map((numeric) => new Intl.Collator(locale, { numeric, sensitivity: 'base' }));
+  const comparers =
+    by === 'text'
+      ? collators.map((collator) => (at: number) => collator.compare(texts[at]!, texts[at + 1]!))
+      : [(at: number) => keys[at]! - keys[at + 1]!];
+  const steps = comparers.map((compare) =>
+    texts.slice(1).map((_text, at) => compare(at) * (direction === 'ascending' ? 1 : -1)),
+  );
+  const wrong = Math.min(...steps.map((all) => all.findIndex((step) => step > 0)));
+  return {
+    matches: wrong < 0,
+    found: `${listed(session, texts, Math.max(0, wrong - 3))}, read as ${by}${by === 'text' ? '' : 's'}`,
+    vacuous: steps[0]!.every((step) => step === 0) ? 'a list without two different items is in any order' : undefined,
+  };
+}
+
+export const order: Kind = {
+  guide:
+    'target as for count; name: a table\'s column. expected: ["A","B"] or "ascending|descending [by number|date|text]"',
+  target: 'many',
+  needs: ['expected'],
+  takes: ['name', 'list'],
+  locator: avoidingExpected,
+  subject: (check) => (check.name ? `order by column "${check.name}"` : 'order'),
+  expectation(check) {
+    const wanted = wantedBy(check);
+    if (Array.isArray(wanted))
+      return (check.exact ? 'exactly ' : '') + wanted.map((item) => `"${item}"`).join(', then ');
+    return wanted.direction + (wanted.by ? ` by ${wanted.by}` : '');
+  },
+  async look(session, check) {
+    const wanted = wantedBy(check);
+    const all = await readAll(session, check, { text: true, column: check.name });
+    const items = all.map(({ texts }) => texts).filter(([text]) => /[\p{L}\p{N}]/u.test(text!));
+    if (items.length === 0) throw new Unsure(`No items were found${check.name ? ` in a column "${check.name}"` : ''}.`);
+    const texts = items.map(([text]) => tidy(text!));
+    const seen = together(all);
+    if (Array.isArray(wanted))
+      return { matches: inGivenOrder(items, wanted, check.exact), found: listed(session, texts), seen };
+    if (all.some(({ row }) => row)) throw new Malformed('Say which column is sorted: give its header as name.');
+    return { ...(await isSorted(session, texts, wanted.direction, wanted.by)), seen };
+  },
+};

@@ -1,0 +1,26 @@
+import type { Finder } from './locate.js';
+import type { Part, Target } from './target.js';
+
+function describePart(part: Part): string {
+  const name = part.name === undefined ? '' : ` "${part.name}"`;
+  const words = [
+    part.role && part.role + name,
+    part.label && `field "${part.label}"`,
+    part.placeholder && `field "${part.placeholder}"`,
+    part.text && `"${part.text}"`,
+    part.testId && `[data-testid=${part.testId}]`,
+    part.column && `column "${part.column}"`,
+    part.css === 'tr' ? 'row' : (part.css ?? part.selector),
+    part.containing && `with "${part.containing}"`,
+    part.nth !== undefined && (part.nth < 0 ? '(last)' : `(no. ${part.nth + 1})`),
+  ];
+  return words.filter(Boolean).join(' ');
+}
+
+export function describeTarget(target: Target | Finder): string {
+  if (typeof target === 'function')
+    return String(target)
+      .replace(/^.*?=>\s*page\s*\./s, '')
+      .replace(/\s+/g, ' ');
+  return target.map(describePart).reverse().join(' in ');
+}

@@ -1,0 +1,77 @@
+import { createRequire } from 'node:module';
+import { Malformed } from '../checks/kind.js';
+import type { Part, Target } from './target.js';
+
+interface Parser {
+  locatorOrSelectorAsSelector(language: 'javascript', locator: string, testIdAttribute: string): string;
+  parseSelector(selector: string): { parts: { name: string; source: string }[] };
+}
+
+// Playwright has no public way to read "getByRole('button')". This is the parser that Playwright MCP uses.
+const fromPlaywright = createRequire(createRequire(import.meta.url).resolve('playwright'));
+const parser = (): Parser => (fromPlaywright('playwright-core/lib/coreBundle') as { iso: Parser }).iso;
+
+const QUOTED = '("(?:[^"\\\\]|\\\\.)*")([is]?)';
+
+export function refIn(text: string): string | undefined {
+  return /^\[?(?:(?:aria-)?ref=)?((?:f\d+)?e\d+)\]?$/.exec(text.trim())?.[1];
+}
+
+/** A CSS selector, a Playwright selector or a `getBy…` chain, as a Playwright selector. */
+export function selectorOf(text: string): string {
+  const selector = parser().locatorOrSelectorAsSelector(
+    'javascript',
+    text.trim().replace(/^page\./, ''),
+    'data-testid',
+  );
+  if (selector) return selector;
+  throw new Malformed(
+    `"${text}" is not a valid target. Use a ref such as e5, a CSS selector, or a locator such as getByRole('button', { name: 'Save' }).`,
+  );
+}
+
+function partOf(name: string, source: string): Part {
+  const read = (before: string, after = ''): { words: string; partial?: true } | undefined => {
+    const [, literal, flag] = new RegExp(`^${before}${QUOTED}${after}$`).exec(source) ?? [];
+    if (!literal || /\\[^"\\]/.test(literal)) return undefined;
+    return { words: literal.slice(1, -1).replace(/\\(.)/g, '$1'), ...(flag === 'i' && { partial: true }) };
+  };
+  const as = (key: keyof Part, found: ReturnType<typeof read>): Part | undefined =>
+    found && { [key]: found.words, ...(found.partial && { partial: true }) };
+  const role = /^\w+/.exec(source)?.[0];
+  const named = as('name', read('\\w+\\[name=', '\\]'));
+  const known: Record<string, Part | undefined> = {
+    css: { css: source },
+    'internal:role': source === role ? { role } : named && { role, ...named },
+    'internal:text': as('text', read('')),
+    'internal:label': as('label', read('')),
+    'internal:attr': as('placeholder', read('\\[placeholder=', '\\]')),
+    'internal:testid': as('testId', read('\\[data-testid=', '\\]')),
+    text: /^["'/]/.test(source) ? undefined : { text: source, partial: true },
+  };
+  return known[name] ?? { selector: `${name}=${source}` };
+}
+
+/** The agent's own selector, as readable data that finds the same elements. */
+export function targetOf(text: string): Target {
+  const target: Target = [];
+  for (const { name, source } of parser().parseSelector(selectorOf(text)).parts) {
+    const last = target.at(-1);
+    if (name === 'aria-ref') throw new Malformed('Give a ref alone, or a selector without one.');
+    if (last && !last.frame && name === 'nth' && last.nth === undefined) last.nth = Number(source);
+    else if (last && name === 'internal:control' && source === 'enter-frame') last.frame = true;
+    else target.push(partOf(name, source));
+  }
+  return target;
+}
+
+/** Whether a target leans on what the next build or the next row will change. "First" and "last" are meant. */
+export function isFragile(target: Target): boolean {
+  const POSITION = /:nth-(child|of-type)\((?!1\))|\[\d+\]/;
+  const GENERATED =
+    /[#.][\w-]*(\d{3}|[-_]\d+(?![\w-])|\d[a-z]+\d|\\:)|[#.](css|sc|jsx|svelte)-|\[(data-[\w-]*)?id=["']?[\w-]*\d/i;
+  return target.some(({ css, selector, nth = 0 }) => {
+    const code = (css ?? selector ?? '').replace(/(text\(|text-is\(|text=)"[^"]*"/g, '');
+    return nth > 0 || POSITION.test(code) || GENERATED.test(code);
+  });
+}

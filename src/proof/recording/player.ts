@@ -1,0 +1,122 @@
+import { isBug } from '../../errors.js';
+import type { Check } from '../checks/check.js';
+import { evaluate, type Evaluation, firstLine } from '../checks/evaluate.js';
+import type { AnyCheck } from '../checks/kind.js';
+import type { Playable } from '../locators/locate.js';
+import type { PageSession } from '../session/page-session.js';
+import { outage } from '../session/readiness.js';
+import { describeStep } from '../steps/describe.js';
+import { eventually, StepExecutor, type StepOptions, whyNotTaken } from '../steps/executor.js';
+import { readGeneratedId } from '../steps/generated-ids.js';
+import type { Step } from '../steps/schema.js';
+import { mapTexts } from '../text/variables.js';
+import type { StepEntry } from './entry.js';
+import type { MadeCheck, Setback } from './transcript.js';
+
+type Trouble = Omit<Setback, 'criterion'>;
+type PlayableEntry = Omit<StepEntry, 'step'> & { step: Playable<Step> };
+
+const INPUT = new Set<Step['action']>(['type', 'credential', 'tick', 'select', 'upload', 'dialog', 'drag']);
+const UNREACHABLE =
+  /net::ERR_(CONNECTION|NAME|ADDRESS|INTERNET|NETWORK|TIMED_OUT|EMPTY|SSL|CERT|PROXY)|page\.goto: Timeout/;
+const STOPPED = 'The replay was stopped.';
+
+/** Goes through recorded steps and checks, and notes what it finds. A step that breaks costs the cases that need it. */
+export class Player {
+  readonly steps: { at: number; text: string }[] = [];
+  readonly checks: MadeCheck[] = [];
+  readonly setbacks: Setback[] = [];
+  readonly #executor: StepExecutor;
+  /** Why steps are being skipped. */
+  #stuck: Trouble | undefined;
+  /** Something that was skipped outlasts its page. */
+  #missedChange = false;
+  /** Input was skipped, and this case's next check is presumably about what became of it. */
+  #missedInput = false;
+  /** What a wait was for never came. A check may still fail, but one that holds is not believed. */
+  #unmet: Trouble | undefined;
+
+  constructor(
+    private readonly session: PageSession,
+    private readonly options: StepOptions,
+  ) {
+    this.#executor = new StepExecutor(session, options);
+  }
+
+  openCase(): void {
+    this.#missedInput = false;
+  }
+
+  async step(entry: PlayableEntry, at = -1): Promise<void> {
+    const { action } = entry.step;
+    if (action === 'goto' && this.#stuck?.outcome === 'broken' && !this.#missedChange && !this.#missedInput)
+      this.#stuck = undefined;
+    // These set up the window for whatever comes later.
+    if (!this.#stuck || action === 'resize' || action === 'media') await this.#take(entry, at);
+    if (!this.#stuck) return;
+    this.#missedChange ||= entry.wrote === true || entry.stored === true;
+    this.#missedInput ||= INPUT.has(action);
+  }
+
+  /** Undefined if the check could not be reached. `illustrate` may add a picture to its result. */
+  async check(
+    check: AnyCheck,
+    at = -1,
+    illustrate = (evaluation: Evaluation): Promise<MadeCheck['result']> => Promise.resolve(evaluation.result),
+  ): Promise<MadeCheck | undefined> {
+    const note = (trouble: Trouble): undefined => void this.setbacks.push({ ...trouble, criterion: check.criterion });
+    this.#missedInput = false;
+    if (this.#stuck) return note(this.#stuck);
+    if (this.options.signal?.aborted) return note(this.#trouble('fault', STOPPED));
+    try {
+      const evaluation = await evaluate(this.session, check);
+      const { outcome, description, found } = evaluation.result;
+      if (outcome === 'unknown')
+        note(this.#trouble(outage(this.session) ? 'fault' : 'broken', `Could not check ${description}. ${found}`));
+      if (outcome === 'held' && this.#unmet) note(this.#unmet);
+      const { marks } = this.session;
+      const made = {
+        at,
+        check: check as Check,
+        result: await illustrate(evaluation),
+        afterSteps: this.steps.length,
+        marks,
+      };
+      this.checks.push(made);
+      return made;
+    } catch (error) {
+      if (isBug(error)) throw error;
+      return note(this.#trouble('broken', `Could not check. ${firstLine(error)}`));
+    }
+  }
+
+  async #take(entry: PlayableEntry, at: number): Promise<void> {
+    const { session, options } = this;
+    const tried = { at, text: describeStep(entry.step) };
+    const number = this.steps.push(tried);
+    if (entry.step.action !== 'wait') this.#unmet = undefined;
+    try {
+      options.signal?.throwIfAborted();
+      const step = mapTexts(entry.step, (text) => session.fillStored(text));
+      tried.text = describeStep(step);
+      await this.#executor.perform(step);
+      for (const [name, source] of Object.entries(entry.learns ?? {})) {
+        const value = await eventually(() => readGeneratedId(session, source), options.actionMs);
+        if (value !== undefined) session.variables[name] = value;
+      }
+    } catch (error) {
+      if (isBug(error)) throw error;
+      const unreachable = UNREACHABLE.test(String(error)) ? firstLine(error) : undefined;
+      const down = options.signal?.aborted ? STOPPED : (outage(session) ?? unreachable);
+      const detail = `Step ${number} could not be taken: ${tried.text}. ${down ?? whyNotTaken(error)}`;
+      const trouble = this.#trouble(down ? 'fault' : 'broken', detail);
+      tried.text += ' (could not be taken)';
+      if (entry.step.action === 'wait' && !down) this.#unmet = trouble;
+      else this.#stuck ??= trouble;
+    }
+  }
+
+  #trouble(outcome: Trouble['outcome'], detail: string): Trouble {
+    return { outcome, detail, marks: this.session.marks };
+  }
+}

@@ -1,0 +1,195 @@
+import { createHash } from 'node:crypto';
+import { aim, ambiguous, noElement } from '../checks/aim.js';
+import type { Check, CheckRequest } from '../checks/check.js';
+import { checkSchema } from '../checks/schema.js';
+import { describeStep } from '../steps/describe.js';
+import type { MadeCheck } from './transcript.js';
+import { briefFor, durableTarget, elementsOf, withQuotedText } from '../locators/durable.js';
+import { evaluate, firstLine } from '../checks/evaluate.js';
+import { withPicture } from '../checks/picture.js';
+import { generalize, generalizeTemplate } from '../text/generalize.js';
+import { findGeneratedIds } from '../steps/generated-ids.js';
+import type { Entry, StepEntry } from './entry.js';
+import { isAbsence, kindOf } from '../checks/catalog.js';
+import { Malformed } from '../checks/kind.js';
+import { draftOf } from '../checks/request.js';
+import { isPassive } from '../session/page-session.js';
+import type { AgentPageSession } from '../session/agent-page-session.js';
+import type { Step } from '../steps/schema.js';
+import type { Target } from '../locators/target.js';
+import { fillIn, mapTexts, textsOf } from '../text/variables.js';
+
+/** Keeps a live attempt's steps and checks as data that can be replayed. */
+export class Recorder {
+  readonly entries: Entry[] = [];
+  readonly steps: { at: number; text: string }[] = [];
+  readonly #visited: string[] = [];
+  #logIndex: number;
+  #storage = '';
+
+  /** `quotes` are the texts that the ticket's criteria quote. */
+  constructor(
+    private readonly session: AgentPageSession,
+    private readonly quotes: string[] = [],
+  ) {
+    this.#logIndex = session.host.log.length;
+  }
+
+  openCase(opened: { criterion: number; title: string }): void {
+    this.entries.push({ case: opened });
+  }
+
+  /** A durable target for an element that is about to be acted on. */
+  async target(refOrSelector: string): Promise<Target> {
+    const { session } = this;
+    if (session.dialog) throw new Error('A native dialog is open. Answer it first.');
+    const locator = session.locate(refOrSelector);
+    const { count, element } = await session.ask(elementsOf(locator)).catch((error: unknown) => {
+      throw /aria-ref/.test(String(error)) ? noElement(refOrSelector) : new Error(firstLine(error));
+    });
+    if (count > 1) throw ambiguous(refOrSelector, count);
+    const target = element && (await session.ask(durableTarget(session, element, briefFor(session, 'action'))));
+    if (!target) throw noElement(refOrSelector);
+    return session.ask(withQuotedText(session, element, target, this.quotes));
+  }
+
+  /** Records a step that succeeded and has settled. It comes with literal values and absolute URLs. */
+  async step(step: Step): Promise<void> {
+    const { session } = this;
+
+    this.#noteWrites(session.began.logIndex);
+    const stored = mapTexts(step, (text) => this.#stored(text));
+    if (stored.action === 'goto') stored.url = stored.url.replace(/^\{\{baseUrl\}\}(\/|$)/, '/');
+    const entry: StepEntry = { step: stored };
+    const hadWritten = this.entries.some((one) => 'step' in one && one.wrote);
+    this.steps.push({
+      at: this.entries.length,
+      text: describeStep(mapTexts(stored, (text) => fillIn(text, session.variables))),
+    });
+    this.entries.push(entry);
+    this.#noteWrites(session.host.log.length);
+    session.templates.clear();
+    if (step.action === 'goto') this.#visited.push(step.url);
+    // Opening the row that the test has just made reveals its id too.
+    const opensOwn =
+      hadWritten && stored.action === 'click' && textsOf(stored.target).some((text) => text.includes('{{unique}}'));
+    if (entry.wrote || opensOwn) await this.#learnIds(entry);
+    this.#visited.push(session.page.url());
+    if (!isPassive(step.action) && (await this.#storageChanged())) entry.stored = true;
+  }
+
+  /** Evaluates a check through its durable locator, and records it. Throws for a malformed one, which is not recorded. */
+  async check(request: CheckRequest): Promise<MadeCheck & { advice?: string }> {
+    const { session } = this;
+    try {
+      const check = await this.#compose(request);
+      const evaluation = await evaluate(session, check);
+      if (evaluation.lost)
+        throw new Malformed(
+          `${evaluation.result.found} Use a ref. To check that it is there at all, use kind visible.`,
+        );
+      this.#noteWrites(session.host.log.length);
+      const [at, { marks }] = [this.entries.push({ check }) - 1, session];
+      const result = await withPicture(session, check, evaluation);
+      const doubt = result.vacuous && `This check shows nothing: ${result.vacuous}.`;
+      const advice = result.outcome === 'failed' ? evaluation.finding?.advice : doubt;
+      return { at, check, result, afterSteps: this.steps.length, marks, ...(advice && { advice }) };
+    } finally {
+      session.templates.clear();
+    }
+  }
+
+  async #compose(request: CheckRequest): Promise<Check> {
+    const { session } = this;
+    const { target, other, ...draft } = draftOf(request);
+    const kind = kindOf(draft);
+    let check: Check = mapTexts(draft, (text) => session.fill(text));
+    kind.expectation(check);
+    kind.subject(check);
+    if (session.dialog && !kind.readsEvents)
+      throw new Malformed('A native dialog is open. Check it with kind dialog, or answer it first.');
+    const aimAt = (given: string): ReturnType<typeof aim> => session.ask(aim(session, session.fill(given), check));
+    if (target) check = { ...check, ...(await aimAt(target)) };
+    if (other) check.other = (await aimAt(other)).target;
+    if (check.other && JSON.stringify(check.other) === JSON.stringify(check.target)) {
+      throw new Malformed('target and other are the same element.');
+    }
+    if (textsOf(check).some((text) => session.options.redactor.redact(text) !== text || text.includes('[redacted]'))) {
+      throw new Malformed('A check cannot be about a secret. Check the text around it.');
+    }
+    const stored = mapTexts(check, (text) => this.#stored(text));
+    if (kind.keyword) Object.assign(stored, { [kind.keyword]: check[kind.keyword] });
+    if (isAbsence(check) && !check.during && this.#wasSeenToCome(stored)) stored.during = 'now';
+    return checkSchema.parse(stored);
+  }
+
+  /** A message that was checked to show, or waited out, and is then checked not to: it has to go, not to never come. */
+  #wasSeenToCome(check: Check): boolean {
+    if (!kindOf(check).readsContent) return false;
+    const marks = (one: Check): string[] => {
+      const { target, expected } = one;
+      const words = textsOf(target?.at(-1));
+      // Two buttons of different names are not the same thing.
+      const own = words.length > 0 ? words : [target?.at(-1)?.role ?? []].flat();
+      return kindOf(one).findsWords ? [...own, String(expected)] : own;
+    };
+    const isSame = (earlier: Check): boolean =>
+      kindOf(check).findsWords && kindOf(earlier).findsWords
+        ? check.expected === earlier.expected
+        : marks(earlier).some((mark) => marks(check).includes(mark));
+    const recent = this.entries.slice(
+      this.entries.findLastIndex((one) => 'step' in one && !isPassive(one.step.action)) + 1,
+    );
+    return recent.some((one) =>
+      'check' in one
+        ? !one.check.not && !kindOf(one.check).countsMatches?.(one.check) && isSame(one.check)
+        : 'step' in one && one.step.action === 'wait' && marks(check).includes(one.step.textGone ?? ''),
+    );
+  }
+
+  #stored(text: string): string {
+    const { templates, variables } = this.session;
+    const template = templates.get(text);
+    return template ? generalizeTemplate(template, variables) : generalize(text, variables);
+  }
+
+  /** Writes belong to the latest step, also those that come after it settled, such as an autosave. */
+  #noteWrites(upTo: number): void {
+    const latest = this.entries.findLast((entry) => 'step' in entry);
+    for (const one of latest ? this.session.host.log.slice(this.#logIndex, upTo) : []) {
+      if (one.type === 'write') latest!.wrote = true;
+      if (one.type === 'refusal' && !one.harmless) latest!.refused = true;
+    }
+    this.#logIndex = Math.max(this.#logIndex, upTo);
+  }
+
+  async #learnIds(entry: StepEntry): Promise<void> {
+    const { variables, options } = this.session;
+    for (const { name, value, source } of await findGeneratedIds(this.session, this.#visited)) {
+      const isKnown = value.length >= 4 ? generalize(value, variables) !== value : variables[name] === value;
+      if (isKnown || options.redactor.contains(value)) continue;
+      let free = name;
+      for (let n = 2; Object.hasOwn(variables, free); n++) free = `${name}${n}`;
+      variables[free] = value;
+      entry.learns = { ...entry.learns, [free]: source };
+    }
+  }
+
+  async #storageChanged(): Promise<boolean> {
+    const { session } = this;
+    if (session.dialog) return false;
+    const storage = session.page
+      .evaluate(() =>
+        JSON.stringify([localStorage, sessionStorage].map((one) => Object.entries(one).map(String).sort())),
+      )
+      .catch(() => '');
+    const state = await session.ask(Promise.all([session.host.context.cookies(), storage])).catch(() => undefined);
+    if (!state) return false;
+    const cookies = state[0].map(({ name, value }) => `${name}=${value}`).sort();
+    const before = this.#storage;
+    this.#storage = createHash('sha256')
+      .update(JSON.stringify([cookies, state[1]]))
+      .digest('hex');
+    return before !== '' && before !== this.#storage;
+  }
+}

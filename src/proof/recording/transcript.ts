@@ -1,0 +1,35 @@
+import type { Check, Evaluated } from '../checks/check.js';
+import type { Marks } from '../session/page-session.js';
+import type { Entry } from './entry.js';
+
+export interface MadeCheck {
+  /** Its place among the entries. */
+  at: number;
+  check: Check;
+  result: Evaluated;
+  /** How many steps were tried before it. */
+  afterSteps: number;
+  marks: Marks;
+  /** The agent had run its own script by then. */
+  scripted?: boolean;
+  /** The agent's reason for taking it back. */
+  withdrawn?: string;
+}
+
+/** Why a replay could not make one of a criterion's checks, or cannot believe it. */
+export interface Setback {
+  criterion: number;
+  /** `broken`: a step could not be taken, or a check could not tell. `fault`: the environment got in the way. */
+  outcome: 'broken' | 'fault';
+  detail: string;
+  marks: Marks;
+}
+
+/** What was done and seen in one browser, whether an agent or a recording drove it. It holds no verdict. */
+export interface Transcript {
+  entries: readonly Entry[];
+  /** The steps that were tried, in words, each with its place among the entries. */
+  steps: readonly { at: number; text: string }[];
+  checks: readonly MadeCheck[];
+  setbacks: readonly Setback[];
+}

@@ -1,0 +1,103 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Locator, Page } from 'playwright';
+import type { Guarded } from '../../browser/guarded.js';
+import { offTrace } from '../../browser/trace/off-trace.js';
+import type { Redactor } from '../../redact/redactor.js';
+import { NAMING_SCRIPT } from '../locators/durable.js';
+import { everyNode, type SnapshotNode, takeSnapshot } from './snapshot.js';
+import { PageSession } from './page-session.js';
+import { type Framing, takeScreenshot } from './screenshot.js';
+import { refIn, selectorOf } from '../locators/selector.js';
+import { PLACEHOLDER, type Variables } from '../text/variables.js';
+import { clip, hasWords, tidy } from '../text/words.js';
+
+export interface AgentPageSessionOptions {
+  checkMs: number;
+  variables: Variables;
+  redactor: Redactor;
+  /** The next absolute .jpg path. */
+  screenshotPath(): string;
+}
+
+/** What live runs and replays share: a session, with what it takes to talk to an agent and to keep evidence. */
+export class AgentPageSession extends PageSession {
+  declare readonly options: AgentPageSessionOptions;
+  #snapshots: SnapshotNode[][] = [];
+  /** Filled texts, and how the agent wrote them. The recorder empties it. */
+  readonly templates = new Map<string, string>();
+  /** A picture of each toast while it showed, by its id. */
+  readonly toastScreenshots = new Map<string, string>();
+  readonly #told = new Set<string>();
+  #dialogsTold = 0;
+
+  /** Call before the first `goto`. */
+  static async open(guarded: Guarded, page: Page, options: AgentPageSessionOptions): Promise<AgentPageSession> {
+    const session = new AgentPageSession(guarded, page, options);
+    await offTrace(page, () =>
+      Promise.all([session.attach(), guarded.context.addInitScript(NAMING_SCRIPT), page.evaluate(NAMING_SCRIPT)]),
+    );
+    return session;
+  }
+
+  override fill(text: string): string {
+    for (const one of [text, ...(text.match(PLACEHOLDER) ?? [])]) {
+      if (super.fill(one) !== one) this.templates.set(super.fill(one), one);
+    }
+    return super.fill(text);
+  }
+
+  /** A snapshot ref, or a CSS or Playwright selector, or a `getBy…` chain. */
+  locate(refOrSelector: string): Locator {
+    const ref = refIn(refOrSelector);
+    return ref ? this.page.getByRef(ref) : this.page.locator(selectorOf(this.fill(refOrSelector)));
+  }
+
+  /** The page as an agent sees it, unredacted. Take snapshots here, so that refs of what vanishes can be checked. */
+  async snapshot(timeout?: number): Promise<SnapshotNode[]> {
+    const snapshot = await takeSnapshot(this.page, timeout);
+    if (!isDeepStrictEqual(snapshot, this.#snapshots[0])) this.#snapshots = [snapshot, ...this.#snapshots.slice(0, 3)];
+    return snapshot;
+  }
+
+  /** What the latest snapshots said of a ref, so that it can still be understood once its element has gone. */
+  pastRef(ref: string): { role: string; name?: string; texts: string[] } | undefined {
+    const node = everyNode(this.#snapshots.flat()).find((one) => one.ref === ref);
+    return node && { ...node, texts: everyNode([node]).flatMap(({ text, name }) => text ?? name ?? []) };
+  }
+
+  /** Since the last call: alerts, and messages that showed and vanished or may soon. */
+  async news(): Promise<string[]> {
+    const hasTimers = (): Promise<boolean> =>
+      this.page.evaluate(() => __qa.flush().then(() => __qa.timers().length > 0));
+    // With no timer to take it away, a message stays, and the snapshot shows it.
+    const mayVanish = !this.dialog && (await this.ask(hasTimers()).catch(() => false));
+    const say = (text: string): string => JSON.stringify(clip(this.options.redactor.redact(tidy(text))));
+    const alerts = this.dialogs.slice(this.#dialogsTold).filter(({ type }) => type === 'alert');
+    this.#dialogsTold = this.dialogs.length;
+    const fresh = [...this.transients.values()].filter(
+      ({ id, notice, replaced, until }) =>
+        notice && !replaced && (mayVanish || until !== undefined) && !this.#told.has(id),
+    );
+    for (const { id } of fresh) this.#told.add(id);
+    const showing = fresh.filter(({ until, page }) => until === undefined && page === this.page);
+    const picture = showing.length > 0 ? await this.screenshot() : undefined;
+    if (picture) for (const { id } of showing) this.toastScreenshots.set(id, picture);
+    // A toast is seen together with its container and its parts.
+    const distinct = fresh.filter(({ text }, at) =>
+      fresh.every((other, index) => index === at || !hasWords(other.text, text) || (other.text === text && index > at)),
+    );
+    return [
+      ...alerts.slice(-5).map(({ text }) => `An alert said ${say(text)}, and was accepted.`),
+      ...distinct
+        .slice(-5)
+        .map(({ text, until }) => `A message ${until === undefined ? 'shows' : 'showed and vanished'}: ${say(text)}`),
+    ];
+  }
+
+  /** A JPEG with password fields and any visible known secret covered. Undefined if the page cannot be pictured. */
+  async screenshot(framing: Framing = {}): Promise<string | undefined> {
+    if (this.dialog) return undefined;
+    const taking = takeScreenshot(this.page, this.options.redactor, () => this.options.screenshotPath(), framing);
+    return this.ask(taking).catch(() => undefined);
+  }
+}

@@ -1,0 +1,85 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Request } from 'playwright';
+import { shortUrl } from '../checks/kinds/address.js';
+import type { PageSession } from './page-session.js';
+
+/** Requests that stay open by design. */
+const ENDLESS =
+  /(^|[^a-z])(long-?poll(ing)?|poll(ing)?|socket\.io|sockjs|signalr|comet|sse|stream|subscribe|hmr)([^a-z]|$)/i;
+
+/** The requests to the app on which the page has waited for at least `ms`. */
+export function awaited({ host, page }: PageSession, ms = 0): Request[] {
+  return host.requests.openIn(page).flatMap(({ request, since }) => {
+    const { origin, pathname, search } = new URL(request.url());
+    return Date.now() - since >= ms && host.site.origins.includes(origin) && !ENDLESS.test(pathname + search)
+      ? request
+      : [];
+  });
+}
+
+/** Why the page is not the app's at all, so that nothing on it says anything about a ticket. */
+export function outage(session: PageSession): string | undefined {
+  if (session.host.lost.aborted) return 'The page or the browser crashed.';
+  if (session.page.isClosed()) return 'The tab was closed.';
+  const status = session.host.requests.statusOf(session.page) ?? 0;
+  return status >= 502 && status <= 504 ? `The app is not reachable: the page was answered with ${status}.` : undefined;
+}
+
+/** Waits for what the page has set in motion: its requests, then the timers that they and the action started. */
+export async function calm(session: PageSession, deadline: number): Promise<void> {
+  for (let round = 0; round < 3 && Date.now() < deadline; round++) {
+    await session.ask(session.host.settle(session.page));
+    while (awaited(session).length > 0 && Date.now() < deadline) await sleep(25);
+    // A page that polls always has another timer, so only two in a row are followed.
+    const timers = round < 2 ? await session.ask(session.page.evaluate(() => __qa.timers())) : [];
+    const soon = timers.filter((time) => time < deadline);
+    if (soon.length === 0) return;
+    await sleep(Math.max(...soon) - Date.now() + 10);
+  }
+}
+
+export interface Readiness {
+  /** What the page is still waiting for. */
+  loading?: string;
+  /** It says that content is to come, but is waiting for nothing that can be seen. */
+  stalled?: string;
+  /** Why what is absent from this page says nothing. */
+  unloaded?: string;
+  blank: boolean;
+}
+
+/** `patienceMs` is how long a request must have been open to count, so that steady polling does not. */
+export async function readiness(session: PageSession, patienceMs: number): Promise<Readiness> {
+  const { page, host } = session;
+  const state = await session.ask(page.evaluate(() => __qa.pageState()));
+  const [request] = awaited(session, patienceMs);
+  const status = host.requests.statusOf(page) ?? 200;
+  const shows = state.placeholder && `it shows ${state.placeholder}`;
+  const result: Readiness = { blank: state.blank, stalled: shows };
+  if (request) result.loading = `${request.method()} ${shortUrl(request.url(), host.site.baseUrl)} has no answer yet`;
+  else if (!state.ready) result.loading = 'its document is not complete';
+  else if (shows && state.timers.some((time) => time < Date.now() + 60_000)) result.loading = shows;
+  if (page.url().startsWith('chrome-error:')) result.unloaded = 'the page could not be loaded';
+  else if (status >= 400) result.unloaded = `the page was answered with ${status}`;
+  else if (state.blank) result.unloaded = 'the page is blank';
+  else if (state.denial) result.unloaded = `the page says "${state.denial}"`;
+  return result;
+}
+
+/** A request for the page's data that did not succeed, so that content may be missing for that reason alone. */
+export function missingData(session: PageSession): { refused?: string; failed?: string } {
+  const failed = new Map<string, string>();
+  let refused: string | undefined;
+  for (const one of session.events('load')) {
+    const where = 'url' in one ? shortUrl(one.url, session.host.site.baseUrl) : '';
+    if (one.type === 'refusal' && !one.harmless && one.reason === 'write') {
+      refused = `The guard refused ${one.method} ${where}, so content may be missing. Its rule: ${one.rule}`;
+    }
+    if (one.type !== 'response' && one.type !== 'requestFailed') continue;
+    if (!one.own || one.method !== 'GET' || !/^(xhr|fetch|script)$/.test(one.resource)) continue;
+    const path = where.split('?')[0]!;
+    if (one.type === 'response' && one.status < 500) failed.delete(path);
+    else failed.set(path, `the page's request for ${path} failed`);
+  }
+  return { refused, failed: [...failed.values()][0] };
+}

@@ -1,0 +1,49 @@
+import { describeTarget } from '../locators/describe.js';
+import type { Playable } from '../locators/locate.js';
+import type { Step } from './schema.js';
+
+export function describeStep(step: Playable<Step>): string {
+  const target = 'target' in step ? describeTarget(step.target) : '';
+  const enter = 'submit' in step && step.submit ? ' and press Enter' : '';
+  switch (step.action) {
+    case 'goto':
+      return `Open ${step.url}`;
+    case 'back':
+      return 'Go back';
+    case 'click': {
+      const verb = step.doubleClick
+        ? 'Double-click'
+        : { left: 'Click', right: 'Right-click', middle: 'Middle-click' }[step.button ?? 'left'];
+      return `${verb} ${target}${step.modifiers?.length ? ` with ${step.modifiers.join('+')}` : ''}`;
+    }
+    case 'hover':
+      return `Point at ${target}`;
+    case 'drag':
+      return `Drag ${target} to ${describeTarget(step.to)}`;
+    case 'type':
+      return `Type "${step.text}" into ${target}${enter}`;
+    case 'credential':
+      return `Type the role's ${step.which === 'otp' ? 'one-time code' : step.which} into ${target}${enter}`;
+    case 'tick':
+      return `${step.checked ? 'Tick' : 'Untick'} ${target}`;
+    case 'select':
+      return `Choose ${step.values.map((value) => `"${value}"`).join(', ')} in ${target}`;
+    case 'press':
+      return `Press ${step.key}`;
+    case 'upload':
+      return step.files.length > 0 ? `Upload ${step.files.join(', ')}` : 'Cancel the file chooser';
+    case 'dialog':
+      return `${step.accept ? 'Accept' : 'Dismiss'} the dialog${step.text === undefined ? '' : ` with "${step.text}"`}`;
+    case 'resize':
+      return `Resize the window to ${step.width}×${step.height}`;
+    case 'media':
+      return `Switch to ${[step.media, step.colorScheme].filter(Boolean).join(', ') || 'default'} styles`;
+    case 'tab': {
+      const which = step.index === undefined ? 'the tab' : `tab ${step.index + 1}`;
+      return { new: 'Open a new tab', select: `Switch to ${which}`, close: `Close ${which}` }[step.do];
+    }
+    case 'wait':
+      if (step.text !== undefined) return `Wait for "${step.text}"`;
+      return step.textGone === undefined ? `Wait ${step.seconds ?? 0} s` : `Wait until "${step.textGone}" is gone`;
+  }
+}

@@ -1,0 +1,164 @@
+import { realpath } from 'node:fs/promises';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { stripVTControlCharacters } from 'node:util';
+import type { FileChooser, Page } from 'playwright';
+import { firstLine } from '../checks/evaluate.js';
+import { locatorOf, type Playable } from '../locators/locate.js';
+import type { PageSession } from '../session/page-session.js';
+import type { Step } from './schema.js';
+
+export interface StepOptions {
+  /** The project's root, from which uploads are found. */
+  root: string;
+  credential(which: 'username' | 'password' | 'otp'): Promise<string>;
+  signal?: AbortSignal;
+  actionMs: number;
+}
+
+/** Waits until there is something, or gives undefined at the deadline. */
+export async function eventually<T>(read: () => T | Promise<T>, ms: number): Promise<T> {
+  const deadline = Date.now() + ms;
+  for (;;) {
+    const value = await read();
+    if (value !== undefined || Date.now() >= deadline) return value;
+    await sleep(25);
+  }
+}
+
+/** Why a step could not be taken, from Playwright's account of it. */
+export function whyNotTaken(error: unknown): string {
+  const log = stripVTControlCharacters(String(error));
+  if (!/Timeout \d+ms/.test(firstLine(error))) return firstLine(error);
+  const cover = /- (<.{1,200}?>).* intercepts pointer events/.exec(log)?.[1];
+  if (log.includes('intercepts pointer events')) return `Another element covers it${cover ? `: ${cover}` : '.'}`;
+  if (log.includes('did not find some options')) return 'It has no such option.';
+  const state = /element is (not \w+)/.exec(log)?.[1];
+  if (state) return `The element is ${state}.`;
+  return /locator resolved to|navigating to/.test(log) ? 'It did not finish in time.' : 'The element was not found.';
+}
+
+/** Takes a step, whether an agent, a recording or an exported spec asks for it. */
+export class StepExecutor {
+  #chooser: FileChooser | undefined;
+
+  constructor(
+    private readonly session: PageSession,
+    private readonly options: StepOptions,
+  ) {
+    const listen = (page: Page): void => void page.on('filechooser', (chooser) => (this.#chooser = chooser));
+    session.tabs().forEach(listen);
+    session.host.context.on('page', listen);
+  }
+
+  /** Whether the latest step opened a file chooser. */
+  get isChoosingFile(): boolean {
+    return this.#chooser !== undefined;
+  }
+
+  /** Takes a step whose values are filled in, and lets the page settle. Throws if it cannot be taken. */
+  async perform(step: Playable<Step>): Promise<void> {
+    const { session } = this;
+    if (session.dialog && step.action !== 'dialog') {
+      if (step.action !== 'goto') throw new Error(`A dialog that was not recorded asks: ${session.dialog.message()}`);
+      await this.#answer({ accept: false });
+    }
+    if (step.action !== 'upload' && step.action !== 'wait') this.#chooser = undefined;
+    session.beginStep();
+    // An action that opens a confirm does not end until the next step has answered it.
+    await (step.action === 'dialog'
+      ? session.host.act(() => this.#answer(step))
+      : session.untilDialog(session.host.act(() => this.#take(step))));
+    if (!session.dialog) await session.untilDialog(session.host.settle(session.page));
+    session.endStep(step.action);
+  }
+
+  async #take(step: Exclude<Playable<Step>, { action: 'dialog' }>): Promise<unknown> {
+    const { page } = this.session;
+    const { actionMs: timeout, signal } = this.options;
+    const element = 'target' in step ? locatorOf(page, step.target) : page.locator(':root');
+    switch (step.action) {
+      case 'goto': {
+        const url = step.url.startsWith('/') ? this.session.variables.baseUrl + step.url : step.url;
+        return page.goto(url, { waitUntil: 'domcontentloaded' }).catch((error: unknown) => {
+          if (!String(error).includes('Download is starting')) throw error;
+        });
+      }
+      case 'back':
+        return page.goBack({ waitUntil: 'commit' });
+      case 'click':
+        return element[step.doubleClick ? 'dblclick' : 'click']({
+          button: step.button,
+          modifiers: step.modifiers,
+          timeout,
+        });
+      case 'hover':
+        return element.hover({ timeout });
+      case 'drag':
+        return element.dragTo(locatorOf(page, step.to), { timeout });
+      case 'type':
+      case 'credential': {
+        const text = step.action === 'type' ? step.text : await this.options.credential(step.which);
+        await element[step.action === 'type' && step.slowly ? 'pressSequentially' : 'fill'](text, { timeout });
+        return step.submit && page.keyboard.press('Enter');
+      }
+      case 'tick':
+        return element.setChecked(step.checked, { timeout });
+      case 'select':
+        return element.selectOption(step.values, { timeout });
+      case 'press':
+        return page.keyboard.press(step.key);
+      case 'upload':
+        return this.#upload(step.files);
+      case 'resize':
+        return page.setViewportSize({ width: step.width, height: step.height });
+      case 'media':
+        return page.emulateMedia({ media: step.media, colorScheme: step.colorScheme });
+      case 'tab':
+        return this.#switchTab(step);
+      case 'wait': {
+        const showing = (text: string): ReturnType<Page['locator']> =>
+          page.getByText(text).filter({ visible: true }).first();
+        if (step.seconds) await sleep(Math.min(step.seconds, 60) * 1000, undefined, { signal });
+        // The agent's thinking time came on top of its wait.
+        const patience = { timeout: 3 * timeout };
+        if (step.textGone !== undefined) await showing(step.textGone).waitFor({ state: 'hidden', ...patience });
+        const seen = [...this.session.transients.values()].some(
+          ({ text, from }) => from >= this.session.since('action').time && text.includes(step.text ?? ''),
+        );
+        return step.text !== undefined && !seen && showing(step.text).waitFor(patience);
+      }
+    }
+  }
+
+  async #answer({ accept, text }: { accept: boolean; text?: string }): Promise<void> {
+    const dialog = await eventually(() => this.session.dialog, this.options.actionMs);
+    if (!dialog) throw new Error('No dialog opened.');
+    this.session.dialog = undefined;
+    await (accept ? dialog.accept(text) : dialog.dismiss());
+  }
+
+  async #upload(files: string[]): Promise<void> {
+    const chooser = await eventually(() => this.#chooser, this.options.actionMs);
+    if (!chooser) throw new Error('No file chooser opened.');
+    this.#chooser = undefined;
+    const root = await realpath(this.options.root);
+    const paths = await Promise.all(files.map((file) => realpath(path.resolve(root, file))));
+    // A recording is a file that anyone can edit.
+    const barred = paths.findIndex((file) => /^(\.\.|\.qa\/auth)(\/|$)/i.test(path.relative(root, file)));
+    if (barred >= 0) throw new Error(`${files[barred]} is outside the project, or a saved login.`);
+    if (paths.length > 0) await chooser.setFiles(paths);
+  }
+
+  async #switchTab(step: Extract<Step, { action: 'tab' }>): Promise<void> {
+    const { session } = this;
+    const { index } = step;
+    const find = (): Page | undefined => (index === undefined ? session.page : session.tabs()[index]);
+    const page =
+      step.do === 'new' ? await session.host.context.newPage() : await eventually(find, this.options.actionMs);
+    if (!page) throw new Error('There is no such tab.');
+    if (step.do === 'close') return page.close();
+    session.page = page;
+    await Promise.all([page.bringToFront(), page.waitForLoadState('domcontentloaded')]);
+  }
+}

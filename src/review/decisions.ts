@@ -1,0 +1,85 @@
+import { existsSync, mkdirSync, renameSync } from 'node:fs';
+import { userInfo } from 'node:os';
+import path from 'node:path';
+import { execa } from 'execa';
+import { ConflictError, UsageError } from '../errors.js';
+import type { CriterionResult, Decision, TicketResult, Verdict } from '../record/schema.js';
+import { recordingPath, runDir } from '../record/store.js';
+import { worstVerdict } from '../record/totals.js';
+import { updateTicket } from './update.js';
+import { count } from '../report/words.js';
+
+export interface DecisionInput {
+  /** Counts from 1. */
+  criterion: number;
+  /** The verdict that the person was looking at. Giving the same one confirms it. */
+  seen: Verdict;
+  verdict: Decision['verdict'];
+  reason: string;
+}
+
+/** Records a person's rulings on one ticket, all or none. An overturn retires the ticket's recording. */
+export function saveDecisions(
+  root: string,
+  runId: string,
+  ticketId: string,
+  by: string,
+  rulings: DecisionInput[],
+): Promise<TicketResult> {
+  return updateTicket(root, runId, ticketId, (before) => {
+    const at = new Date().toISOString();
+    const ticket = rulings.reduce((current, ruling) => withRuling(current, ruling, by, at), before);
+    const overturned = rulings.some(({ seen, verdict }) => seen !== verdict);
+    // Before the record is saved: a crash in between must not leave a recording that a person has rejected.
+    return overturned && retireRecording(root, runId, ticketId, at) ? { ...ticket, recording: 'retired' } : ticket;
+  });
+}
+
+export function criterionOf(ticket: TicketResult, number: number): CriterionResult {
+  const criterion = ticket.criteria[number - 1];
+  if (criterion) return criterion;
+  throw new UsageError(
+    `${ticket.id} has no criterion ${number}.`,
+    `It has ${count(ticket.criteria.length, 'criterion', 'criteria')}, counted from 1.`,
+  );
+}
+
+/** Git's name for the user, or else the account's. */
+export async function reviewerName(root: string): Promise<string> {
+  const { stdout } = await execa('git', ['config', 'user.name'], { cwd: root, reject: false });
+  return stdout || userInfo().username;
+}
+
+function withRuling(ticket: TicketResult, ruling: DecisionInput, by: string, at: string): TicketResult {
+  const old = criterionOf(ticket, ruling.criterion);
+  if (old.verdict !== ruling.seen) {
+    throw new ConflictError(
+      `Criterion ${ruling.criterion} of ${ticket.id} has changed to ${old.verdict} in the meantime.`,
+      'Look at it again before you decide.',
+    );
+  }
+  const { verdict } = ruling;
+  const action = verdict === old.verdict ? 'confirm' : 'overturn';
+  const reason = ruling.reason.trim();
+  if (action === 'overturn' && !reason) {
+    throw new UsageError('Changing a verdict needs a reason.', 'Say what you saw, so that the next reader can follow.');
+  }
+  const criteria = ticket.criteria.with(ruling.criterion - 1, {
+    ...old,
+    verdict,
+    proof: 'human',
+    machine: old.machine ?? { verdict: old.verdict, proof: old.proof },
+    decisions: [...old.decisions, { action, verdict, by, at, reason }],
+  });
+  return { ...ticket, criteria, verdict: worstVerdict(criteria) };
+}
+
+function retireRecording(root: string, runId: string, ticketId: string, at: string): boolean {
+  const recording = recordingPath(root, ticketId);
+  if (!existsSync(recording)) return false;
+  const folder = path.join(runDir(root, runId), 'retired');
+  mkdirSync(folder, { recursive: true });
+  const first = path.join(folder, `${ticketId}.json`);
+  renameSync(recording, existsSync(first) ? path.join(folder, `${ticketId}.${Date.parse(at)}.json`) : first);
+  return true;
+}

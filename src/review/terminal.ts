@@ -1,0 +1,79 @@
+import { createInterface } from 'node:readline/promises';
+import colors from 'picocolors';
+import type { Decision, TicketResult, Verdict } from '../record/schema.js';
+import { criterionOf, type DecisionInput } from './decisions.js';
+import { evidenceLines, leadingOpinion, stepsTo } from '../report/evidence.js';
+import { oneLine } from '../report/words.js';
+
+const PAINT = { pass: colors.green, fail: colors.red, blocked: colors.yellow, disputed: colors.magenta };
+const CHOICES: readonly Decision['verdict'][] = ['pass', 'fail', 'blocked'];
+
+export function badge(verdict: Verdict): string {
+  return PAINT[verdict](colors.bold(verdict.toUpperCase()));
+}
+
+export function describeTicket(runId: string, ticket: TicketResult): string {
+  const lines = [
+    `${badge(ticket.verdict)} ${colors.bold(oneLine(`${ticket.id}: ${ticket.title}`))}`,
+    colors.dim(oneLine(`Run ${runId}, ${ticket.report}`)),
+    ...ticket.warnings.map((warning) => colors.yellow(`Warning: ${oneLine(warning)}`)),
+  ];
+  return lines.join('\n');
+}
+
+export function describeCriterion(ticket: TicketResult, number: number): string {
+  const criterion = criterionOf(ticket, number);
+  const opinion = leadingOpinion(criterion);
+  const steps = opinion && criterion.verdict !== 'pass' ? stepsTo(ticket, opinion) : [];
+  const lines = [
+    ...evidenceLines(criterion),
+    ...(steps.length > 0 ? ['Steps:', ...steps.map((step, index) => `  ${index + 1}. ${oneLine(step)}`)] : []),
+  ];
+  const head = `\n${number}. ${badge(criterion.verdict)} ${colors.bold(oneLine(criterion.text))}`;
+  return [head, ...lines.map((line) => `   ${line}`)].join('\n');
+}
+
+/** Shows each criterion and asks for its verdict. Each answer is saved at once, so Ctrl-C loses none. */
+export async function askForRulings(
+  ticket: TicketResult,
+  numbers: number[],
+  save: (ruling: DecisionInput) => Promise<void>,
+  streams: { input: NodeJS.ReadableStream; output: NodeJS.WritableStream },
+): Promise<void> {
+  const terminal = createInterface(streams);
+  const closed = new AbortController();
+  terminal.once('close', () => closed.abort());
+  const ask = async (question: string): Promise<string> =>
+    (await terminal.question(`   ${question} `, { signal: closed.signal })).trim();
+  try {
+    for (const number of numbers) {
+      streams.output.write(`${describeCriterion(ticket, number)}\n`);
+      const seen = criterionOf(ticket, number).verdict;
+      const verdict = await askVerdict(ask, seen);
+      if (!verdict) continue;
+      let reason = await ask(verdict === seen ? 'Note (optional):' : 'Why?');
+      while (!reason && verdict !== seen) reason = await ask('Changing a verdict needs a reason. Why?');
+      await save({ criterion: number, seen, verdict, reason });
+    }
+  } catch (error) {
+    if (!(error instanceof Error && error.name === 'AbortError')) throw error;
+    streams.output.write('\n');
+  } finally {
+    terminal.close();
+  }
+}
+
+async function askVerdict(
+  ask: (question: string) => Promise<string>,
+  seen: Verdict,
+): Promise<DecisionInput['verdict'] | undefined> {
+  const others = CHOICES.filter((choice) => choice !== seen).map((choice) => `[${choice[0]}]${choice.slice(1)}`);
+  const offer = seen === 'disputed' ? 'Settle as' : '[c]onfirm, or overturn to';
+  for (;;) {
+    const answer = (await ask(colors.cyan(`${offer} ${others.join(' or ')}; Enter skips:`))).toLowerCase();
+    if (!answer) return undefined;
+    if ('confirm'.startsWith(answer) && seen !== 'disputed') return seen;
+    const choice = CHOICES.find((word) => word.startsWith(answer));
+    if (choice) return choice;
+  }
+}

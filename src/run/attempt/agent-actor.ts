@@ -1,0 +1,63 @@
+import type { Agent } from '../../agents/agent.js';
+import { codexAgent } from '../../agents/codex.js';
+import { ticketPrompt } from '../../agents/prompts.js';
+import { QaError } from '../../errors.js';
+import type { AgentPlan } from '../../verdict/evidence.js';
+import type { TicketRun } from '../ticket/ticket-run.js';
+import type { Actor } from './actor.js';
+
+/** Where another client is the first agent, Codex is only asked for a second opinion, and the run can do without. */
+const codexIfThere: Agent = (briefing) =>
+  codexAgent(briefing).catch((error: unknown) => {
+    if (error instanceof QaError) return { cause: 'model', message: error.message };
+    throw error;
+  });
+
+/** Has an agent test some criteria in a fresh thread. The second agent is told nothing of the first. */
+export function agentActor(ticketRun: TicketRun, { kind, criteria: asked, recorded }: AgentPlan): Actor {
+  const { runContext, ticket } = ticketRun;
+  const { project, runId, redactor, settings } = runContext;
+  const { root, config } = project;
+  const agent = settings.agent ? (kind === 'agent' ? settings.agent : codexIfThere) : codexAgent;
+  const effort = kind === 'agent' ? config.agent.effort : config.agent.secondEffort;
+
+  return async ({ task, guarded, session, variables, signal }) => {
+    // Loaded here, so that a run of recordings never pays for it.
+    const { Gateway } = await import('../../gateway/gateway.js');
+    const gateway = new Gateway({
+      guarded,
+      session,
+      redactor,
+      onCall: (tool) => runContext.emit({ type: 'action', id: ticket.id, action: tool }),
+      assignment: {
+        criteria: ticket.criteria,
+        asked,
+        variables,
+        uploads: ticket.uploads,
+        root,
+        allowEvaluate: config.guard.evaluate,
+        credential: ticketRun.credential,
+        maxToolCalls: config.agent.maxToolCalls,
+        timeouts: runContext.timeouts,
+      },
+    });
+    const { evidence } = gateway;
+    try {
+      const { text: page } = await gateway.call('browser_navigate', { url: ticket.url ?? config.baseUrl });
+      const prompt = redactor.redact(ticketPrompt(root, ticket, { asked, variables, page, recorded }));
+      const onJob = ticketRun.noteJob.bind(ticketRun, task);
+      const ended = agent({ project, runId, ticket, task, gateway, prompt, effort, redactor, signal, onJob });
+      ticketRun.closing.push(Promise.allSettled([ended]));
+      // Once the verdicts are in, verifying them need not wait for the agent's closing words.
+      const fault = await Promise.race([ended, gateway.concluded]);
+      const wantsLastLook = !evidence.conclusion && !signal.aborted && !gateway.exhausted.aborted;
+      const lastLook = wantsLastLook ? await session.screenshot() : undefined;
+      for (const stack of evidence.bugs) ticketRun.warn(`qa-fanout has a bug, which a tool call ran into: ${stack}`);
+      const { entries, steps, checks, setbacks, conclusion, scripted } = evidence;
+      const screenshots = [...evidence.screenshots, ...(lastLook ? [lastLook] : [])];
+      return { entries, steps, checks, setbacks, conclusion, scripted, screenshots, fault: fault ?? undefined };
+    } finally {
+      gateway.close();
+    }
+  };
+}

@@ -1,0 +1,140 @@
+import { existsSync, mkdirSync } from 'node:fs';
+import path from 'node:path';
+import type { Visit } from '../../auth/logins.js';
+import type { Policy } from '../../browser/guarded.js';
+import { codeOf, isBug, messageOf, QaError } from '../../errors.js';
+import { AgentPageSession } from '../../proof/session/agent-page-session.js';
+import { builtInVariables, type Variables } from '../../proof/text/variables.js';
+import type { ActorResult, AttemptPlan, AttemptResult } from '../../verdict/evidence.js';
+import { type Circumstances, faultOf, isCleanPass, isWorthRetrying, needsLoginCheck } from '../../verdict/faults.js';
+import type { TicketRun } from '../ticket/ticket-run.js';
+import type { Actor } from './actor.js';
+import { setUp, tearDown } from './hooks.js';
+import { keepAttempt, type FinishedAttempt } from './keep.js';
+
+const NOTHING_DONE: ActorResult = {
+  entries: [],
+  steps: [],
+  checks: [],
+  setbacks: [],
+  screenshots: [],
+  scripted: false,
+};
+
+/**
+ * Has an actor carry out a plan in a fresh context, and gives the evidence. A dead login, a lost browser or a crash of
+ * Codex voids the attempt, which is then made again if that is safe. Throws only when the whole run is ending.
+ */
+export async function runAttempt(ticketRun: TicketRun, plan: AttemptPlan, actor: Actor): Promise<AttemptResult> {
+  const { runContext, ticket } = ticketRun;
+  ticketRun.enter(plan.kind === 'second' ? 'second agent' : plan.kind);
+  let alone = false;
+  for (let tries = 1; ; tries++) {
+    const result: AttemptResult = await runContext.attemptLock.run(alone, () => tryOnce(ticketRun, plan, actor));
+    const { fault } = result;
+    if (!fault) return result;
+    runContext.signal.throwIfAborted();
+    if (!isWorthRetrying(fault, tries)) return result;
+    const { notRepeated } = ticketRun;
+    if (notRepeated) return { ...result, fault: { ...fault, message: `${fault.message} ${notRepeated}` } };
+    alone = fault.cause === 'login';
+    runContext.emit({ type: 'notice', text: `${ticket.id}: ${fault.message} Trying again.` });
+  }
+}
+
+async function tryOnce(ticketRun: TicketRun, plan: AttemptPlan, actor: Actor): Promise<AttemptResult> {
+  ticketRun.runContext.signal.throwIfAborted();
+  const startedAt = new Date();
+  const emulation = 'emulation' in plan ? plan.emulation : ticketRun.emulation;
+  const task = ticketRun.nextTask('of' in plan ? plan.of : undefined);
+  const blank: AttemptResult = { ...NOTHING_DONE, plan, task, emulation, events: [] };
+  const { variables, failure } = await setUp(ticketRun, builtInVariables(emulation.timezone));
+  let finished: FinishedAttempt;
+  try {
+    finished = failure
+      ? { result: { ...blank, fault: faultOf({ setupFailure: failure }) } }
+      : await inBrowser(ticketRun, blank, variables, actor);
+  } finally {
+    await tearDown(ticketRun, variables);
+  }
+  const kept = keepAttempt(ticketRun, finished, startedAt);
+  if (finished.fatal) throw finished.fatal;
+  return kept;
+}
+
+async function inBrowser(
+  ticketRun: TicketRun,
+  blank: AttemptResult,
+  variables: Variables,
+  actor: Actor,
+): Promise<FinishedAttempt> {
+  const { runContext, ticket } = ticketRun;
+  const { plan, task, emulation } = blank;
+  const { redactor, dir, logins } = runContext;
+  const seen: Circumstances = { testsLogin: ticket.testsLogin };
+  let result = blank;
+  let visit: Visit | undefined;
+  let session: AgentPageSession | undefined;
+  let fatal: Error | undefined;
+  try {
+    visit = await logins.open(ticket.role, { emulation, policy: policyFor(ticketRun, plan), trace: true });
+    const { guarded, page } = visit;
+    guarded.onWrite(() => ticketRun.noteWrite());
+    const screenshotPath = screenshotPaths(path.join(dir, 'screenshots', task));
+    session = await AgentPageSession.open(guarded, page, {
+      checkMs: runContext.timeouts.checkMs,
+      variables,
+      redactor,
+      screenshotPath,
+    });
+    const signal = AbortSignal.any([runContext.signal, guarded.lost]);
+    result = { ...blank, ...(await actor({ task, guarded, session, variables, signal })), events: guarded.log };
+    if (!signal.aborted && needsLoginCheck(result)) seen.login = await visit.check();
+  } catch (error) {
+    const isCutOff = runContext.signal.aborted || visit?.guarded.lost.aborted;
+    // No login, no browser or no disk: the next ticket would fare no better.
+    if (!isCutOff && (error instanceof QaError || codeOf(error) === 'ENOSPC')) fatal = error as Error;
+    seen.error = {
+      message: messageOf(error).split('\n')[0]!,
+      stack: isFromBrowser(error) ? undefined : (error as Error).stack,
+    };
+  }
+  const ending = {
+    stopped: runContext.signal.aborted || Boolean(fatal),
+    browserLost: visit?.guarded.lost.aborted,
+    agentFault: result.fault,
+  };
+  result = { ...result, fault: faultOf({ ...seen, ...ending }) };
+  if (!visit) return { result, fatal };
+
+  const finalUrl = session?.page.url();
+  const trace = isCleanPass(result) ? undefined : path.join(dir, 'traces', task, 'trace.zip');
+  await visit.close(trace);
+  return {
+    result: { ...result, events: [...visit.guarded.log] },
+    firstEvent: session?.marks.start,
+    finalUrl,
+    trace: trace && existsSync(trace) ? trace : undefined,
+    fatal,
+  };
+}
+
+/** Playwright names the call that failed, as in "page.goto: …", and a session says that it is the page that failed. */
+function isFromBrowser(error: unknown): boolean {
+  return !isBug(error) && /^\w+\.\w+: |\b(page|browser|target|context)\b/i.test(messageOf(error));
+}
+
+function policyFor({ runContext, ticket }: TicketRun, { kind }: AttemptPlan): Omit<Policy, 'loginOrigins'> {
+  const { allow, drop, logout } = runContext.project.config.guard;
+  // Without a setup, a replay never writes: it would be doing a second time what may be done once.
+  const mayWrite = ticket.changes.length > 0 && (kind === 'agent' || kind === 'second' || ticket.setup);
+  return { writes: mayWrite ? (ticket.writes ?? 'any') : 'none', testsLogin: ticket.testsLogin, allow, drop, logout };
+}
+
+function screenshotPaths(dir: string): () => string {
+  let count = 0;
+  return () => {
+    mkdirSync(dir, { recursive: true });
+    return path.join(dir, `${String(++count).padStart(2, '0')}.jpg`);
+  };
+}

@@ -1,0 +1,117 @@
+import { setMaxListeners } from 'node:events';
+import { authFolder } from '../auth/state/auth-folder.js';
+import { Logins } from '../auth/logins.js';
+import { SharedBrowser } from '../browser/chromium/shared-browser.js';
+import { EnvironmentError } from '../errors.js';
+import type { Project } from '../project/project.js';
+import { Redactor } from '../redact/redactor.js';
+import type { Agent } from '../agents/agent.js';
+import type { RunEvent } from './events.js';
+import { ReadWriteLock } from './scheduling/read-write-lock.js';
+
+export interface RunSettings {
+  /** `prefer`: replay first, and ask an agent about the rest. `only`: never a model. */
+  recordings: 'prefer' | 'ignore' | 'only';
+  verify: boolean;
+  probe: 'agent' | 'quick';
+  headed?: boolean;
+  /** Stands in for Codex as the first agent. */
+  agent?: Agent;
+  /** The folder whose `.qa/recordings` is read and written, where that is not the project's root. */
+  recordingsRoot?: string;
+}
+
+export interface RunContextOptions {
+  project: Project;
+  runId: string;
+  /** The absolute path of the run's folder. */
+  dir: string;
+  settings: RunSettings;
+  signal: AbortSignal;
+  emit: (event: RunEvent) => void;
+}
+
+/** What the tickets of one run share on one machine. It owns the browser and the logins. */
+export class RunContext {
+  readonly project: Project;
+  readonly runId: string;
+  readonly dir: string;
+  readonly settings: RunSettings;
+  readonly emit: RunContextOptions['emit'];
+  /** Aborts when the run is interrupted or halted. */
+  readonly signal: AbortSignal;
+  readonly redactor = new Redactor();
+  readonly attemptLock = new ReadWriteLock();
+  readonly browser: SharedBrowser;
+  readonly logins: Logins;
+  /** Input and output of every turn that has ended. */
+  tokens = 0;
+  private readonly signedIn = new Map<string | undefined, Promise<void>>();
+  private readonly halting = new AbortController();
+
+  constructor({ project, runId, dir, settings, signal, emit }: RunContextOptions) {
+    this.project = project;
+    this.runId = runId;
+    this.dir = dir;
+    this.settings = settings;
+    this.emit = (event) => emit(event.type === 'notice' ? { ...event, text: this.redactor.redact(event.text) } : event);
+    this.signal = AbortSignal.any([signal, this.halting.signal]);
+    setMaxListeners(0, this.signal);
+    this.browser = new SharedBrowser({
+      redactor: this.redactor,
+      headed: settings.headed,
+      secretsFolder: () => authFolder(project.root),
+    });
+    this.logins = new Logins({
+      project,
+      browser: this.browser,
+      redactor: this.redactor,
+      signal: this.signal,
+      onNotice: (text) => this.emit({ type: 'notice', text }),
+    });
+  }
+
+  get timeouts(): { actionMs: number; navigationMs: number; checkMs: number } {
+    const { action, navigation, check } = this.project.config.timeouts;
+    return { actionMs: action * 1000, navigationMs: navigation * 1000, checkMs: check * 1000 };
+  }
+
+  /** Captures a fresh login for the role, once a run. A site without roles has only to answer. */
+  signIn(role: string | undefined): Promise<void> {
+    const signingIn =
+      this.signedIn.get(role) ??
+      (role === undefined ? this.browser.despiteCrash(() => this.reachSite()) : this.capture(role));
+    this.signedIn.set(role, signingIn);
+    return signingIn;
+  }
+
+  /** Ends the run for a fault that would hit every ticket. The first fault becomes the signal's reason. */
+  halt(error: unknown): void {
+    this.halting.abort(error);
+  }
+
+  async close(): Promise<void> {
+    try {
+      await this.logins.close();
+    } finally {
+      await this.browser.close();
+    }
+  }
+
+  private async capture(role: string): Promise<void> {
+    await this.logins.capture(role);
+    this.emit({ type: 'notice', text: `Signed in as ${role}.` });
+  }
+
+  private async reachSite(): Promise<void> {
+    const { baseUrl, browser, guard } = this.project.config;
+    const policy = { ...guard, writes: 'none', testsLogin: false } as const;
+    const visit = await this.logins.open(undefined, { emulation: browser, policy, trace: false });
+    const state = await visit.check().finally(() => visit.close());
+    if (state === 'alive') return;
+    throw new EnvironmentError(
+      `The app does not answer at ${baseUrl}.`,
+      'Start it, or correct baseUrl in .qa/config.yaml.',
+    );
+  }
+}

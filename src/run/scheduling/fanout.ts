@@ -1,0 +1,78 @@
+import pLimit from 'p-limit';
+import type { Ticket } from '../../project/tickets/ticket.js';
+import { readHistory } from '../ticket/history.js';
+import type { RunWriter } from '../run-writer.js';
+import { OwnersLine, owning } from './owns.js';
+import { Probes } from '../ticket/probe.js';
+import { recordedShare } from '../ticket/recordings.js';
+import type { RunContext } from '../run-context.js';
+import { testTicket } from '../ticket/test-ticket.js';
+
+export interface PoolOptions {
+  concurrency: number;
+  maxTokens?: number;
+}
+
+/** Signs in, probes, and tests the tickets as a rolling pool. Gives the reason if it left some untested by choice. */
+export async function fanOut(
+  runContext: RunContext,
+  writer: RunWriter,
+  tickets: Ticket[],
+  { concurrency, maxTokens = Infinity }: PoolOptions,
+): Promise<string | undefined> {
+  const { root } = runContext.project;
+  const history = readHistory(
+    root,
+    tickets.map(({ id }) => id),
+    runContext.runId,
+  );
+  const probes = new Probes(runContext, (result) => writer.addProbe(result));
+  const pool = pLimit(concurrency);
+  await prepare(runContext, tickets, (role) => pool(() => probes.passed(role)));
+
+  let overBudget = false;
+  async function test(ticket: Ticket): Promise<void> {
+    const admitAgent = async (): Promise<boolean> => {
+      if (runContext.tokens < maxTokens) await probes.passed(ticket.role);
+      overBudget ||= runContext.tokens >= maxTokens;
+      return !overBudget;
+    };
+    const onWait = (entry: string): void =>
+      runContext.emit({ type: 'stage', id: ticket.id, stage: `waiting for ${entry}` });
+    try {
+      runContext.signal.throwIfAborted();
+      const result = await owning(root, ticket.owns, { signal: runContext.signal, onWait }, () =>
+        testTicket(runContext, ticket, { past: history.get(ticket.id), admitAgent }),
+      );
+      if (result) writer.add(result);
+      runContext.emit({ type: 'done', id: ticket.id, result });
+    } catch (error) {
+      runContext.halt(error);
+    }
+  }
+  const line = new OwnersLine();
+  await Promise.all(tickets.map((ticket) => line.join(ticket.owns, () => pool(() => test(ticket)))));
+  runContext.signal.throwIfAborted();
+  return overBudget ? `The budget of ${maxTokens} tokens was spent (${runContext.tokens} used).` : undefined;
+}
+
+/** No ticket starts before every role has signed in, and every role that surely needs an agent has passed its probe. */
+async function prepare(
+  runContext: RunContext,
+  tickets: Ticket[],
+  probe: (role: string | undefined) => Promise<void>,
+): Promise<void> {
+  const { recordings } = runContext.settings;
+  const roles = new Map<string | undefined, 'probe' | 'sign in'>();
+  for (const ticket of tickets) {
+    const share = recordings === 'ignore' ? 'none' : await recordedShare(runContext.project.root, ticket);
+    if (share !== 'all' && recordings !== 'only') roles.set(ticket.role, 'probe');
+    else if (share !== 'none') roles.set(ticket.role, roles.get(ticket.role) ?? 'sign in');
+  }
+  const together = (work: Promise<void>[]): Promise<unknown> =>
+    Promise.all(work.map((each) => each.catch((error: unknown) => runContext.halt(error)))).then(() =>
+      runContext.signal.throwIfAborted(),
+    );
+  await together([...roles.keys()].map((role) => runContext.signIn(role)));
+  await together([...roles].filter(([, need]) => need === 'probe').map(([role]) => probe(role)));
+}

@@ -1,0 +1,62 @@
+import { createHash } from 'node:crypto';
+import { mkdir } from 'node:fs/promises';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import lockfile from 'proper-lockfile';
+import { codeOf } from '../../errors.js';
+
+const STALE_MS = 20_000;
+const POLL_MS = 200;
+
+/** The entries of `owns` as they are compared, in the one order in which every process takes them. */
+export function ownedKeys(owns: readonly string[]): string[] {
+  return [...new Set(owns.map((entry) => entry.trim().toLowerCase()))].sort();
+}
+
+/** Starts work only after earlier work that shares an entry, so that a waiting ticket takes no place in the pool. */
+export class OwnersLine {
+  private readonly last = new Map<string, Promise<unknown>>();
+
+  join<T>(owns: readonly string[], work: () => Promise<T>): Promise<T> {
+    const keys = ownedKeys(owns);
+    const result = Promise.all(keys.flatMap((key) => this.last.get(key) ?? [])).then(work);
+    const ended = result.catch(() => {});
+    for (const key of keys) this.last.set(key, ended);
+    return result;
+  }
+}
+
+/** Runs work while holding the entries against every other process in this project. */
+export async function owning<T>(
+  root: string,
+  owns: readonly string[],
+  { signal, onWait }: { signal: AbortSignal; onWait: (entry: string) => void },
+  work: () => Promise<T>,
+): Promise<T> {
+  const releases: (() => Promise<void>)[] = [];
+  try {
+    for (const key of ownedKeys(owns)) {
+      const file = path.join(root, '.qa/locks', `owns-${createHash('sha256').update(key).digest('hex').slice(0, 24)}`);
+      await mkdir(path.dirname(file), { recursive: true });
+      let release = await tryLock(file);
+      if (!release) onWait(key);
+      while (!release) {
+        await sleep(POLL_MS, undefined, { signal });
+        release = await tryLock(file);
+      }
+      releases.push(release);
+    }
+    return await work();
+  } finally {
+    await Promise.allSettled(releases.map((release) => release()));
+  }
+}
+
+async function tryLock(file: string): Promise<(() => Promise<void>) | undefined> {
+  try {
+    return await lockfile.lock(file, { realpath: false, stale: STALE_MS, update: 2000, onCompromised: () => {} });
+  } catch (error) {
+    if (codeOf(error) === 'ELOCKED') return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,60 @@
+import path from 'node:path';
+import { fingerprint } from '../../project/tickets/fingerprint.js';
+import type { TicketResult } from '../../record/schema.js';
+import { totalUsage, worstVerdict } from '../../record/totals.js';
+import { redactRecord } from '../../redact/record.js';
+import type { Fault, Past, TicketEvidence } from '../../verdict/evidence.js';
+import { ruleOnTicket, type TicketRuling } from '../../verdict/ticket-ruling.js';
+import type { TicketRun } from './ticket-run.js';
+
+/** What is known of a ticket before its first attempt. */
+export function startingEvidence({ runContext, ticket }: TicketRun, past?: Past): TicketEvidence {
+  const { recordings, verify } = runContext.settings;
+  // The last run's criteria are matched by their words, which it stored redacted.
+  const criteria = redactRecord(runContext.redactor, ticket.criteria);
+  return {
+    id: ticket.id,
+    criteria,
+    fingerprint: fingerprint(ticket),
+    expect: ticket.expect,
+    recordings,
+    verify,
+    past,
+    attempts: [],
+  };
+}
+
+/** A ruling as the run's record keeps it. */
+export function resultOf(
+  ticketRun: TicketRun,
+  { criteria, warnings, recording }: TicketRuling,
+  past?: Past,
+): TicketResult {
+  const { runContext, ticket } = ticketRun;
+  const attempts = ticketRun.attempts.map((attempt) => ({ ...attempt, ...ticketRun.jobs.get(attempt.task) }));
+  for (const warning of warnings) ticketRun.warn(warning);
+  return redactRecord(runContext.redactor, {
+    id: ticket.id,
+    title: ticket.title,
+    description: ticket.description,
+    file: ticket.file,
+    role: ticket.role,
+    tags: ticket.tags,
+    fingerprint: fingerprint(ticket),
+    verdict: worstVerdict(criteria),
+    report: ticketRun.relative(path.join(runContext.dir, 'reports', `${ticket.id}.md`)),
+    criteria,
+    attempts,
+    warnings: ticketRun.warnings,
+    recording,
+    previous: past && { runId: past.runId, verdict: past.verdict },
+    seconds: (Date.now() - ticketRun.startedAt) / 1000,
+    usage: totalUsage(attempts),
+  });
+}
+
+/** The result of a ticket that could not be tested at all. */
+export function blockedResult(ticketRun: TicketRun, past: Past | undefined, { cause, message }: Fault): TicketResult {
+  const obstacle = { cause, message: `${message} ${ticketRun.notRepeated ?? ''}`.trim() };
+  return resultOf(ticketRun, ruleOnTicket({ ...startingEvidence(ticketRun, past), obstacle }), past);
+}

@@ -1,0 +1,40 @@
+import type { BrowserEvent } from '../browser/guarded.js';
+import type { MadeCheck } from '../proof/recording/transcript.js';
+import type { Fault } from './evidence.js';
+
+const DATA_RESOURCES = new Set(['document', 'fetch', 'xhr', 'script', 'stylesheet']);
+
+/** The first event that keeps the page from behaving as it would for a user. */
+export function interferenceIn(events: readonly BrowserEvent[]): Fault | undefined {
+  for (const event of events) {
+    if (event.type === 'refusal' && !event.harmless) {
+      const remedy =
+        event.reason === 'write'
+          ? ` If it only reads, add this line under guard.allow in .qa/config.yaml; if the page works without it, under guard.drop: ${event.rule}`
+          : '';
+      return { cause: 'guard', message: `The guard refused ${event.method} ${event.url}.${remedy}` };
+    }
+    if (event.type === 'requestFailed' && event.own && DATA_RESOURCES.has(event.resource)) {
+      return { cause: 'app', message: `${event.method} ${event.url} got no answer (${event.error}).` };
+    }
+  }
+  return undefined;
+}
+
+/**
+ * What may have caused a check's result in place of the app. A failure is in doubt after any interference. A check that
+ * held is in doubt when it seeks absence on a page that was interfered with, or follows straight on a refused action:
+ * "the order is still there" holds after a refused DELETE whatever the app would have done.
+ */
+export function interferenceWith({ result, marks }: MadeCheck, events: readonly BrowserEvent[]): Fault | undefined {
+  const since = (mark: number): BrowserEvent[] => events.slice(mark, marks.now);
+  if (result.outcome !== 'held') return interferenceIn(since(marks.start));
+  if (result.absence) return interferenceIn(since(marks.page));
+  if (marks.step === marks.page) return undefined;
+  return interferenceIn(since(marks.step).filter((event) => event.type === 'refusal' && event.reason === 'write'));
+}
+
+/** Whether a check told anything about the app. */
+export function counts(made: MadeCheck, events: readonly BrowserEvent[]): boolean {
+  return made.result.outcome !== 'unknown' && !interferenceWith(made, events);
+}

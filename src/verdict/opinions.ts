@@ -1,0 +1,75 @@
+// What one attempt says of one criterion, as the run's record keeps it.
+import { casesOf, keepCases } from '../proof/recording/cases.js';
+import type { Entry } from '../proof/recording/entry.js';
+import { neededEntries } from '../proof/recording/prune.js';
+import type { CheckResult, Opinion, ReplayResult } from '../record/schema.js';
+import type { AttemptResult, Fault } from './evidence.js';
+import { counts } from './interference.js';
+import { replayOutcome } from './replay-outcome.js';
+
+export function blockedOpinion(task: string, by: Opinion['by'], { cause, message }: Fault): Opinion {
+  return { task, by, verdict: 'blocked', cause, note: message, checks: [], replays: [] };
+}
+
+function checksOf({ checks, events, entries }: AttemptResult, number: number): CheckResult[] {
+  const cases = casesOf(entries).filter(({ criterion }) => criterion === number);
+  return checks
+    .filter(({ check }) => check.criterion === number)
+    .map((made) => {
+      const { description, expected, found, screenshot, mark } = made.result;
+      const { afterSteps, withdrawn, at } = made;
+      const outcome = counts(made, events) ? made.result.outcome : 'unknown';
+      const inCase = cases.findIndex((one) => one.entries.some((entry) => entry === entries[at]));
+      return { description, expected, found, outcome, afterSteps, case: inCase, screenshot, mark, withdrawn };
+    });
+}
+
+/** A criterion's cases, each with the steps that it needs and no other. */
+export function casesTried({ entries, steps }: AttemptResult, number: number): NonNullable<Opinion['cases']> {
+  const cases = casesOf(entries);
+  return cases.flatMap((tried, index) => {
+    if (tried.criterion !== number) return [];
+    const needed = new Set(neededEntries(keepCases(cases.slice(0, index + 1), (one) => one === tried)));
+    return { title: tried.title, steps: steps.flatMap(({ at }, step) => (needed.has(entries[at]!) ? step : [])) };
+  });
+}
+
+export function replayResultOf(attempt: AttemptResult, number: number): ReplayResult {
+  const { outcome, detail } = replayOutcome(attempt, number);
+  return { outcome, detail, checks: attempt.fault ? [] : checksOf(attempt, number) };
+}
+
+/** The opinion before any replay of it. */
+export function opinionOf(attempt: AttemptResult, number: number): Opinion {
+  const { task, plan, fault, conclusion } = attempt;
+  const by = plan.kind === 'replay' ? 'recording' : plan.kind;
+  if (fault) return blockedOpinion(task, by, fault);
+  const shown = { task, by, checks: checksOf(attempt, number), replays: [] };
+  if (by === 'recording') {
+    const { outcome, cause, detail } = replayOutcome(attempt, number);
+    const isDecided = outcome === 'pass' || outcome === 'fail';
+    return { ...shown, verdict: isDecided ? outcome : 'blocked', cause, note: isDecided ? '' : detail };
+  }
+  const claim = conclusion?.claims.find(({ criterion }) => criterion === number);
+  if (!claim) return blockedOpinion(task, by, { cause: 'no-verdict', message: 'The agent ended without a verdict.' });
+  const { verdict, note, interference, judged, notLiteral, ungrounded } = claim;
+  const scripted = attempt.checks.some((made) => made.check.criterion === number && made.scripted);
+  return {
+    ...shown,
+    verdict,
+    cause: verdict === 'blocked' ? (interference?.cause ?? 'agent') : undefined,
+    note: interference ? `${interference.message}\n${note}`.trim() : note,
+    judged,
+    notLiteral,
+    ungrounded,
+    scripted: scripted || (judged && attempt.scripted) || undefined,
+  };
+}
+
+/** An agent's entries, less the checks that it withdrew or that told nothing. */
+export function standingEntries({ entries, checks, events }: AttemptResult): Entry[] {
+  const dropped = new Set(
+    checks.filter((made) => made.withdrawn !== undefined || !counts(made, events)).map(({ at }) => at),
+  );
+  return entries.filter((_entry, at) => !dropped.has(at));
+}

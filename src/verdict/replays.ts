@@ -1,0 +1,85 @@
+// Which replays an attempt gets, and which of them count.
+import { keepCriteria } from '../proof/recording/cases.js';
+import { prune } from '../proof/recording/prune.js';
+import type { Opinion } from '../record/schema.js';
+import type { AttemptResult, ReplayPlan, TicketEvidence } from './evidence.js';
+import { opinionOf, replayResultOf, standingEntries } from './opinions.js';
+import { replayOutcome } from './replay-outcome.js';
+import { checkedOutcome } from './weight.js';
+
+type Replay = AttemptResult & { plan: ReplayPlan };
+
+export function replaysOf({ attempts }: TicketEvidence, { task }: AttemptResult): Replay[] {
+  return attempts.filter((one): one is Replay => one.plan.kind === 'replay' && one.plan.of === task);
+}
+
+/** A recording whose verdict has changed is replayed once more, to tell a change from a flip. */
+function nextReplayOfRecording(
+  evidence: TicketEvidence,
+  attempt: AttemptResult,
+  plan: ReplayPlan,
+): ReplayPlan | undefined {
+  const hasFlipped = (number: number): boolean =>
+    opinionOf(attempt, number).verdict ===
+    (evidence.recording?.criteria[number - 1]?.verdict === 'pass' ? 'fail' : 'pass');
+  const isDue = replaysOf(evidence, attempt).length === 0 && plan.criteria.some(hasFlipped);
+  return isDue ? { ...plan, kind: 'replay', of: attempt.task } : undefined;
+}
+
+function couldNotBeTaken(replay: Replay): boolean {
+  return replay.plan.criteria.some((number) => /broken|fault/.test(replayOutcome(replay, number).outcome));
+}
+
+/** Once all steps were replayed the short way no longer counts, unless they could not be taken and so refute nothing. */
+function countedReplays(evidence: TicketEvidence, attempt: AttemptResult): Replay[] {
+  const [short, ...later] = replaysOf(evidence, attempt);
+  if (!short) return [];
+  const [full] = later;
+  return full && full.plan.entries.length > short.plan.entries.length && !couldNotBeTaken(full)
+    ? later
+    : [short, ...later];
+}
+
+/**
+ * An agent's cases are replayed the short way first. If that disagrees it may have left out something that mattered,
+ * so all steps are replayed. Two replays that count tell flaky from different.
+ */
+export function nextReplay(evidence: TicketEvidence, attempt: AttemptResult): ReplayPlan | undefined {
+  const { plan, task, emulation } = attempt;
+  if (!evidence.verify || plan.kind === 'replay') return undefined;
+  if (plan.kind === 'recording') return nextReplayOfRecording(evidence, attempt, plan);
+
+  const wanted = (number: number): string | undefined => {
+    const opinion = opinionOf(attempt, number);
+    return opinion.verdict === 'blocked' ? undefined : checkedOutcome(opinion);
+  };
+  const criteria = plan.criteria.filter(wanted);
+  if (criteria.length === 0) return undefined;
+  const all = keepCriteria(standingEntries(attempt), criteria);
+  const [only, another] = countedReplays(evidence, attempt);
+  const replayOf = (entries: ReplayPlan['entries']): ReplayPlan => ({
+    kind: 'replay',
+    of: task,
+    criteria,
+    entries,
+    emulation,
+  });
+  if (!only) return replayOf(prune(all));
+  const differs = criteria.some((number) => ![wanted(number), 'fault'].includes(replayOutcome(only, number).outcome));
+  return differs && !another ? replayOf(all) : undefined;
+}
+
+/** What each attempt says of a criterion, with its replays. The recording's comes first. */
+export function opinionsOn(evidence: TicketEvidence, number: number): { attempt: AttemptResult; opinion: Opinion }[] {
+  const covers = ({ plan }: AttemptResult): boolean => plan.criteria.includes(number);
+  return evidence.attempts
+    .filter((attempt) => attempt.plan.kind !== 'replay' && covers(attempt))
+    .map((attempt) => {
+      const opinion = opinionOf(attempt, number);
+      if (opinion.by === 'recording') opinion.notLiteral = evidence.recording?.criteria[number - 1]?.notLiteral;
+      opinion.replays = countedReplays(evidence, attempt)
+        .filter(covers)
+        .map((replay) => replayResultOf(replay, number));
+      return { attempt, opinion };
+    });
+}

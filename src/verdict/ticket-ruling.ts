@@ -1,0 +1,73 @@
+import type { CriterionResult, Opinion, TicketResult } from '../record/schema.js';
+import type { Fault, TicketEvidence } from './evidence.js';
+import { blockedOpinion, casesTried } from './opinions.js';
+import { casesToRecord, changedExpectation, proverOf, type RecordedCases } from './recording.js';
+import { opinionsOn } from './replays.js';
+import { decide } from './ruling.js';
+import { pastOf, surprisesOn } from './surprises.js';
+
+export interface TicketRuling {
+  criteria: CriterionResult[];
+  warnings: string[];
+  recording: TicketResult['recording'];
+  /** What to save as the ticket's recording. */
+  toRecord?: RecordedCases;
+}
+
+/** The last word on a ticket. Only a person's decision changes it. */
+export function ruleOnTicket(evidence: TicketEvidence): TicketRuling {
+  const criteria = evidence.criteria.map((text, index) => ruleOnCriterion(evidence, text, index + 1));
+  const toRecord = casesToRecord(
+    evidence,
+    criteria.map(({ verdict }) => verdict),
+  );
+  const kinds = new Set(evidence.attempts.map(({ plan }) => plan.kind));
+  const wasRepaired = criteria.some(
+    ({ opinions, verdict }, index) => opinions[0]?.by === 'recording' && proverOf(evidence, index + 1, verdict),
+  );
+  const unchanged = kinds.has('recording') && !kinds.has('agent') ? 'replayed' : 'none';
+  const recording = toRecord ? (wasRepaired ? 'repaired' : 'saved') : unchanged;
+  return { criteria, warnings: criteria.flatMap(warningsOn), recording, toRecord };
+}
+
+function ruleOnCriterion(evidence: TicketEvidence, text: string, number: number): CriterionResult {
+  const { verify, notRepeated } = evidence;
+  const said = opinionsOn(evidence, number);
+  const opinions: Opinion[] = said.map(({ attempt, opinion }) =>
+    opinion.checks.length > 0 ? { ...opinion, cases: casesTried(attempt, number) } : opinion,
+  );
+  if (opinions.length === 0) {
+    opinions.push(
+      blockedOpinion(evidence.id, evidence.recordings === 'only' ? 'recording' : 'agent', whyUntested(evidence)),
+    );
+  }
+  const surprises = surprisesOn(evidence, number);
+  const ruling = decide(opinions, surprises.length > 0, { verify, notRepeated });
+  const agent = proverOf(evidence, number, ruling.verdict) ?? said.find(({ opinion }) => opinion.by === 'agent');
+  const before = pastOf(evidence, number);
+  return {
+    text,
+    ...ruling,
+    surprises,
+    opinions,
+    decisions: [],
+    rechecks: [],
+    previous: before && { verdict: before.verdict, decision: before.decision },
+    expectationChanged: agent && changedExpectation(evidence, agent.attempt, number),
+  };
+}
+
+function whyUntested({ id, obstacle, notRepeated, recordings }: TicketEvidence): Fault {
+  if (obstacle) return obstacle;
+  if (notRepeated || recordings !== 'only') return { cause: 'stopped', message: notRepeated ?? 'Nothing tested it.' };
+  return { cause: 'no-recording', message: `It is not in the recording. Test it with \`qa fanout ${id}\`.` };
+}
+
+function warningsOn({ verdict, previous, expectationChanged }: CriterionResult, index: number): string[] {
+  const overturn = previous?.decision?.action === 'overturn' && previous.verdict !== verdict && previous.decision;
+  return [
+    expectationChanged && `The checks of criterion ${index + 1} expect something else than its recording did.`,
+    overturn &&
+      `Criterion ${index + 1} is ${verdict}, but in the last run ${overturn.by} decided on ${overturn.verdict}: ${overturn.reason}`,
+  ].filter((warning) => typeof warning === 'string');
+}
