@@ -37,7 +37,10 @@ test('runs, decisions, journals, checkpoints, recordings, logins and team state 
   for (const team of readdirSync(sample('store/teams'))) {
     const state = stored(`store/teams/${team}/state.json`);
     // A task's report was stored with two lists that no version reads back.
-    for (const task of Object.values<any>(state.tasks ?? {})) task.report = { summary: task.report.summary };
+    for (const { report } of Object.values<any>(state.tasks ?? {})) {
+      delete report.commits;
+      delete report.filesChanged;
+    }
     expect((team.startsWith('run') ? runStateSchema : reviewStateSchema).parse(state)).toMatchObject(state);
   }
 });

@@ -207,7 +207,7 @@ test("a page that reads by POST is blocked, the report's line mends that, and re
   const clicks = ['Purge list', 'Sign out'].map((name) => ({
     step: { action: 'click', target: [{ role: 'button', name }] },
   }));
-  recording.entries.splice(1, 0, ...clicks);
+  recording.parts[0].splice(2, 0, ...clicks);
   write('.qa/recordings/LIST.json', JSON.stringify(recording));
   const replayed = await project.run('replay');
   expect(replayed.byId.LIST!.attempts[0]!.refusals.map(({ reason }) => reason)).toEqual(['write', 'logout']);

@@ -165,7 +165,7 @@ describe('whatever the evidence', () => {
       ).toBe(true);
     }));
 
-  test('no fault of the environment yields a fail, or a pass', () =>
+  test('blocked opinions stay blocked, and a replay that the environment voided changes nothing', () =>
     holds((opinions, surprising) => {
       const voided = opinions.map((given): Opinion => ({
         ...given,

@@ -1,5 +1,5 @@
 import type { Crew } from '../crew.js';
-import type { ReviewState, TicketRun } from './state.js';
+import type { ReviewState, GateResult } from './state.js';
 
 /** The ticket that the work must pass in a browser. */
 export interface TicketGate {
@@ -12,7 +12,7 @@ export interface TicketGate {
   /** The files and folders that decide the verdict, `home` among them. Jobs can only read them. */
   sealed: string[];
   /** Runs the ticket against the checkout as it is now. `dir` is a folder for logs. */
-  run(dir: string, signal: AbortSignal): Promise<TicketRun>;
+  run(dir: string, signal: AbortSignal): Promise<GateResult>;
 }
 
 export type Seal = Map<string, string>;

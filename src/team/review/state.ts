@@ -69,7 +69,7 @@ export const reviewStateSchema = z.object({
 export type ReviewState = z.infer<typeof reviewStateSchema>;
 export type ReviewStep = NonNullable<ReviewState['next']>;
 export type Round = z.infer<typeof roundSchema>;
-export type TicketRun = z.infer<typeof ticketRunSchema>;
+export type GateResult = z.infer<typeof ticketRunSchema>;
 
 /** `open`: a limit was reached. `undecided`: a person must look at the ticket's run. */
 export type ReviewOutcome = 'approved' | 'proven' | 'open' | 'undecided' | 'failed' | 'stopped';

@@ -3,7 +3,7 @@ import { glob } from 'tinyglobby';
 import { changesSince, hashOf } from '../checkout.js';
 import { isWithin } from '../waves/scope.js';
 import type { ReviewLoop, Seal, TicketGate } from './context.js';
-import type { End, ReviewStep, TicketRun } from './state.js';
+import type { End, ReviewStep } from './state.js';
 
 const OUTPUT = ['auth', 'runs', 'locks', 'reports', 'screenshots', 'traces', '.gitignore'];
 

@@ -10,7 +10,7 @@ import type { Ticket } from '../../../project/tickets/ticket.js';
 import { runSchema } from '../../../record/schema.js';
 import { recordingPath } from '../../../record/store.js';
 import { replaceFile } from '../../../replace-file.js';
-import type { TicketRun } from '../../../team/review/state.js';
+import type { GateResult } from '../../../team/review/state.js';
 import type { TicketGate } from '../../../team/review/context.js';
 import { requireFree, serving } from './serve.js';
 import { ticketRunOf } from './ticket-run.js';
@@ -33,7 +33,7 @@ export async function gateOf(target: string, cwd: string, serve?: string): Promi
     home,
     sealed: [home, ...filesBehind(project, ticket)],
     run(dir, signal) {
-      const test = (): Promise<TicketRun> => fanOut(project.root, named, ticket, signal);
+      const test = (): Promise<GateResult> => fanOut(project.root, named, ticket, signal);
       return serve ? serving({ command: serve, cwd, log: path.join(dir, 'app.log'), baseUrl }, signal, test) : test();
     },
   };
@@ -49,7 +49,7 @@ function filesBehind({ root, config }: Project, { file, setup, teardown, uploads
     .map((found) => realpathSync(found));
 }
 
-async function fanOut(root: string, target: string, ticket: Ticket, signal: AbortSignal): Promise<TicketRun> {
+async function fanOut(root: string, target: string, ticket: Ticket, signal: AbortSignal): Promise<GateResult> {
   const recording = recordingPath(root, ticket.id);
   const recorded = readIfThere(recording);
   // In a group of its own it gets one signal from here, and no second from the terminal that would cut its teardown short.

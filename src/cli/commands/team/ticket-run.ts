@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { CriterionResult, TicketResult } from '../../../record/schema.js';
-import type { TicketRun } from '../../../team/review/state.js';
+import type { GateResult } from '../../../team/review/state.js';
 
 const MOST_ERRORS = 10;
 
@@ -29,7 +29,7 @@ function evidenceOf({ text, opinions }: CriterionResult, { attempts }: TicketRes
 }
 
 /** What a ticket's result means for the loop. Only what a replay proves counts, whether as a pass or as a failure. */
-export function ticketRunOf(result: TicketResult, root: string): TicketRun {
+export function ticketRunOf(result: TicketResult, root: string): GateResult {
   const { criteria } = result;
   const failures = criteria.filter((criterion) => criterion.verdict === 'fail' && !doubtAbout(criterion));
   const evidence = failures.map((criterion) => evidenceOf(criterion, result, root));
