@@ -3,6 +3,19 @@ import type { MadeCheck } from '../proof/recording/transcript.js';
 import type { Fault } from './evidence.js';
 
 const DATA_RESOURCES = new Set(['document', 'fetch', 'xhr', 'script', 'stylesheet']);
+const API_RESOURCES = new Set(['fetch', 'xhr']);
+/** A rate limit, or a gateway with nothing behind it. A 500 comes from the app's own code, and can be the defect. */
+const UNAVAILABLE = new Set([429, 502, 503, 504]);
+
+/** The event as a sign that the app could not serve a request just then. Its API may be on any host. */
+export function outageIn(event: BrowserEvent): Fault | undefined {
+  if (event.type === 'requestFailed' && event.own && DATA_RESOURCES.has(event.resource))
+    return { cause: 'app', message: `${event.method} ${event.url} got no answer (${event.error}).` };
+  if (event.type !== 'response' || !UNAVAILABLE.has(event.status)) return undefined;
+  if (!(event.own ? DATA_RESOURCES : API_RESOURCES).has(event.resource)) return undefined;
+  const meaning = event.status === 429 ? 'too many requests' : 'unavailable';
+  return { cause: 'app', message: `${event.method} ${event.url} was answered with ${event.status} (${meaning}).` };
+}
 
 /** The first event that keeps the page from behaving as it would for a user. */
 export function interferenceIn(events: readonly BrowserEvent[]): Fault | undefined {
@@ -14,9 +27,8 @@ export function interferenceIn(events: readonly BrowserEvent[]): Fault | undefin
           : '';
       return { cause: 'guard', message: `The guard refused ${event.method} ${event.url}.${remedy}` };
     }
-    if (event.type === 'requestFailed' && event.own && DATA_RESOURCES.has(event.resource)) {
-      return { cause: 'app', message: `${event.method} ${event.url} got no answer (${event.error}).` };
-    }
+    const outage = outageIn(event);
+    if (outage) return outage;
   }
   return undefined;
 }

@@ -15,6 +15,15 @@ const past = (verdict) => ({
   fingerprint: 'f',
   criteria: [{ text: 'Criterion 1', verdict, proof: 'none' as const }],
 });
+const answered = (status: number, more = {}): BrowserEvent => ({
+  type: 'response',
+  method: 'GET',
+  url: 'http://app.test/api',
+  status,
+  own: true,
+  resource: 'fetch',
+  ...more,
+});
 
 test('only what cases need is replayed and recorded, and each case lists its own steps', () => {
   const { saved, criteria, plans } = follow(2, app([...lookingAround, ...first, click('Idle'), ...second], ['a', 'b']));
@@ -111,6 +120,9 @@ test('no fault of the environment gives fail, whoever meets it, and the same che
     { agentFault: { cause: 'codex', message: '' } },
     { events: [refusal] },
     { events: [noAnswer] },
+    ...[429, 502, 503, 504].map((status) => ({ events: [answered(status)] })),
+    { events: [answered(429, { resource: 'document' })] },
+    { events: [answered(503, { own: false })] },
   );
   const recording = follow(2, app([...first, ...second], ['a', 'b'])).saved;
   /** Every attempt finds its page without the `missing` words. The product sees only the signs of the mishap. */
@@ -133,7 +145,7 @@ test('no fault of the environment gives fail, whoever meets it, and the same che
         return { ...attempt, fault: faultOf({ ...seen, login: needsLoginCheck(attempt) ? login : undefined }) };
       },
       known,
-    ).verdicts;
+    );
   };
   const known = fc.constantFrom({}, { verify: false }, { recording }, { recording, recordings: 'only' });
   const property = fc.property(
@@ -141,8 +153,11 @@ test('no fault of the environment gives fail, whoever meets it, and the same che
     fc.array(mishap, { minLength: 1, maxLength: 4 }),
     known,
     (missing, signs, given) => {
-      expect(run(missing, signs, given)).not.toContain('fail');
-      expect(run(missing, [{}], given)).toContain('fail');
+      const { verdicts, saved } = run(missing, signs, given);
+      expect(verdicts).not.toContain('fail');
+      expect(saved?.criteria.map(({ verdict }) => verdict) ?? []).not.toContain('fail');
+      for (const events of [[], [answered(500)], [answered(503, { resource: 'image' })]])
+        expect(run(missing, [{ events }], given).verdicts).toContain('fail');
     },
   );
   fc.assert(property, { seed: 7, numRuns: 300 });
