@@ -88,6 +88,12 @@ async function undecided(session: PageSession, error: unknown): Promise<Conclusi
     : { ...unknown(error.message), lost: error instanceof Lost };
 }
 
+/** Checks share one wait from the last step, which ends early on a page where nothing can still change. */
+async function isNoUseWaiting(session: PageSession): Promise<boolean> {
+  if (awaited(session).length > 0) return false;
+  return session.patience.isSpent || session.ask(session.patience.isStill(session.page)).catch(() => false);
+}
+
 async function poll(session: PageSession, check: AnyCheck): Promise<Conclusion> {
   const kind = kindOf(check);
   let deadline = Date.now() + session.options.checkMs;
@@ -114,12 +120,14 @@ async function poll(session: PageSession, check: AnyCheck): Promise<Conclusion> 
         continue;
       }
       const conclusion = await conclude(session, check, finding, late);
+      if (conclusion?.outcome === 'held' && round > 0 && !late) session.patience.restart();
       if (conclusion) return conclusion;
     } catch (error) {
       if (error instanceof Malformed || isBug(error)) throw error;
       if (INVALID_SELECTOR.test(String(error))) throw new Malformed(`The selector is not valid: ${firstLine(error)}`);
       if (late) return undecided(session, error);
     }
+    if (!extended && (await isNoUseWaiting(session))) deadline = Date.now();
     await sleep(Math.max(0, Math.min(PAUSES_MS[round] ?? 250, deadline - Date.now())));
   }
 }

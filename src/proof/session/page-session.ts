@@ -1,5 +1,8 @@
 import type { Dialog, Page, Response } from 'playwright';
 import type { Guarded, BrowserEvent } from '../../browser/guarded.js';
+import { callOf } from '../../browser/chromium/target-session.js';
+import { watchActivity } from '../in-page/activity.js';
+import { Patience } from './patience.js';
 import { PAGE_SCRIPT } from '../in-page/script.js';
 import type { TextReport } from '../in-page/watch.js';
 import type { Step } from '../steps/schema.js';
@@ -52,6 +55,7 @@ export class PageSession {
   readonly answers: Response[] = [];
   /** Grows as steps reveal ids that the server generated. */
   readonly variables: Variables;
+  readonly patience: Patience;
   /** When the latest step began. */
   began: Moment;
   #acted: Moment;
@@ -81,6 +85,7 @@ export class PageSession {
       ...spellingsOfToday(variables.today),
     };
 
+    this.patience = new Patience(host.context, options.checkMs);
     this.began = this.#acted = this.#start = this.#now();
     this.#marks = { start: host.log.length, page: host.log.length, step: host.log.length };
   }
@@ -137,7 +142,7 @@ export class PageSession {
             [...this.transients.values()].find((one) => !one.notice)?.id ?? this.transients.keys().next().value!,
           );
       }),
-      context.addInitScript(PAGE_SCRIPT),
+      context.addInitScript(`${callOf(watchActivity)};${PAGE_SCRIPT}`),
       ...this.page.frames().map((frame) => frame.evaluate(PAGE_SCRIPT)),
     ]);
   }
@@ -155,6 +160,7 @@ export class PageSession {
 
   /** Call once a step has succeeded: unless it only looked or waited, checks are now about it. */
   endStep(action: Step['action']): void {
+    this.patience.restart();
     if (!isPassive(action) && action !== 'dialog') this.#acted = this.began;
     // An answer to a dialog or a file chooser completes the step that opened it.
     if (!['dialog', 'upload', 'wait'].includes(action)) this.#marks.step = this.began.logIndex;

@@ -1,0 +1,47 @@
+import type { BrowserContext, Page, Request } from 'playwright';
+import { pageOf } from '../../browser/readiness/requests.js';
+
+/** Work that no timer or request announces, such as reading a file or a database, is given this long. */
+const IDLE_MS = 1000;
+
+/** Tells when it is no use for a check to wait any longer. */
+export class Patience {
+  #since = Date.now();
+  #lastAnswerAt = 0;
+  /** Every open request, to any origin and of any type, as each may still change a page. */
+  readonly #open = new Set<Request>();
+  readonly #withSockets = new WeakSet<Page>();
+
+  constructor(
+    private readonly context: BrowserContext,
+    private readonly checkMs: number,
+  ) {
+    const end = (request: Request): void => {
+      if (this.#open.delete(request)) this.#lastAnswerAt = Date.now();
+    };
+    const follow = (page: Page): void => void page.on('websocket', () => this.#withSockets.add(page));
+    context.on('request', (request) => this.#open.add(request));
+    context.on('requestfinished', end).on('requestfailed', end).on('page', follow);
+    context.pages().forEach(follow);
+  }
+
+  /** A step has ended, or the page has just brought what a check waited for. Checks share the wait from now. */
+  restart(): void {
+    this.#since = Date.now();
+  }
+
+  get isSpent(): boolean {
+    return Date.now() - this.#since >= this.checkMs;
+  }
+
+  /** Whether nothing is under way that could change the page within a check's time. */
+  async isStill(page: Page): Promise<boolean> {
+    const isQuiet = Date.now() - Math.max(this.#since, this.#lastAnswerAt) >= IDLE_MS;
+    const hasCompany = this.context.pages().length > 1 || page.workers().length > 0 || this.#withSockets.has(page);
+    if (!isQuiet || hasCompany || [...this.#open].some((request) => (pageOf(request) ?? page) === page)) return false;
+    const idle = page
+      .frames()
+      .map((frame) => frame.evaluate((within) => window.__qaIdleMs?.(within) ?? 0, this.checkMs));
+    return (await Promise.all(idle)).every((ms) => ms >= IDLE_MS);
+  }
+}

@@ -1,0 +1,32 @@
+import { expect, test } from 'vitest';
+import { bench, serve } from './bench.js';
+
+const { live } = bench();
+// Longer than a test may take, so that a check which waited it out would fail the test.
+const checkMs = 3_600_000;
+
+test('a failing check ends once nothing on the page can still change', async () => {
+  const agent = await live((await serve({ '/': '<h1>Cart</h1>' })).url, { checkMs });
+  await agent.goto('/');
+  for (const expected of ['One', 'Two', 'Three'])
+    expect((await agent.check({ kind: 'text', expected })).result.outcome).toBe('failed');
+});
+
+test.each([
+  ['a timer', 'setTimeout(done, 2200)'],
+  ['an interval', 'let n = 0; setInterval(() => ++n > 1 && done(), 1100)'],
+  [
+    'frames',
+    'const end = Date.now() + 2200; (function next() { Date.now() > end ? done() : requestAnimationFrame(next) })()',
+  ],
+  ['a slow image', 'Object.assign(new Image(), { src: "/slow", onerror: done })'],
+])('a check waits for %s', async (_, script) => {
+  const site = await serve({
+    '/': `<button onclick='const done = () => document.body.append("Ready"); ${script}'>Go</button>`,
+    '/slow': (_request, response) => void setTimeout(() => response.end(), 2200),
+  });
+  const agent = await live(site.url, { checkMs });
+  await agent.goto('/');
+  await agent.click('button');
+  expect((await agent.check({ kind: 'text', expected: 'Ready' })).result.outcome).toBe('held');
+});
