@@ -43,11 +43,20 @@ export const checkResultSchema = z.object({
   screenshot: z.string().optional(),
   /** Where the element is in the screenshot, as fractions of its width and height. The page draws the mark. */
   mark: z.object({ x: z.number(), y: z.number(), width: z.number(), height: z.number() }).optional(),
+  /** The page's address when it was made, and the console and network errors on the way there. */
+  url: z.string().optional(),
+  errors: z.array(z.string()).optional(),
   /** The agent's reason for taking the check back. */
   withdrawn: z.string().optional(),
 });
 
+/** What was tried. `steps` are the places, among the attempt's steps, of those that the case needs. */
+const casesSchema = z.array(z.object({ title: z.string().optional(), steps: z.array(z.int()) }));
+
 export const replayResultSchema = z.object({
+  /** The attempt that it was. */
+  task: z.string().optional(),
+  cases: casesSchema.optional(),
   /** `broken`: a step could not be taken. `fault`: the environment got in the way. */
   outcome: z.enum(['pass', 'fail', 'broken', 'fault']),
   detail: z.string(),
@@ -61,8 +70,7 @@ export const opinionSchema = z.object({
   verdict: z.enum(['pass', 'fail', 'blocked']),
   cause: causeSchema.optional(),
   note: z.string(),
-  /** What was tried. `steps` are the places, among the attempt's steps, of those that the case needs. */
-  cases: z.array(z.object({ title: z.string().optional(), steps: z.array(z.int()) })).optional(),
+  cases: casesSchema.optional(),
   checks: z.array(checkResultSchema),
   judged: z.object({ screenshot: z.string(), reason: z.string() }).optional(),
   /** The agent's reason why text that the criterion quotes is not meant literally. */
@@ -97,8 +105,10 @@ export const criterionResultSchema = z.object({
   /** Set once a person has decided, so that nothing is erased. */
   machine: z.object({ verdict: verdictSchema, proof: proofSchema }).optional(),
   decisions: z.array(decisionSchema),
-  /** Replays that a person asked for. They change no verdict. */
-  rechecks: z.array(replayResultSchema.extend({ at: z.string() })),
+  /** An overturn took its cases out of the recording. */
+  retired: z.boolean().optional(),
+  /** Replays that a person asked for. They change no verdict. `baseUrl` is set where it was not the run's. */
+  rechecks: z.array(replayResultSchema.extend({ at: z.string(), baseUrl: z.string().optional() })),
   /** The same criterion in the last run that had it, and what a person decided there. */
   previous: z.object({ verdict: verdictSchema, decision: decisionSchema.optional() }).optional(),
   /** The recording expected something else than this run's checks do. */
@@ -117,6 +127,10 @@ export const attemptSchema = z.object({
   fault: z.object({ cause: causeSchema, message: z.string(), stack: z.string().optional() }).optional(),
   /** The steps in words. */
   steps: z.array(z.string()),
+  /** The page after each step, where that was pictured. Empty for a step without a picture. */
+  pictures: z.array(z.string()).optional(),
+  /** The ticket's setup, and the values that it gave this attempt. */
+  setup: z.object({ command: z.string(), values: z.record(z.string(), z.string()) }).optional(),
   /** The file with its steps and checks as data, which `qa recheck` replays. */
   journal: z.string().optional(),
   finalUrl: z.string().optional(),
@@ -148,6 +162,8 @@ export const ticketResultSchema = z.object({
   /** What a person must know whatever the verdict, such as a failed teardown. */
   warnings: z.array(z.string()),
   recording: z.enum(['saved', 'replayed', 'repaired', 'retired', 'none']),
+  /** What `recording` said before an overturn made it `retired`. */
+  recordingBefore: z.enum(['saved', 'replayed', 'repaired', 'none']).optional(),
   previous: z.object({ runId: z.string(), verdict: verdictSchema }).optional(),
   /** The worker of a queue that tested it, and has its jobs' logs. */
   worker: z.string().optional(),

@@ -79,10 +79,11 @@ export function readRunFile(file: string): Run {
   throw new UsageError(`${file} is not a run record (${faults.join('; ')}).`, RESTORE);
 }
 
+/** The latest run with a result for the ticket. One that was stopped may have planned it and have none. */
 export function latestRunWith(root: string, ticketId: string): Run {
   for (const runId of listRunIds(root)) {
     const run = readRun(root, runId);
-    if (run.planned.some(({ id }) => id === ticketId)) return run;
+    if (run.tickets.some(({ id }) => id === ticketId)) return run;
   }
   return readRun(root);
 }

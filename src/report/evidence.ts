@@ -1,4 +1,5 @@
 // A criterion's evidence as plain text: for JUnit, the terminal and the page's bug report.
+import { standingDecision } from '../record/decisions.js';
 import type { CheckResult, CriterionResult, Opinion, Run, TicketResult } from '../record/schema.js';
 import { doubtsOf } from './triage.js';
 import {
@@ -9,6 +10,7 @@ import {
   oneLine,
   OUTCOME_WORDS,
   PROOF_WORDS,
+  recheckLabel,
   replayWords,
 } from './words.js';
 
@@ -42,7 +44,7 @@ export function titleBefore(
 
 /** One line on why a criterion has its verdict. */
 export function gist(criterion: CriterionResult): string {
-  const decision = criterion.decisions.at(-1);
+  const decision = standingDecision(criterion);
   if (decision?.action === 'overturn') return `${decision.by}: ${decision.reason}`;
   const opinion = leadingOpinion(criterion);
   const check = opinion && decisiveCheck(opinion);
@@ -65,7 +67,7 @@ export function evidenceLines(criterion: CriterionResult): string[] {
     changed && `This run expects: ${changed.after.join('; ')}`,
     previous?.decision && `In an earlier run: ${decisionWords(previous.decision)}`,
     ...criterion.opinions.flatMap(opinionLines),
-    ...criterion.rechecks.map((recheck) => `Re-check (${recheck.at}): ${replayWords(recheck)}`),
+    ...criterion.rechecks.map((recheck) => `${recheckLabel(recheck)}: ${replayWords(recheck)}`),
   ]
     .filter((line): line is string => Boolean(line))
     .map(oneLine);

@@ -18,19 +18,26 @@ export interface TicketRow {
 export function doubtsOf(criterion: CriterionResult): string[] {
   const { verdict, proof } = criterion.machine ?? criterion;
   const earlier = criterion.previous?.decision;
-  const recheck = criterion.rechecks.at(-1)?.outcome;
   return [
     proof === 'judged' && 'judged by eye',
     criterion.flaky && 'flaky',
     criterion.expectationChanged && 'expectation changed',
     earlier?.action === 'overturn' && earlier.verdict !== verdict && 'overturned last time',
-    verdict === 'pass' && recheck === 'fail' && 're-check failed',
+    failedRecheck(criterion) && 're-check failed',
   ].filter((doubt) => typeof doubt === 'string');
 }
 
-/** An open verdict waits for a person's decision. */
+/** The latest re-check that measured anything, if it goes against the machine's pass. */
+function failedRecheck(criterion: CriterionResult): CriterionResult['rechecks'][number] | undefined {
+  const latest = criterion.rechecks.findLast(({ outcome }) => outcome === 'pass' || outcome === 'fail');
+  return (criterion.machine ?? criterion).verdict === 'pass' && latest?.outcome === 'fail' ? latest : undefined;
+}
+
+/** An open verdict waits for a person's decision. A re-check that fails opens a confirmed pass again. */
 export function isOpen(criterion: CriterionResult): boolean {
-  return criterion.decisions.length === 0 && (criterion.verdict !== 'pass' || doubtsOf(criterion).length > 0);
+  const decision = criterion.decisions.at(-1);
+  if (decision) return criterion.verdict === 'pass' && (failedRecheck(criterion)?.at ?? '') > decision.at;
+  return criterion.verdict !== 'pass' || doubtsOf(criterion).length > 0;
 }
 
 export function hasChanged(ticket: TicketResult): boolean {

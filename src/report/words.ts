@@ -3,6 +3,7 @@ import type {
   Attempt,
   Cause,
   CheckResult,
+  CriterionResult,
   Decision,
   Opinion,
   Proof,
@@ -100,6 +101,10 @@ export function decisionWords({ action, verdict, by, at, reason }: Decision, whe
 
 export function replayWords({ outcome, detail }: ReplayResult): string {
   return `${REPLAY_WORDS[outcome]}${detail && outcome !== 'pass' ? `. ${detail}` : ''}`;
+}
+
+export function recheckLabel({ at, baseUrl }: CriterionResult['rechecks'][number], when = at): string {
+  return `Re-check${baseUrl ? ` at ${baseUrl}, not the run's address` : ''} (${when})`;
 }
 
 export function undoneWords({ undone, kind }: Attempt): string {

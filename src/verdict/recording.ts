@@ -45,7 +45,7 @@ export function proverOf(
 }
 
 /** Entries that lose no case stay exactly as they were replayed. */
-function casesFor(entries: readonly Entry[], isWanted: (number: number) => boolean): Entry[] {
+export function casesFor(entries: readonly Entry[], isWanted: (number: number) => boolean): Entry[] {
   const criteria = criteriaIn(entries);
   return criteria.every(isWanted) ? [...entries] : prune(keepCriteria(entries, criteria.filter(isWanted)));
 }

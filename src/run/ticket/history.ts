@@ -1,4 +1,5 @@
 import { QaError } from '../../errors.js';
+import { standingDecision } from '../../record/decisions.js';
 import type { TicketResult } from '../../record/schema.js';
 import type { Past } from '../../verdict/evidence.js';
 import { listRunIds, readRunFile, runFile } from '../../record/store.js';
@@ -18,7 +19,7 @@ export function readHistory(root: string, ids: string[], except?: string): Map<s
         text: it.text,
         verdict: it.verdict,
         proof: it.proof,
-        decision: it.decisions.at(-1),
+        decision: standingDecision(it),
       }));
       history.set(id, { runId, verdict, fingerprint, criteria: kept });
     }
