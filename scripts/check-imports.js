@@ -21,9 +21,10 @@ const MAY_IMPORT = {
   review: ['run', 'report', 'record', 'project', 'proof', 'verdict', 'browser', 'redact'],
   export: ['project', 'browser', 'auth', 'proof', 'verdict', 'record'],
   queue: ['run', 'record', 'project', 'proof', 'verdict:types'],
+  publish: ['project', 'record', 'report'],
   onboard: ['codex', 'project', 'browser', 'auth', 'redact'],
   // Arguments in, text out: it calls on the folders that do the work, and never drives a browser or judges.
-  cli: 'agents auth codex export jobs onboard project queue record report review run team'.split(' '),
+  cli: 'agents auth codex export jobs onboard project publish queue record report review run team'.split(' '),
 };
 
 /** What no file of a folder may contain. */

@@ -2,10 +2,12 @@ import { statSync } from 'node:fs';
 import path from 'node:path';
 import { UsageError } from '../errors.js';
 import { readConfig, type Site } from './config/read.js';
-import { formatPlace, printable, type Problem, problemsError } from './input/problem.js';
+import { formatPlace, printable, type Problem, problemsError, quote } from './input/problem.js';
 import type { Project } from './project.js';
+import { LOOKED_FOR } from './tickets/file.js';
 import { type Selection, selectTickets } from './tickets/select.js';
 import { idProblems, resolveTicket } from './tickets/validate.js';
+import { whyUnready } from './tickets/unready.js';
 import type { Ticket } from './tickets/ticket.js';
 
 export interface Plan {
@@ -40,10 +42,17 @@ async function readTickets(cwd: string, root: string, site: Site, selection: Sel
   const { selected, all, skipped, problems } = await selectTickets(cwd, root, selection);
   const tickets: Ticket[] = [];
   const notes = [...skipped];
+  // A ticket without criteria holds up no others, but alone it leaves nothing to run.
+  const nothingToRun = !selection.forDrafting && selected.every(({ ticket }) => ticket.criteria.length === 0);
   for (const candidate of selected) {
     const resolved = await resolveTicket(candidate, root, site);
     const own = [...candidate.problems, ...resolved.problems];
+    const { id, file, line, criteria } = resolved.ticket;
+    if (criteria.length === 0 && (nothingToRun || own.length > 0) && !candidate.wasRefused)
+      own.push({ file, line, cause: `The ticket ${quote(id)} has no criteria.`, remedy: LOOKED_FOR });
     if (own.length === 0) tickets.push(resolved.ticket);
+    const unready = own.length === 0 && !selection.forDrafting && whyUnready(resolved.ticket);
+    if (unready) notes.push(`${formatPlace({ file, line })}: ${unready}`);
     problems.push(...own);
     notes.push(
       ...candidate.notes.map(({ line, text }) => `${formatPlace({ file: candidate.ticket.file, line })}: ${text}`),

@@ -21,6 +21,7 @@ export const causeSchema = z.enum([
   'stopped',
   'step', // a recorded step can no longer be taken
   'no-recording',
+  'no-criteria', // the ticket has none, or only a model's draft
   'worker', // no worker of the queue would or could finish it
   'internal', // a bug in qa-fanout
 ]);
@@ -152,6 +153,8 @@ export const ticketResultSchema = z.object({
   file: z.string(),
   role: z.string().optional(),
   tags: z.array(z.string()),
+  /** The issue that it was pulled from. */
+  source: z.object({ tracker: z.enum(['github', 'jira']), key: z.string(), url: z.string() }).optional(),
   /** A hash of all that the ticket asks for. */
   fingerprint: z.string(),
   verdict: verdictSchema,
@@ -186,6 +189,11 @@ export const runSchema = z.object({
   startedAt: z.string(),
   finishedAt: z.string().optional(),
   baseUrl: z.string(),
+  /** What was tested. `baseBranch` is the target of a pull request. */
+  revision: z
+    .object({ commit: z.string(), branch: z.string(), baseBranch: z.string(), build: z.string(), buildUrl: z.string() })
+    .partial()
+    .optional(),
   model: z.string(),
   effort: z.string(),
   /** `selection` is all that was split, and `of` a hash of what those tickets ask. */

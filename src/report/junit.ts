@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { create } from 'xmlbuilder2';
 import type { Run, TicketResult } from '../record/schema.js';
 import { decisiveCheck, evidenceLines, gist, leadingOpinion } from './evidence.js';
@@ -20,7 +21,7 @@ interface Suite {
 }
 
 /** A suite for each ticket and a case for each criterion. Whatever was not tested is an error, never a skip. */
-export function junitXml(run: Run): string {
+export function junitXml(run: Run, project = ''): string {
   const suites = [...runSuite(run), ...entriesOf(run).map(ticketSuite)];
   const seconds = suites.reduce((sum, suite) => sum + suite.seconds, 0);
   const all = suites.flatMap((suite) => suite.cases);
@@ -45,11 +46,18 @@ export function junitXml(run: Run): string {
       if (!problem) continue;
       const message = attribute(shorten(problem.message, 500));
       element.ele(problem.tag, { type: problem.type, message }).txt(text(problem.body));
-      if (screenshot) element.ele('system-out').txt(`[[ATTACHMENT|${attribute(screenshot)}]]`);
+      if (screenshot)
+        element.ele('system-out').txt(`[[ATTACHMENT|${attribute(path.posix.join(project, screenshot))}]]`);
     }
     if (suite.warnings.length > 0) parent.ele('system-err').txt(text(suite.warnings.join('\n')));
   }
   return `${top.end({ prettyPrint: true })}\n`;
+}
+
+/** The project's path from the top of the checkout, which is where GitLab looks for attachments. */
+export function projectInCheckout(root: string, checkout = process.env.CI_PROJECT_DIR): string {
+  const inner = checkout ? path.relative(checkout, root) : '';
+  return inner.split(path.sep)[0] === '..' ? '' : inner;
 }
 
 function runSuite(run: Run): Suite[] {

@@ -5,7 +5,7 @@ import { renderTemplate } from '../project/templates.js';
 import type { Run, TicketResult } from '../record/schema.js';
 import { writeWhole } from '../record/store.js';
 import { pageHtml } from './html.js';
-import { junitXml } from './junit.js';
+import { junitXml, projectInCheckout } from './junit.js';
 import { laterAttemptView, ticketView } from './markdown.js';
 import { stepSummary } from './step-summary.js';
 
@@ -32,7 +32,7 @@ export function writeTicketReport(root: string, run: Run, ticket: TicketResult):
 /** Writes report.html and junit.xml. */
 export function writeRunOutputs(root: string, run: Run): void {
   writeWhole(path.resolve(root, run.dir, 'report.html'), pageHtml(run));
-  writeWhole(path.resolve(root, run.dir, 'junit.xml'), junitXml(run));
+  writeWhole(path.resolve(root, run.dir, 'junit.xml'), junitXml(run, projectInCheckout(root)));
 }
 
 /** On GitHub Actions, adds the run to the step's summary. */

@@ -46,6 +46,7 @@ export const CAUSE_WORDS: Record<Cause, string> = {
   stopped: 'The run was stopped',
   step: 'A recorded step can no longer be taken',
   'no-recording': 'There is no recording to replay',
+  'no-criteria': 'The ticket needs criteria',
   worker: 'No worker tested it',
   internal: 'qa-fanout has a bug; run.json has its stack',
 };

@@ -6,6 +6,7 @@ import { RUN_VERSION, type Run, type TicketResult } from '../record/schema.js';
 import { linkLatest, newRunId, readRun, runDir, writeRun } from '../record/store.js';
 import { NO_USAGE, totalUsage } from '../record/totals.js';
 import { writeRunOutputs, writeTicketReport } from '../report/outputs.js';
+import { currentRevision } from './revision.js';
 import { TicketCheckpoint } from './ticket/checkpoint.js';
 
 // Saving run.json costs more as it grows, so the pause between saves grows too, and the total stays linear.
@@ -47,6 +48,7 @@ export class RunWriter {
           state: 'running',
           startedAt: new Date().toISOString(),
           baseUrl: config.baseUrl,
+          revision: await currentRevision(root),
           model: config.agent.model,
           effort: config.agent.effort,
           shard: options.shard,

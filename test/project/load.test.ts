@@ -167,9 +167,17 @@ describe('front matter', () => {
     'None (only looks)',
     'no changes',
     'No, it only reads',
+    'do not change anything',
+    'Don’t modify anything.',
   ])('changes: %s leaves a ticket read-only', async (value) =>
     expect((await settingsOf(`changes: ${value}`))?.changes).toEqual([]),
   );
+
+  test('changes that may be a refusal are an error that names the words', async () => {
+    expect(await refusal(project({ 'A.md': ticket('changes: The order must not be touched') }))).toMatch(
+      /A.md:2: changes.* is ambiguous: "not" reads as a refusal/,
+    );
+  });
 
   test('changes: true is refused', async () => {
     expect(await refusal(project({ 'A.md': ticket('changes: true') }))).toContain('does not say what may change');
@@ -237,8 +245,17 @@ describe('selection', () => {
   });
 
   test('a broken ticket stops only the runs that select it', async () => {
-    const root = project({ 'A.md': ticket(), 'B.md': '# Empty' });
+    const root = project({ 'A.md': ticket(), 'B.md': ticket('rol: x') });
     expect((await loadPlan(root, { targets: ['A'] })).tickets).toHaveLength(1);
-    expect(await refusal(root)).toContain('"B" has no criteria');
+    expect(await refusal(root)).toContain('B.md:2');
+  });
+
+  test('a ticket without criteria is listed beside the others, and is an error by itself', async () => {
+    const root = project({ 'A.md': ticket(), 'B.md': '# Empty' });
+    expect(await loadPlan(root, { targets: [] })).toMatchObject({
+      tickets: [{ id: 'A' }, { id: 'B', criteria: [] }],
+      notes: [expect.stringContaining('B.md:1: The ticket needs criteria')],
+    });
+    expect(await refusal(root, ['B'])).toContain('"B" has no criteria');
   });
 });

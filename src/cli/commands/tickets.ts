@@ -11,6 +11,7 @@ function show(ticket: Ticket, full: boolean): string {
   const { viewport, device, locale, timezone } = ticket.browser;
   const { role, url, changes, owns, setup, teardown, uploads, tags } = ticket;
   const settings = {
+    source: ticket.source?.url,
     role,
     url,
     changes,
@@ -26,9 +27,10 @@ function show(ticket: Ticket, full: boolean): string {
     text: full ? ticket.description : undefined,
   };
   const access = changes.length > 0 ? colors.yellow('changes data') : colors.dim('read-only');
+  const unready = ticket.criteria.length === 0 ? 'needs criteria' : ticket.unreviewed && 'needs a review';
   const lines = [
     `${colors.bold(colors.cyan(printable(ticket.id)))}  ${colors.bold(printable(ticket.title).replaceAll('\n', ' '))}`,
-    `  ${colors.dim(`${printable(formatPlace(ticket))} ·`)} ${access}`,
+    `  ${colors.dim(`${printable(formatPlace(ticket))} ·`)} ${access}${unready ? ` · ${colors.red(unready)}` : ''}`,
   ];
   for (const [name, value] of Object.entries(settings)) {
     const text = [value]
@@ -57,6 +59,8 @@ export function define(command: Command): void {
         const criteria = tickets.reduce((sum, ticket) => sum + ticket.criteria.length, 0);
         console.log(tickets.map((ticket) => show(ticket, options.full ?? false)).join('\n'));
         console.log(`${count(tickets.length, 'ticket', 'tickets')}, ${count(criteria, 'criterion', 'criteria')}`);
+        const writers = tickets.filter(({ changes }) => changes.length > 0).map(({ id }) => id);
+        console.log(writers.length > 0 ? `May change data: ${writers.join(', ')}` : 'Every ticket is read-only.');
       }
       for (const note of notes) console.error(`${colors.yellow('note')} ${note}`);
       if (problems.length > 0) throw problemsError(problems);

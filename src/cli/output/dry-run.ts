@@ -1,4 +1,5 @@
 import type { Plan } from '../../project/load.js';
+import { whyUnready } from '../../project/tickets/unready.js';
 import { printable } from '../../report/words.js';
 import { instructions, ticketPrompt } from '../../agents/prompts.js';
 import { recordedShare } from '../../run/ticket/recordings.js';
@@ -13,7 +14,7 @@ export async function showPlan(
 ): Promise<void> {
   const { root, config } = project;
   const planned = [];
-  for (const ticket of tickets) {
+  for (const ticket of tickets.filter((one) => !whyUnready(one))) {
     const recorded = settings.recordings !== 'ignore' && (await recordedShare(root, ticket)) === 'all';
     const { id, title, role, changes, owns } = ticket;
     const parts = {

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { type Config, configSchema } from './schema.js';
+import { changeLabelsSchema } from './trackers.js';
 import { webUrl } from './values.js';
 import { deviceFault } from './device.js';
 import { type InputFault, nameOf } from '../input/explain.js';
@@ -15,6 +16,7 @@ export interface Site {
   roles?: string[];
   baseUrl?: string;
   origins?: string[];
+  changeLabels?: Record<string, string>;
 }
 
 const FILE = '.qa/config.yaml';
@@ -75,6 +77,7 @@ function siteOf(data: Record<string, unknown>): Site {
     roles: isMapping(roles) ? Object.keys(roles) : undefined,
     baseUrl: urls?.[0],
     origins: urls?.map((url) => new URL(url).origin),
+    changeLabels: isMapping(data.trackers) ? changeLabelsSchema.safeParse(data.trackers.changeLabels).data : undefined,
   };
 }
 
@@ -92,12 +95,17 @@ export async function readConfig(root: string): Promise<{ config?: Config; site:
   const parsed = parseYaml(text, FILE);
   if (parsed.problems.length > 0) return { site: {}, problems: parsed.problems };
 
-  const override = process.env.QA_BASE_URL?.trim();
-  const raw = override && isMapping(parsed.data) ? { ...parsed.data, baseUrl: override } : parsed.data;
+  const baseUrl = process.env.QA_BASE_URL?.trim();
+  const origins = process.env.QA_ORIGINS?.match(/[^\s,]+/g);
+  const raw = isMapping(parsed.data)
+    ? { ...parsed.data, ...(baseUrl && { baseUrl }), ...(origins && { origins }) }
+    : parsed.data;
   const checked = validate(raw, configSchema, FILE, parsed.lineOf);
-  const problems = checked.problems.map((problem) =>
-    override && problem.cause.startsWith('baseUrl ') ? { ...problem, file: 'QA_BASE_URL', line: undefined } : problem,
-  );
+  const problems = checked.problems.map((problem) => {
+    if (baseUrl && problem.cause.startsWith('baseUrl ')) return { ...problem, file: 'QA_BASE_URL', line: undefined };
+    if (origins && problem.cause.startsWith('origins')) return { ...problem, file: 'QA_ORIGINS', line: undefined };
+    return problem;
+  });
   const { data } = checked;
   if (!isMapping(data)) return { site: {}, problems };
 

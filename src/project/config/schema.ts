@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { trackersSchema } from './trackers.js';
 import {
   fault,
   locale,
@@ -97,7 +98,10 @@ export const configSchema = z.strictObject({
     .optional()
     .describe('The version of this format: 1'),
   baseUrl: webUrl.describe('The address of the app, such as https://shop.test. QA_BASE_URL overrides it'),
-  origins: z.array(webUrl).default([]).describe('Further origins of the app, such as its API'),
+  origins: z
+    .array(webUrl)
+    .default([])
+    .describe('Further origins of the app, such as its API. QA_ORIGINS overrides them'),
   insecureHosts: z
     .array(text.refine((host) => !/[/\s]/.test(host), fault('is not a host name.', 'Leave out the scheme and path.')))
     .default([])
@@ -139,6 +143,7 @@ export const configSchema = z.strictObject({
     })
     .prefault({})
     .describe('Settings for Codex, such as model and effort'),
+  trackers: trackersSchema,
   timeouts: z
     .strictObject({
       job: seconds(900, 'one job'),

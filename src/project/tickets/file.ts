@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { type Draft, type Note, type Reading, slug } from './formats/draft.js';
 import { LIMITS } from '../input/limits.js';
-import { type Problem, quote } from '../input/problem.js';
+import type { Problem } from '../input/problem.js';
 import { type Settings, settingsSchema } from './settings.js';
 import { isMapping } from '../input/shape.js';
 import { readText } from '../input/text-file.js';
@@ -15,6 +15,10 @@ export interface Candidate {
   absolute: string;
   /** Its tags are not known, so no tag can rule it out. */
   unreadable: boolean;
+  /** Its text could not be read, which explains a lack of criteria. */
+  wasRefused: boolean;
+  /** It has `changes` of its own, if only "none", which no label overrides. */
+  setsChanges: boolean;
   lineOf: LineOf;
   problems: Problem[];
   notes: Note[];
@@ -44,8 +48,8 @@ const READERS: Record<string, () => Promise<Reader>> = {
   '.json': async () => (await import('./formats/github.js')).readGithub,
 };
 
-const LOOKED_FOR =
-  'Looked for a heading or column such as "Acceptance criteria", "Expected result" or "Akzeptanzkriterien" with text under it, and for checkboxes, Given/When/Then and step tables. Add "## Acceptance criteria" and a list.';
+export const LOOKED_FOR =
+  'Looked for a heading or column such as "Acceptance criteria", "Expected result" or "Akzeptanzkriterien" with text under it, and for checkboxes, Given/When/Then and step tables. Add "## Acceptance criteria" and a list, or run `qa tickets --draft`.';
 
 /** The settings that are right, so that one wrong key hides no problem with the others. */
 function usableSettings(data: unknown): Settings {
@@ -67,15 +71,13 @@ function toCandidate(draft: Draft, file: string, absolute: string): Candidate {
     title: title ?? draft.title,
     description,
     criteria,
+    ...(draft.unreviewed && { unreviewed: true }),
     file,
     line,
     ...settings,
     browser: { ...browser, ...Object.fromEntries(given) },
   };
   const problems = [...draft.problems.map((problem) => ({ ...problem, file })), ...checked.problems];
-  if (criteria.length === 0 && draft.problems.length === 0) {
-    problems.push({ file, line, cause: `The ticket ${quote(ticket.id)} has no criteria.`, remedy: LOOKED_FOR });
-  }
   if (criteria.length > LIMITS.criteria) {
     problems.push({
       file,
@@ -84,7 +86,18 @@ function toCandidate(draft: Draft, file: string, absolute: string): Candidate {
       remedy: 'Split it.',
     });
   }
-  return { ticket, absolute, unreadable: draft.settings === undefined, lineOf, problems, notes: draft.notes };
+  const setsChanges = isMapping(draft.settings) && 'changes' in draft.settings;
+  const unreadable = draft.settings === undefined;
+  return {
+    ticket,
+    absolute,
+    unreadable,
+    wasRefused: draft.problems.length > 0,
+    setsChanges,
+    lineOf,
+    problems,
+    notes: draft.notes,
+  };
 }
 
 async function read(absolute: string, file: string): Promise<Reading> {

@@ -13,6 +13,8 @@ export interface Selection {
   targets: string[];
   /** A ticket needs one of these. */
   tags?: string[];
+  /** Tickets without criteria are what is looked for. */
+  forDrafting?: boolean;
 }
 
 const FOLDER = path.join('.qa', 'tickets');

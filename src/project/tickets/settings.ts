@@ -1,11 +1,9 @@
 import { z } from 'zod';
 import { emulationSchema, ruleSchema } from '../config/schema.js';
 import { fault, pageUrl, text } from '../config/values.js';
-
-/** Ways to say "nothing". Taken for a change, any of them would make the ticket writable. */
-const NOTHING =
-  /^((false|none|nothing|null|nil|never|n\/a|read[- ]?only|not allowed|no (data |state )?(changes?|writes?)|nein|keine?|nichts|nur lesen)(?![\p{L}\d])|(no|na|n|off|tbd|todo)?\s*($|[,.;:()!–—-]))/iu;
-const isNothing = (change: string) => NOTHING.test(change.replace(/^\P{L}+/u, ''));
+import { quote } from '../input/problem.js';
+import { ambiguousChange, meansNothing } from './changes.js';
+import { sourceSchema } from './sources/source.js';
 
 const change = z
   .string()
@@ -38,7 +36,16 @@ export const settingsSchema = z.strictObject({
   changes: z
     .array(change)
     .default([])
-    .transform((changes) => changes.filter((entry) => !isNothing(entry)))
+    .superRefine((changes, context) => {
+      const { index, words } = ambiguousChange(changes) ?? {};
+      if (index === undefined) return;
+      const { error, params } = fault(
+        `is ambiguous: ${quote(words!)} reads as a refusal, but any words here allow writes.`,
+        'For a read-only ticket, remove "changes". Otherwise say only what may change, with names in quotes, and put what may not in the description.',
+      );
+      context.addIssue({ code: 'custom', message: error, params, path: [index] });
+    })
+    .transform((changes) => changes.filter((entry) => !meansNothing(entry)))
     .describe('What the agent may change, in words'),
   writes: z.array(ruleSchema).optional().describe('The only routes that the changes may use'),
   owns: z.array(text).default([]).describe('Names of test objects, such as order:test-12'),
@@ -50,6 +57,7 @@ export const settingsSchema = z.strictObject({
     .union([verdict, z.array(verdict)])
     .optional()
     .describe('pass or fail, or a list with one of them for each criterion'),
+  source: sourceSchema.optional(),
   ...emulationSchema.shape,
   browser: emulationSchema.default({}).describe('viewport, device, locale and timezone'),
 });

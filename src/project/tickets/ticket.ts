@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { emulationSchema, ruleSchema } from '../config/schema.js';
+import { sourceSchema } from './sources/source.js';
 
 const text = z.string().min(1);
 
@@ -7,7 +8,11 @@ export const ticketSchema = z.object({
   id: text,
   title: text,
   description: z.string(),
-  criteria: z.array(text).min(1),
+  /** Empty while the ticket waits for some. */
+  criteria: z.array(text),
+  /** A model drafted the criteria, and nobody has reviewed them. */
+  unreviewed: z.boolean().optional(),
+  source: sourceSchema.optional(),
   /** From the project's root. */
   file: z.string(),
   line: z.int(),

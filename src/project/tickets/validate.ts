@@ -40,6 +40,11 @@ export async function resolveTicket(
       );
     }
   }
+  if (ticket.source && ticket.changes.length === 0 && !candidate.setsChanges) {
+    const labels = new Set(ticket.source.labels.map((label) => label.toLowerCase()));
+    const allowed = Object.entries(site.changeLabels ?? {}).filter(([label]) => labels.has(label.toLowerCase()));
+    ticket.changes = allowed.map(([, change]) => change);
+  }
   if (ticket.writes?.length && ticket.changes.length === 0) {
     report(
       ['writes'],

@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
 import type { Ticket } from '../../project/tickets/ticket.js';
+import { whyUnready } from '../../project/tickets/unready.js';
 import { readHistory } from '../ticket/history.js';
 import type { RunWriter } from '../run-writer.js';
 import { OwnersLine, owning } from './owns.js';
@@ -64,7 +65,7 @@ async function prepare(
 ): Promise<void> {
   const { recordings } = runContext.settings;
   const roles = new Map<string | undefined, 'probe' | 'sign in'>();
-  for (const ticket of tickets) {
+  for (const ticket of tickets.filter((one) => !whyUnready(one))) {
     const share = recordings === 'ignore' ? 'none' : await recordedShare(runContext.project.root, ticket);
     if (share !== 'all' && recordings !== 'only') roles.set(ticket.role, 'probe');
     else if (share !== 'none') roles.set(ticket.role, roles.get(ticket.role) ?? 'sign in');

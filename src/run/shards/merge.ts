@@ -70,6 +70,7 @@ async function assemble(root: string, runId: string, parts: [ShardRun, ...ShardR
     startedAt: each(runs.map(({ startedAt }) => startedAt))[0]!,
     finishedAt: each(runs.map(({ startedAt, finishedAt }) => finishedAt ?? startedAt)).at(-1),
     baseUrl: parts[0].run.baseUrl,
+    revision: parts[0].run.revision,
     model: each(runs.map(({ model }) => model)).join(', '),
     effort: each(runs.map(({ effort }) => effort)).join(', '),
     planned,

@@ -7,11 +7,14 @@ import type { Fault, Past, TicketEvidence } from '../../verdict/evidence.js';
 import { ruleOnTicket, type TicketRuling } from '../../verdict/ticket-ruling.js';
 import type { TicketRun } from './ticket-run.js';
 
+/** Stands in for the criteria of a ticket that has none, so that every report has a place for the reason. */
+const NO_CRITERIA = 'The ticket says what to check.';
+
 /** What is known of a ticket before its first attempt. */
 export function startingEvidence({ runContext, ticket }: TicketRun, past?: Past): TicketEvidence {
   const { recordings, verify } = runContext.settings;
   // The last run's criteria are matched by their words, which it stored redacted.
-  const criteria = redactRecord(runContext.redactor, ticket.criteria);
+  const criteria = redactRecord(runContext.redactor, ticket.criteria.length > 0 ? ticket.criteria : [NO_CRITERIA]);
   return {
     id: ticket.id,
     criteria,
@@ -40,6 +43,7 @@ export function resultOf(
     file: ticket.file,
     role: ticket.role,
     tags: ticket.tags,
+    source: ticket.source && { tracker: ticket.source.tracker, key: ticket.source.key, url: ticket.source.url },
     fingerprint: fingerprint(ticket),
     verdict: worstVerdict(criteria),
     report: ticketRun.relative(path.join(runContext.dir, 'reports', `${ticket.id}.md`)),

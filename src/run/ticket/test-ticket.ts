@@ -1,4 +1,5 @@
 import type { Ticket } from '../../project/tickets/ticket.js';
+import { whyUnready } from '../../project/tickets/unready.js';
 import type { TicketResult } from '../../record/schema.js';
 import type { AttemptPlan, Past, TicketEvidence } from '../../verdict/evidence.js';
 import { nextAttempt } from '../../verdict/next.js';
@@ -36,6 +37,8 @@ export async function testTicket(
   try {
     const { owesTeardown } = ticketRun.checkpoint.notes;
     if (owesTeardown) await tearDown(ticketRun, owesTeardown);
+    const unready = whyUnready(ticket);
+    if (unready) return blockedResult(ticketRun, past, { cause: 'no-criteria', message: unready });
     if (ticketRun.notRepeated)
       return blockedResult(ticketRun, past, { cause: 'stopped', message: 'An earlier attempt was cut off.' });
     const ruling = await attemptAndRule(ticketRun, options);

@@ -12,6 +12,7 @@ export interface Draft {
   title: string;
   description: string;
   criteria: string[];
+  unreviewed?: boolean;
   line: number;
   /** Absent when they could not be read. */
   settings?: unknown;

@@ -1,5 +1,7 @@
 import { LIMITS } from '../../input/limits.js';
 import { parseYaml } from '../../input/yaml.js';
+import { isMapping } from '../../input/shape.js';
+import { KEPT_BELOW, withLabels } from '../sources/source.js';
 import { type Reading, slug } from './draft.js';
 import { readProse } from './prose.js';
 
@@ -27,8 +29,10 @@ export function readMarkdown(text: string, stem: string): Reading {
     };
   }
   const settings = parseYaml(yaml, stem, opening + 2);
-  const body = lines.slice(closing + 1);
-  const prose = readProse(body.join('\n'), 'document', closing + 2);
+  const body = lines.slice(closing + 1).map((line) => (line.trim() === KEPT_BELOW ? '' : line));
+  // An issue's title is in the front matter, so its first line is no title.
+  const isPulled = isMapping(settings.data) && isMapping(settings.data.source) && 'title' in settings.data;
+  const prose = readProse(body.join('\n'), isPulled ? 'body' : 'document', closing + 2);
   // Read as text, such settings would leave the ticket with the wrong role and without its setup.
   const astray = body.findIndex(
     (line, index) =>
@@ -46,7 +50,8 @@ export function readMarkdown(text: string, stem: string): Reading {
     id: slug(stem),
     title: prose.title || stem,
     line: 1,
-    settings: settings.data,
+    ...(/<!--\s*qa: A model drafted/.test(text) && { unreviewed: true }),
+    settings: withLabels(settings.data),
     lineOf: settings.lineOf,
     problems: [...settings.problems, ...prose.problems],
   };
