@@ -7,6 +7,7 @@ import { navigationTools } from './tools/navigation.js';
 import { pointingTools } from './tools/pointing.js';
 import { provingTools } from './tools/proving.js';
 import { evaluateTool, readingTools } from './tools/reading.js';
+import { readTool } from './tools/remembering.js';
 import { typingTools } from './tools/typing.js';
 
 const listings = new WeakMap<Tool, ListedTool>();
@@ -19,7 +20,7 @@ export function toolsFor({ criteria, allowEvaluate }: Pick<Assignment, 'criteria
     ...typingTools,
     ...readingTools,
     inspectTool,
-    ...(criteria.length > 0 ? provingTools : []),
+    ...(criteria.length > 0 ? [readTool, ...provingTools] : []),
     ...(allowEvaluate ? [evaluateTool] : []),
   ];
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { targetSchema } from '../locators/target.js';
+import { sourceRequestSchema, sourceSchema } from '../rules/source.js';
 
 const shared = {
   criterion: z.int().min(1),
@@ -17,6 +18,7 @@ export const requestFields = z.object({
   target: z.string().optional(),
   other: z.string().optional(),
   expected: z.union([z.string(), z.number(), z.array(z.string())]).optional(),
+  values: z.record(z.string(), sourceRequestSchema).optional(),
 });
 
 /** A check as it is stored: targets are durable, and texts name variables. */
@@ -29,6 +31,12 @@ export const checkFields = z.strictObject({
   notice: z.boolean().optional(),
   other: targetSchema.optional(),
   expected: z.union([z.string(), z.array(z.string())]).optional(),
+  /** What a rule reads from the page. */
+  values: z.array(sourceSchema).optional(),
+  /** The names of the values from `qa_read` that it uses. */
+  remembers: z.array(z.string()).optional(),
+  /** The parts of what it expects that come from the page's data, and from neither the ticket nor the agent's input. */
+  observed: z.array(z.string()).optional(),
 });
 
 export type CheckRequest = z.infer<typeof requestFields>;
@@ -49,4 +57,6 @@ export interface Evaluated {
   mark?: { x: number; y: number; width: number; height: number };
   /** Why the check, although it held, shows nothing. */
   vacuous?: string;
+  /** It failed only because an observed value is now another. With `expected`, it would hold. */
+  moved?: { expected?: string };
 }

@@ -5,9 +5,10 @@ import { isBug } from '../../errors.js';
 import { describeCheck, describeExpected } from './describe.js';
 import { leftovers, restsOnLeftover } from './vanished-text.js';
 import { isAbsence, kindOf } from './catalog.js';
-import { type AnyCheck, type Observation, Lost, Malformed, Unsure } from './kind.js';
+import { ANY_PAGE, type AnyCheck, type Observation, Lost, Malformed, Unsure } from './kind.js';
 import { awaited, calm, missingData, outage, readiness } from '../session/readiness.js';
 import type { PageSession } from '../session/page-session.js';
+import { echoesReading } from '../rules/remembered.js';
 import { mapTexts } from '../text/variables.js';
 
 export interface Evaluation {
@@ -135,8 +136,11 @@ async function poll(session: PageSession, check: AnyCheck): Promise<Conclusion> 
 /** Evaluates a stored check, waiting until it holds or its time is up. Throws a `Malformed` if it makes no sense. */
 export async function evaluate(session: PageSession, stored: AnyCheck): Promise<Evaluation> {
   const check = mapTexts(stored, (text) => session.fillStored(text));
+  if (kindOf(check).expression) check.expected = stored.expected;
   const [description, expected] = [describeCheck(check), describeExpected(check)];
-  const { finding, lost, outcome, found, vacuous } = await poll(session, check);
+  const { finding, lost, outcome, found, ...rest } = await poll(session, check);
+  const isEcho = outcome === 'held' && echoesReading(stored, session.remembered, session.began.time);
+  const vacuous = isEcho ? `it expects what was just read there, so ${ANY_PAGE}` : rest.vacuous;
   const result = {
     description,
     expected,

@@ -29,7 +29,7 @@ export interface Kind {
   /** Fields that a request must have. */
   needs: ('expected' | 'name' | 'other')[];
   /** What else it reads. `list`: several expected values. */
-  takes?: ('name' | 'list')[];
+  takes?: ('name' | 'list' | 'values')[];
   /** Reads a request as a model is likely to have meant it, which may be as another kind. */
   interpret?(draft: CheckDraft): CheckDraft;
   /** What its target's locator is for, and the texts that it must not lean on. The default is a property. */
@@ -38,6 +38,10 @@ export interface Kind {
   keyword?: 'expected' | 'name';
   /** `expected` is read as a number, so nothing can be said of it while a variable stands there. */
   numeric?: boolean;
+  /** `expected` is code, so no value is ever written into it. The kind binds the variables that it names. */
+  expression?: boolean;
+  /** Whether it compares with a value that was read earlier, and so may rightly hold both before and after an action. */
+  comparesOverTime?(check: AnyCheck): boolean;
   /** It reads what has happened and not the page, so it works while a dialog blocks that. */
   readsEvents?: boolean;
   /** It is about content, which may be missing only because the page's data has not come. */

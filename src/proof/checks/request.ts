@@ -23,6 +23,7 @@ export function draftOf(request: CheckRequest): CheckDraft {
     exact: draft.exact || undefined,
     target: kind.target === 'none' ? undefined : draft.target,
     other: fields.has('other') ? draft.other : undefined,
+    values: fields.has('values') ? draft.values : undefined,
     name: fields.has('name') ? draft.name : undefined,
   };
 }

@@ -23,6 +23,8 @@ export interface Watch {
   timers(): number[];
   /** Counts changes to the document. */
   changes(): number;
+  /** Milliseconds from the user's last input after `since` to the element's last change. None: it has not changed. */
+  timeToChange(element: Element, since: number): number | undefined;
 }
 
 export function watch({ lineage, textOf }: Sight, signs: LoadingSigns): Watch {
@@ -38,6 +40,8 @@ export function watch({ lineage, textOf }: Sight, signs: LoadingSigns): Watch {
   const tracked = new Map<Element, TextReport>();
   const due = new Map<unknown, number>();
   const rewritten = new Set<Element>();
+  const changedAt = new WeakMap<Element, number>();
+  let lastInput = 0;
   let dirty = new Set<Element>();
   let [changes, scheduled, lastAnswer, lastAddition] = [0, false, 0, 0];
   let sent: Promise<unknown> = Promise.resolve();
@@ -151,6 +155,7 @@ export function watch({ lineage, textOf }: Sight, signs: LoadingSigns): Watch {
       for (const node of type === 'childList' ? addedNodes : [target]) {
         const element = node instanceof Element ? node : node.parentElement;
         if (element) dirty.add(element);
+        if (element && !/^(html|body)$/.test(element.localName)) changedAt.set(element, now());
         if (element && type !== 'attributes') rewritten.add(element);
         if (type !== 'attributes' && node.hasChildNodes() !== node instanceof Text) lastAddition = now();
       }
@@ -172,6 +177,8 @@ export function watch({ lineage, textOf }: Sight, signs: LoadingSigns): Watch {
   for (const event of ['transitionend', 'animationend', 'toggle']) {
     addEventListener(event, ({ target }) => target instanceof Element && (dirty.add(target), schedule(0)), true);
   }
+  for (const event of ['click', 'keydown', 'input'])
+    addEventListener(event, ({ isTrusted }) => isTrusted && (lastInput = now()), true);
   new PerformanceObserver(() => (lastAnswer = now())).observe({ type: 'resource' });
 
   Object.assign(window, {
@@ -192,5 +199,11 @@ export function watch({ lineage, textOf }: Sight, signs: LoadingSigns): Watch {
     flush: () => (scan(), sent),
     timers: () => [...due.values()].filter((time) => time > now()),
     changes: () => changes,
+    timeToChange(element, since) {
+      const parts = [...lineage(element), ...element.querySelectorAll('*')];
+      const changed = parts.reduce((latest, one) => Math.max(latest, changedAt.get(one) ?? 0), 0);
+      const starts = [since, lastInput, Math.round(performance.timeOrigin)].filter((time) => time <= changed);
+      return changed < since ? undefined : changed - Math.max(...starts);
+    },
   };
 }

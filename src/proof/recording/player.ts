@@ -35,6 +35,8 @@ export class Player {
   #missedInput = false;
   /** What a wait was for never came. A check may still fail, but one that holds is not believed. */
   #unmet: Trouble | undefined;
+  /** Values that could not be read. Each costs only the checks that use it. */
+  readonly #unread = new Map<string, Trouble>();
 
   constructor(
     private readonly session: PageSession,
@@ -49,6 +51,11 @@ export class Player {
 
   async step(entry: PlayableEntry, at = -1): Promise<void> {
     const { action } = entry.step;
+    if (entry.step.action === 'read') {
+      this.session.remembered.delete(entry.step.name);
+      if (this.#stuck) this.#unread.set(entry.step.name, this.#stuck);
+      else this.#unread.delete(entry.step.name);
+    }
     if (action === 'goto' && this.#stuck?.outcome === 'broken' && !this.#missedChange && !this.#missedInput)
       this.#stuck = undefined;
     // These set up the window for whatever comes later.
@@ -67,6 +74,8 @@ export class Player {
     const note = (trouble: Trouble): undefined => void this.setbacks.push({ ...trouble, criterion: check.criterion });
     this.#missedInput = false;
     if (this.#stuck) return note(this.#stuck);
+    const [unread] = (check.remembers ?? []).flatMap((name) => this.#unread.get(name) ?? []);
+    if (unread) return note(unread);
     if (this.options.signal?.aborted) return note(this.#trouble('fault', STOPPED));
     try {
       const evaluation = await evaluate(this.session, check);
@@ -94,7 +103,7 @@ export class Player {
     const { session, options } = this;
     const tried = { at, text: describeStep(entry.step) };
     const number = this.steps.push(tried);
-    if (entry.step.action !== 'wait') this.#unmet = undefined;
+    if (entry.step.action !== 'wait' && entry.step.action !== 'read') this.#unmet = undefined;
     try {
       options.signal?.throwIfAborted();
       const step = mapTexts(entry.step, (text) => session.fillStored(text));
@@ -112,6 +121,7 @@ export class Player {
       const trouble = this.#trouble(down ? 'fault' : 'broken', detail);
       tried.text += ' (could not be taken)';
       if (entry.step.action === 'wait' && !down) this.#unmet = trouble;
+      else if (entry.step.action === 'read' && !down) this.#unread.set(entry.step.name, trouble);
       else this.#stuck ??= trouble;
     }
   }

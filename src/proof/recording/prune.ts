@@ -20,6 +20,13 @@ function usedIds({ learns = {} }: StepEntry, text: string): NonNullable<StepEntr
   return used.length > 0 ? Object.fromEntries(used) : undefined;
 }
 
+function isUsedBy(later: Entry[], name: string): boolean {
+  return later.some(
+    (entry) =>
+      ('check' in entry && entry.check.remembers?.includes(name)) || JSON.stringify(entry).includes(`{{${name}}}`),
+  );
+}
+
 /**
  * The entries that the cases need. Before a page is opened afresh, steps between cases go, and so do a case's own
  * detours. Steps after the last check go unless they undo writes.
@@ -36,7 +43,11 @@ export function neededEntries(entries: readonly Entry[]): Entry[] {
   let inDetour = false;
   let needsHistory = false;
   for (const entry of upToEnd.toReversed()) {
-    if (isStep(entry)) {
+    if (isStep(entry) && entry.step.action === 'read') {
+      if (!isUsedBy(kept, entry.step.name)) continue;
+      // Like a check, it needs the steps that led to its page.
+      inDetour = false;
+    } else if (isStep(entry)) {
       const isIdle = (betweenCases.has(entry) || onlyWanders(entry)) && !outlastsPage(entry) && !usedIds(entry, text);
       if (inDetour && isIdle) continue;
       // `back` depends on every page before it, and a tab's index on every link that opened one.

@@ -13,6 +13,8 @@ import type { Entry, StepEntry } from './entry.js';
 import { isAbsence, kindOf } from '../checks/catalog.js';
 import { Malformed } from '../checks/kind.js';
 import { draftOf } from '../checks/request.js';
+import { aimSource } from '../rules/aim.js';
+import { asVariables, namesUsed } from '../rules/remembered.js';
 import { isPassive } from '../session/page-session.js';
 import type { AgentPageSession } from '../session/agent-page-session.js';
 import type { Step } from '../steps/schema.js';
@@ -64,7 +66,9 @@ export class Recorder {
     const hadWritten = this.entries.some((one) => 'step' in one && one.wrote);
     this.steps.push({
       at: this.entries.length,
-      text: describeStep(mapTexts(stored, (text) => fillIn(text, session.variables))),
+      text: describeStep(
+        mapTexts(stored, (text) => fillIn(text, { ...asVariables(session.remembered), ...session.variables })),
+      ),
     });
     this.entries.push(entry);
     this.#noteWrites(session.host.log.length);
@@ -101,7 +105,7 @@ export class Recorder {
 
   async #compose(request: CheckRequest): Promise<Check> {
     const { session } = this;
-    const { target, other, ...draft } = draftOf(request);
+    const { target, other, values, ...draft } = draftOf(request);
     const kind = kindOf(draft);
     let check: Check = mapTexts(draft, (text) => session.fill(text));
     kind.expectation(check);
@@ -111,6 +115,8 @@ export class Recorder {
     const aimAt = (given: string): ReturnType<typeof aim> => session.ask(aim(session, session.fill(given), check));
     if (target) check = { ...check, ...(await aimAt(target)) };
     if (other) check.other = (await aimAt(other)).target;
+    for (const [name, source] of Object.entries(values ?? {}))
+      (check.values ??= []).push(await session.ask(aimSource(session, name, source)));
     if (check.other && JSON.stringify(check.other) === JSON.stringify(check.target)) {
       throw new Malformed('target and other are the same element.');
     }
@@ -119,6 +125,8 @@ export class Recorder {
     }
     const stored = mapTexts(check, (text) => this.#stored(text));
     if (kind.keyword) Object.assign(stored, { [kind.keyword]: check[kind.keyword] });
+    if (kind.expression) stored.expected = this.#storedTemplate(String(draft.expected));
+    stored.remembers = namesUsed(stored, session.remembered.keys(), kind.expression);
     if (isAbsence(check) && !check.during && this.#wasSeenToCome(stored)) stored.during = 'now';
     return checkSchema.parse(stored);
   }
@@ -150,12 +158,21 @@ export class Recorder {
   #stored(text: string): string {
     const { templates, variables } = this.session;
     const template = templates.get(text);
-    return template ? generalizeTemplate(template, variables) : generalize(text, variables);
+    return template ? this.#storedTemplate(template) : generalize(text, variables);
+  }
+
+  #storedTemplate(template: string): string {
+    const { remembered, variables } = this.session;
+    // A remembered value is stored by its name only where the agent wrote that name.
+    const names = Object.fromEntries([...remembered.keys()].map((name) => [name, '']));
+    return generalizeTemplate(template, { ...names, ...variables });
   }
 
   /** Writes belong to the latest step, also those that come after it settled, such as an autosave. */
   #noteWrites(upTo: number): void {
-    const latest = this.entries.findLast((entry) => 'step' in entry);
+    const latest = this.entries.findLast(
+      (entry): entry is StepEntry => 'step' in entry && entry.step.action !== 'read',
+    );
     for (const one of latest ? this.session.host.log.slice(this.#logIndex, upTo) : []) {
       if (one.type === 'write') latest!.wrote = true;
       if (one.type === 'refusal' && !one.harmless) latest!.refused = true;

@@ -5,6 +5,8 @@ import { watchActivity } from '../in-page/activity.js';
 import { Patience } from './patience.js';
 import { PAGE_SCRIPT } from '../in-page/script.js';
 import type { TextReport } from '../in-page/watch.js';
+import { asVariables } from '../rules/remembered.js';
+import type { Reading } from '../rules/source.js';
 import type { Step } from '../steps/schema.js';
 
 import { fillIn, spellingsOfToday, type Variables } from '../text/variables.js';
@@ -40,7 +42,7 @@ interface Moment {
 
 /** Steps after which a check is still about the action before them. */
 export function isPassive(action: Step['action']): boolean {
-  return ['wait', 'hover', 'resize', 'media', 'tab'].includes(action);
+  return ['wait', 'hover', 'resize', 'media', 'tab', 'read'].includes(action);
 }
 
 const HUNG_MS = 20_000;
@@ -55,6 +57,8 @@ export class PageSession {
   readonly answers: Response[] = [];
   /** Grows as steps reveal ids that the server generated. */
   readonly variables: Variables;
+  /** What `qa_read` has read. Unlike a variable's value, a text that happens to be the same never stands for one. */
+  readonly remembered = new Map<string, Reading>();
   readonly patience: Patience;
   /** When the latest step began. */
   began: Moment;
@@ -180,12 +184,12 @@ export class PageSession {
 
   /** Puts in the values of variables. Unknown names stay text. */
   fill(text: string): string {
-    return fillIn(text, this.variables);
+    return fillIn(text, { ...asVariables(this.remembered), ...this.variables });
   }
 
   /** As `fill`, for stored text, in which every name must have a value. */
   fillStored(text: string): string {
-    return fillIn(text, this.variables, (name) => {
+    return fillIn(text, { ...asVariables(this.remembered), ...this.variables }, (name) => {
       throw new Error(`The variable {{${name}}} has no value in this run.`);
     });
   }

@@ -34,6 +34,8 @@ export function describeStep(step: Playable<Step>): string {
       return step.files.length > 0 ? `Upload ${step.files.join(', ')}` : 'Cancel the file chooser';
     case 'dialog':
       return `${step.accept ? 'Accept' : 'Dismiss'} the dialog${step.text === undefined ? '' : ` with "${step.text}"`}`;
+    case 'read':
+      return `Note the ${step.as ?? 'text'} of ${step.column ? `column "${step.column}" in ` : ''}${target} as ${step.name}`;
     case 'resize':
       return `Resize the window to ${step.width}×${step.height}`;
     case 'media':

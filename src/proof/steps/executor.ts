@@ -5,6 +5,7 @@ import { stripVTControlCharacters } from 'node:util';
 import type { FileChooser, Page } from 'playwright';
 import { firstLine } from '../checks/evaluate.js';
 import { locatorOf, type Playable } from '../locators/locate.js';
+import { remember } from '../rules/read.js';
 import type { PageSession } from '../session/page-session.js';
 import type { Step } from './schema.js';
 
@@ -63,6 +64,8 @@ export class StepExecutor {
       if (step.action !== 'goto') throw new Error(`A dialog that was not recorded asks: ${session.dialog.message()}`);
       await this.#answer({ accept: false });
     }
+    // It only looks, so checks are still about the step before it.
+    if (step.action === 'read') return remember(session, step);
     if (step.action !== 'upload' && step.action !== 'wait') this.#chooser = undefined;
     session.beginStep();
     // An action that opens a confirm does not end until the next step has answered it.
@@ -73,7 +76,7 @@ export class StepExecutor {
     session.endStep(step.action);
   }
 
-  async #take(step: Exclude<Playable<Step>, { action: 'dialog' }>): Promise<unknown> {
+  async #take(step: Exclude<Playable<Step>, { action: 'dialog' | 'read' }>): Promise<unknown> {
     const { page } = this.session;
     const { actionMs: timeout, signal } = this.options;
     const element = 'target' in step ? locatorOf(page, step.target) : page.locator(':root');

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { targetSchema as target } from '../locators/target.js';
+import { sourceFields } from '../rules/source.js';
 
 export const clickOptions = {
   doubleClick: z.boolean().optional(),
@@ -40,6 +41,8 @@ export const stepSchema = z.discriminatedUnion('action', [
   z.strictObject({ action: z.literal('upload'), files: z.array(z.string()) }),
   /** Answers the confirm or prompt that the step before opened. Alerts are accepted without a step. */
   z.strictObject({ action: z.literal('dialog'), accept: z.boolean(), text: z.string().optional() }),
+  /** Remembers what the page shows, under a name. */
+  z.strictObject({ action: z.literal('read'), ...sourceFields }),
   z.strictObject({ action: z.literal('resize'), width: z.int(), height: z.int() }),
   z.strictObject({ action: z.literal('media'), ...mediaOptions }),
   z.strictObject({ action: z.literal('tab'), do: z.enum(['new', 'select', 'close']), index: z.int().optional() }),

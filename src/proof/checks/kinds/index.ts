@@ -5,3 +5,4 @@ export { attribute, state, style } from './element.js';
 export { consoleError as console, dialog, download, request } from './events.js';
 export { aligned, size } from './layout.js';
 export { order } from './order.js';
+export { rule } from './rule.js';

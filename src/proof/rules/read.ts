@@ -1,0 +1,107 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type AnyCheck, Malformed, quoted, readAll, theOne, together, Unsure } from '../checks/kind.js';
+import type { Seen } from '../in-page/read.js';
+import { locatorOf, type Playable } from '../locators/locate.js';
+import type { PageSession } from '../session/page-session.js';
+import { calm, readiness } from '../session/readiness.js';
+import { escapeRegExp, tidy } from '../text/words.js';
+import { amountsOf } from './amounts.js';
+import type { Item, Reading, Source } from './source.js';
+
+const SIDES: Record<string, (box: Seen['box']) => number> = {
+  width: ({ width }) => width,
+  height: ({ height }) => height,
+  left: ({ x }) => x,
+  top: ({ y }) => y,
+  right: ({ x, width }) => x + width,
+  bottom: ({ y, height }) => y + height,
+};
+const WAYS = ['text', 'number', 'date', 'duration', 'count', 'ms', ...Object.keys(SIDES)];
+
+export function assertWay(as = 'text'): void {
+  if (WAYS.includes(as) || /^(style|attribute):[\w-]+$/.test(as)) return;
+  throw new Malformed(`as must be one of: ${WAYS.join(', ')}, style:<property>, attribute:<name>.`);
+}
+
+const whole = (number: number, unit = ''): Item => ({ shown: `${number}${unit}`, number: String(number) });
+
+function textOf(session: PageSession, { name, after }: Playable<Source>, seen: Seen): string {
+  if (seen.password) throw new Malformed('A password is never read.');
+  const text = tidy(seen.values?.[0] ?? seen.texts[0] ?? '');
+  if (!after || text === '') return text;
+  const words = new RegExp(escapeRegExp(tidy(after)), 'iu').exec(text);
+  if (!words) throw new Unsure(`${name}: ${quoted(session, text, 60)} does not have the words "${after}".`);
+  return text.slice(words.index + words[0].length).replace(/^[\s:]+/, '');
+}
+
+/** Measured in the page, so the time that an agent takes to ask does not count. */
+async function timeTaken(session: PageSession, source: Playable<Source>): Promise<Item> {
+  const shown = locatorOf(session.page, source.target).filter({ visible: true });
+  const [ms] = await shown.evaluateAll(
+    (all, since) => all.map((one) => __qa.timeToChange(one, since)),
+    session.since('action').time,
+  );
+  if (typeof ms !== 'number') throw new Unsure(`${source.name} has not changed since the last action.`);
+  return whole(ms, ' ms');
+}
+
+async function itemsOf(session: PageSession, source: Playable<Source>, elements: Seen[]): Promise<Item[]> {
+  const { name, as = 'text' } = source;
+  if (as === 'count') return [whole(elements.length)];
+  if (as === 'ms') return [await timeTaken(session, source)];
+  const side = SIDES[as];
+  if (side) return elements.map(({ box }) => whole(Number(side(box).toFixed(1)), ' px'));
+  if (as.includes(':'))
+    return elements.map(({ style, attribute }) => style ?? attribute ?? '').map((text) => ({ shown: text, text }));
+  const texts = elements.map((seen) => textOf(session, source, seen));
+  if (as === 'text') return texts.map((text) => ({ shown: text, text }));
+  const items = await amountsOf(session, texts, as as 'number' | 'date' | 'duration');
+  // Among other rows, one may be empty or hold a dash.
+  const isBlank = ({ shown }: Item): boolean => source.all === true && !/[\p{L}\p{N}]/u.test(shown);
+  const unread = items.find((item) => item.number === undefined && !isBlank(item));
+  if (unread) throw new Unsure(`${name}: ${quoted(session, unread.shown, 60)} cannot be read as a ${as}.`);
+  return items;
+}
+
+/** One look at a value. Throws an `Unsure` while the page does not show it. */
+export async function readSource(session: PageSession, source: Playable<Source>): Promise<Reading & { seen?: Seen }> {
+  const { name, as = 'text', target, items: ofItems, column, after } = source;
+  const [prefix, detail] = as.split(':');
+  const question = detail ? { [prefix!]: detail } : { text: as !== 'count', value: true };
+  const matches = await readAll(session, { target, items: ofItems } as AnyCheck, { ...question, column });
+  const isCount = as === 'count';
+  const isList = source.all === true && !isCount && as !== 'ms';
+  let elements = matches.filter(({ visible }) => visible);
+  if (!isList && !isCount) {
+    try {
+      elements = [theOne(matches)];
+    } catch (error) {
+      throw Object.assign(error as Error, { message: `${name}: ${(error as Error).message}` });
+    }
+    if (!elements[0]!.visible) throw new Unsure(`${name}: The element is hidden.`);
+  }
+  const items = await itemsOf(session, source, elements);
+  const origin = JSON.stringify([typeof target === 'function' ? String(target) : target, as, column, after]);
+  return { name, items, isList, isCount, origin: session.began.time + origin, seen: together(elements) };
+}
+
+/** Reads a value once the page has finished, and keeps it for later steps and checks. */
+export async function remember(session: PageSession, source: Playable<Source>): Promise<void> {
+  const deadline = Date.now() + session.options.checkMs;
+  await calm(session, deadline);
+  for (;;) {
+    const late = Date.now() >= deadline;
+    try {
+      const { loading } = await readiness(session, late ? 1000 : 0);
+      if (loading) throw new Unsure(`The page is still loading: ${loading}.`);
+      const { seen: _seen, ...reading } = await session.ask(readSource(session, source));
+      if (reading.items.some(({ shown }) => session.options.redactor.redact(shown) !== shown))
+        throw new Malformed('A secret cannot be read.');
+      session.remembered.set(source.name, reading);
+      return;
+    } catch (error) {
+      if (late || error instanceof Malformed) throw error;
+    }
+    await sleep(50);
+  }
+}
