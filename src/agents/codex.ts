@@ -61,7 +61,7 @@ export async function codexAgent(briefing: Briefing): Promise<Fault | undefined>
     gateway.exhausted.addEventListener('abort', () => {
       if (!concluded()) stop.abort();
     });
-    const deadline = Date.now() + config.timeouts.job * 1000;
+    const deadline = Date.now() + gateway.limits.seconds * 1000;
     const take = async (text: string): Promise<TurnResult> => {
       const turn = await runTurn(job, text, {
         signal: AbortSignal.any([signal, stop.signal]),

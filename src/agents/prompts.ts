@@ -1,3 +1,4 @@
+import type { Limits } from '../gateway/budget.js';
 import { renderTemplate } from '../project/templates.js';
 import type { Ticket } from '../project/tickets/ticket.js';
 import type { Variables } from '../proof/text/variables.js';
@@ -5,6 +6,7 @@ import type { Variables } from '../proof/text/variables.js';
 export interface PromptParts {
   /** The numbers of the criteria to test. Default: all. */
   asked?: number[];
+  limits?: Limits;
   variables: Variables;
   /** The first page, as the gateway shows it. */
   page: string;
@@ -20,7 +22,7 @@ export function instructions(root: string, codex = true): string {
 export function ticketPrompt(
   root: string,
   ticket: Ticket,
-  { asked, variables, page, recorded = [] }: PromptParts,
+  { asked, limits, variables, page, recorded = [] }: PromptParts,
 ): string {
   const wording = [ticket.description, ...ticket.criteria, ...ticket.changes].join('\n');
   const relevant = Object.entries(variables).filter(
@@ -35,6 +37,8 @@ export function ticketPrompt(
     ticket,
     criteria,
     earlier,
+    calls: limits?.calls,
+    minutes: Number.isFinite(limits?.seconds) && Math.ceil(limits!.seconds / 60),
     variables: relevant.map(([name, value]) => ({ placeholder: `{{${name}}}`, value: JSON.stringify(value) })),
     recorded,
     page,

@@ -1,4 +1,5 @@
 import type { MadeCheck, Transcript } from '../proof/recording/transcript.js';
+import type { Finish } from '../verdict/claims.js';
 import type { Conclusion } from '../verdict/evidence.js';
 
 /** What a job has shown so far. */
@@ -11,5 +12,7 @@ export interface LiveEvidence extends Transcript {
   warned: boolean;
   /** The stacks of our own errors that tool calls ran into. */
   bugs: string[];
+  /** Verdicts that were accepted ahead of the rest. */
+  finished?: Finish;
   conclusion?: Conclusion;
 }

@@ -10,6 +10,9 @@ import { Recorder } from '../proof/recording/recorder.js';
 import type { AgentPageSession } from '../proof/session/agent-page-session.js';
 import type { Redactor } from '../redact/redactor.js';
 import { StepExecutor } from '../proof/steps/executor.js';
+import { Budget, type Limits } from './budget.js';
+import type { Fault } from '../verdict/evidence.js';
+import { finish } from './finish.js';
 import { noticesOf } from './replies/notices.js';
 import type { Assignment, ToolContext } from './tool-context.js';
 import type { LiveEvidence } from './evidence.js';
@@ -19,7 +22,7 @@ import type { Reply, Tool } from './tool.js';
 import { toolsFor } from './toolset.js';
 
 const MAX_REPLY = 16_000;
-const CALLS_TO_FINISH = 10;
+
 const SLACK_MS = 45_000;
 
 export interface GatewayOptions {
@@ -40,7 +43,7 @@ export class Gateway {
   readonly concluded = new Promise<void>((resolve) => (this.conclude = resolve));
   private readonly context: ToolContext;
   private readonly onCall: GatewayOptions['onCall'];
-  private calls = 0;
+
   private told: number;
 
   constructor({ guarded, session, redactor, assignment, onCall }: GatewayOptions) {
@@ -69,7 +72,12 @@ export class Gateway {
       warned: false,
     };
     const view = new PageView(session, redactor, () => guarded.learnSecrets());
-    this.context = { assignment, guarded, redactor, session, recorder, executor, view, evidence };
+    const budget = new Budget({ calls: assignment.maxToolCalls, seconds: assignment.maxSeconds ?? Infinity });
+    const tools = {
+      has: (name: string): boolean => this.tools.some((tool) => tool.name === name),
+      call: (name: string, args: unknown): Promise<Reply> => this.use(name, args),
+    };
+    this.context = { assignment, guarded, redactor, session, recorder, executor, view, evidence, budget, tools };
     this.onCall = onCall;
     this.tools = toolsFor(assignment);
     this.told = guarded.log.length;
@@ -85,6 +93,10 @@ export class Gateway {
     return asked ?? criteria.map((_text, index) => index + 1);
   }
 
+  get limits(): Limits {
+    return this.context.budget.limits;
+  }
+
   get page(): Page {
     return this.context.session.page;
   }
@@ -96,7 +108,7 @@ export class Gateway {
 
   call(name: string, args: unknown): Promise<Reply> {
     return this.inTurn(async () => {
-      const { guarded, redactor, evidence } = this.context;
+      const { guarded, redactor, evidence, budget } = this.context;
       const reply = await offTrace(this.page, () => this.dispatch(name, args)).catch((error: unknown): Reply => {
         if (isBug(error)) evidence.bugs.push(error.stack ?? error.message);
         const message = stripVTControlCharacters(messageOf(error)).replace(/^Error: /, '');
@@ -108,9 +120,17 @@ export class Gateway {
       const notices = noticesOf(guarded.log.slice(this.told));
       this.told = guarded.log.length;
       if (evidence.conclusion) this.conclude();
-      const text = redactor.redact([...notices, reply.text].join('\n'));
+      const reminder = evidence.conclusion ? undefined : budget.reminder;
+      const text = redactor.redact([...notices, reminder ?? [], reply.text].flat().join('\n'));
       return { ...reply, text: text.length > MAX_REPLY ? `${text.slice(0, MAX_REPLY)}\n… (cut)` : text };
     });
+  }
+
+  /** For a job that was cut off: lets the verdicts that it had given stand, if there are any. */
+  keepFinished(cutOff: Fault): boolean {
+    const { finished } = this.evidence;
+    if (finished) finish(this.context, { ...finished, criteria: [], more: false }, cutOff);
+    return this.evidence.conclusion !== undefined;
   }
 
   close(): void {
@@ -118,13 +138,18 @@ export class Gateway {
   }
 
   private async dispatch(name: string, args: unknown): Promise<Reply> {
-    const { assignment, evidence, session } = this.context;
+    const { evidence, budget } = this.context;
     if (evidence.conclusion) throw new Error('Your verdicts were accepted, and the browser is closed. You are done.');
-    if (this.exhausted.aborted) throw new Error(String(this.exhausted.reason));
-    const limit = `The job used its ${assignment.maxToolCalls} tool calls (agent.maxToolCalls).`;
-    if (++this.calls > assignment.maxToolCalls + CALLS_TO_FINISH) this.giveUp.abort(limit);
-    if (this.calls > assignment.maxToolCalls && name !== 'qa_finish') throw new Error(`${limit} Call qa_finish now.`);
+    budget.spendCall();
+    if (budget.isOverdrawn) this.giveUp.abort(budget.spent);
+    return this.use(name, args);
+  }
 
+  private async use(name: string, args: unknown): Promise<Reply> {
+    const { session, budget } = this.context;
+    if (this.exhausted.aborted) throw new Error(String(this.exhausted.reason));
+    if (budget.spent && name !== 'qa_finish')
+      throw new Error(`${budget.spent} Call qa_finish now, with the criteria that you finished.`);
     const tool = this.tools.find((candidate) => candidate.name === name);
     if (!tool) throw new Error(`There is no tool ${name}.`);
     const input = tool.input.safeParse(args ?? {});
@@ -135,7 +160,8 @@ export class Gateway {
       );
     }
     this.onCall?.(name);
-    return this.bounded(tool.handle(this.context, input.data));
+    const reply = tool.handle(this.context, input.data);
+    return tool.takesSteps ? reply : this.bounded(reply);
   }
 
   /** A page stuck in its own script answers nothing, and some of Playwright's calls have no timeout. */

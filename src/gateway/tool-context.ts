@@ -3,6 +3,7 @@ import type { Recorder } from '../proof/recording/recorder.js';
 import type { AgentPageSession } from '../proof/session/agent-page-session.js';
 import type { Redactor } from '../redact/redactor.js';
 import type { StepExecutor } from '../proof/steps/executor.js';
+import type { Budget } from './budget.js';
 import type { LiveEvidence } from './evidence.js';
 import type { PageView } from './replies/page-view.js';
 
@@ -21,6 +22,8 @@ export interface Assignment {
   credential?: (which: 'username' | 'password' | 'otp') => Promise<string>;
   beforeNavigation?: (url: URL) => void;
   maxToolCalls: number;
+  /** Default: no limit. */
+  maxSeconds?: number;
   timeouts: { actionMs: number; navigationMs: number; checkMs: number };
 }
 
@@ -34,4 +37,7 @@ export interface ToolContext {
   executor: StepExecutor;
   view: PageView;
   evidence: LiveEvidence;
+  budget: Budget;
+  /** The job's other tools. A call throws where it fails. */
+  tools: { has(name: string): boolean; call(name: string, args: unknown): Promise<{ text: string; image?: string }> };
 }

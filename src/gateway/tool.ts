@@ -14,6 +14,8 @@ export interface Tool<Input extends z.ZodType = z.ZodType> {
   input: Input;
   /** Whether it works while a native dialog blocks the page. */
   duringDialog?: boolean;
+  /** It calls other tools, each of which has its own time limit. */
+  takesSteps?: boolean;
   handle(context: ToolContext, input: z.output<Input>): Promise<Reply>;
 }
 

@@ -49,6 +49,8 @@ export const checkResultSchema = z.object({
   errors: z.array(z.string()).optional(),
   /** The agent's reason for taking the check back. */
   withdrawn: z.string().optional(),
+  /** It was a guess or was misaimed, and a later check took its place. */
+  replaced: z.boolean().optional(),
 });
 
 /** What was tried. `steps` are the places, among the attempt's steps, of those that the case needs. */
@@ -76,6 +78,12 @@ export const opinionSchema = z.object({
   judged: z.object({ screenshot: z.string(), reason: z.string() }).optional(),
   /** The agent's reason why text that the criterion quotes is not meant literally. */
   notLiteral: z.string().optional(),
+  /** The criterion can be read in two ways, and this is the one that the agent took. A person has the last word. */
+  reading: z.string().optional(),
+  /** What the agent could not try, as in a ticket that may only read. */
+  untried: z.string().optional(),
+  /** The agent's reason why checks that held before its actions still show something. */
+  unchanged: z.string().optional(),
   /** Why the checks do not carry the verdict. */
   ungrounded: z.string().optional(),
   /** The agent had run script in the page, so its checks count only once they have replayed. */
@@ -146,6 +154,18 @@ export const attemptSchema = z.object({
   refusals: z.array(requestSchema.extend({ reason: z.string(), harmless: z.boolean(), rule: z.string() })),
 });
 
+/** A defect that no criterion rules out. It changes no verdict and no exit code. */
+export const findingSchema = z.object({
+  title: z.string(),
+  note: z.string(),
+  task: z.string(),
+  /** `checked`: it was seen live, and not replayed. One that a replay contradicts is not kept. */
+  proof: z.enum(['replayed', 'checked']),
+  /** The steps that lead to it, in words. */
+  steps: z.array(z.string()),
+  checks: z.array(checkResultSchema),
+});
+
 export const ticketResultSchema = z.object({
   id: z.string(),
   title: z.string(),
@@ -161,6 +181,7 @@ export const ticketResultSchema = z.object({
   /** The Markdown report. */
   report: z.string(),
   criteria: z.array(criterionResultSchema),
+  findings: z.array(findingSchema).optional(),
   attempts: z.array(attemptSchema),
   /** What a person must know whatever the verdict, such as a failed teardown. */
   warnings: z.array(z.string()),
@@ -215,6 +236,7 @@ export type ReplayResult = z.infer<typeof replayResultSchema>;
 export type Opinion = z.infer<typeof opinionSchema>;
 export type Decision = z.infer<typeof decisionSchema>;
 export type CriterionResult = z.infer<typeof criterionResultSchema>;
+export type Finding = z.infer<typeof findingSchema>;
 export type Attempt = z.infer<typeof attemptSchema>;
 export type TicketResult = z.infer<typeof ticketResultSchema>;
 export type Run = z.infer<typeof runSchema>;

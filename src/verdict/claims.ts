@@ -2,8 +2,10 @@ import { z } from 'zod';
 import type { BrowserEvent } from '../browser/guarded.js';
 import type { MadeCheck, Transcript } from '../proof/recording/transcript.js';
 import type { Variables } from '../proof/text/variables.js';
-import type { Claim, Conclusion } from './evidence.js';
+import type { Claim, Conclusion, Fault } from './evidence.js';
 import { ungrounded } from './grounding.js';
+import { whyIdle } from './idle-cases.js';
+import { isReplaced } from './shortcuts.js';
 import { counts, interferenceWith } from './interference.js';
 
 const reason = z.string().trim().min(1).max(2000);
@@ -13,6 +15,9 @@ const claimSchema = z.object({
   verdict: z.enum(['pass', 'fail', 'blocked']),
   note: z.string().max(4000).optional(),
   notLiteral: reason.optional(),
+  reading: reason.optional(),
+  untried: reason.optional(),
+  unchanged: reason.optional(),
   judged: z.object({ screenshot: z.int(), reason }).optional(),
 });
 
@@ -21,11 +26,22 @@ export const finishSchema = z.object({
   criteria: z.array(claimSchema),
   withdraw: z.array(z.object({ check: z.int(), reason })).optional(),
   undone: z.boolean().optional(),
+  more: z.boolean().optional(),
 });
+
+export type Finish = z.infer<typeof finishSchema>;
 
 type Stated = z.infer<typeof claimSchema>;
 /** What an agent has shown when it gives its verdicts. `warned`: it has been told once that one is ungrounded. */
-type Shown = Transcript & { events: readonly BrowserEvent[]; screenshots: readonly string[]; warned: boolean };
+type Shown = Transcript & {
+  events: readonly BrowserEvent[];
+  screenshots: readonly string[];
+  warned: boolean;
+  /** The names of the fields and columns that its pages had. */
+  labels?: ReadonlySet<string>;
+  /** Its budget has run out, so a criterion that it has not finished is blocked. */
+  cutOff?: Fault;
+};
 type Numbered = MadeCheck & { id: number };
 type Outcome = { conclusion: Conclusion; checks: MadeCheck[] } | { objections: string[]; ungrounded: boolean };
 
@@ -34,22 +50,32 @@ type Outcome = { conclusion: Conclusion; checks: MadeCheck[] } | { objections: s
  * ungrounded one is refused once; if the agent insists it is kept, marked, and never stands alone.
  */
 export function conclude(
-  input: z.infer<typeof finishSchema>,
+  input: Finish,
   { criteria, asked, variables }: { criteria: string[]; asked?: number[]; variables: Variables },
   evidence: Shown,
 ): Outcome {
   const withdrawals = new Map(input.withdraw?.map(({ check, reason: why }) => [check, why]));
-  const checks = evidence.checks.map((made, index) => ({
+  const numbered = evidence.checks.map((made, index) => ({
     ...made,
     id: index + 1,
-    withdrawn: withdrawals.get(index + 1),
+    withdrawn: withdrawals.get(index + 1) ?? made.withdrawn,
+  }));
+  const checks = numbered.map((made) => ({
+    ...made,
+    replaced: isReplaced(made, numbered, criteria[made.check.criterion - 1] ?? '') || undefined,
   }));
   const tells = (made: MadeCheck): boolean => counts(made, evidence.events);
   const objections = [
     ...[...withdrawals.keys()].filter((id) => !checks[id - 1]).map((id) => `There is no check ${id} to withdraw.`),
     ...input.criteria
-      .filter(({ criterion }) => criteria[criterion - 1] === undefined)
-      .map(({ criterion }) => `The ticket has no criterion ${criterion}. Put other observations in the summary.`),
+      .filter(
+        ({ criterion }) =>
+          criteria[criterion - 1] === undefined && !checks.some(({ check }) => check.criterion === criterion),
+      )
+      .map(
+        ({ criterion }) =>
+          `The ticket has no criterion ${criterion}. A defect that no criterion rules out is a finding: see qa_case.`,
+      ),
   ];
   const claims: Claim[] = [];
   let warns = false;
@@ -58,8 +84,13 @@ export function conclude(
     const number = index + 1;
     if (asked && !asked.includes(number)) continue;
     const [stated, ...repeats] = input.criteria.filter(({ criterion }) => criterion === number);
+    if (!stated && input.more) continue;
     const standing = checks.filter((made) => made.check.criterion === number && made.withdrawn === undefined);
     const claim = !stated || repeats.length > 0 ? 'needs exactly one verdict.' : claimOf(stated, standing, evidence);
+    if (typeof claim === 'string' && evidence.cutOff && !stated) {
+      claims.push({ criterion: number, verdict: 'blocked', note: '', interference: evidence.cutOff });
+      continue;
+    }
     if (typeof claim === 'string') {
       objections.push(`Criterion ${number} ${claim}`);
       continue;
@@ -77,7 +108,10 @@ export function conclude(
           .flatMap((made) => (tells(made) && made.result.outcome === 'failed' ? made.check : [])),
         notLiteral,
         variables,
+        labels: evidence.labels,
       });
+      if (claim.verdict === 'pass' && !claim.unchanged)
+        claim.ungrounded ??= whyIdle({ entries: evidence.entries, checks }, number);
     }
     if (claim.ungrounded && !evidence.warned) {
       warns = true;
@@ -92,7 +126,7 @@ export function conclude(
 /** The claim as it will be kept, or what is wrong with it. */
 function claimOf(stated: Stated, standing: Numbered[], { screenshots, events }: Shown): Claim | string {
   const tells = (made: MadeCheck): boolean => counts(made, events);
-  const { criterion, verdict, note = '', notLiteral } = stated;
+  const { criterion, verdict, note = '', notLiteral, reading, untried, unchanged } = stated;
   const failed = standing.filter((made) => tells(made) && made.result.outcome === 'failed');
   // A check that proved nothing leaves a gap, unless the same check was made again and did.
   const gaps = standing.filter(
@@ -123,5 +157,5 @@ function claimOf(stated: Stated, standing: Numbered[], { screenshots, events }: 
   if (verdict === 'fail' && !judged && failed.length === 0) {
     return 'cannot be fail: all its checks held. Make a check of what the ticket expects that shows the fault, or say pass.';
   }
-  return { criterion, verdict, note, notLiteral, judged };
+  return { criterion, verdict, note, notLiteral, judged, reading, untried, unchanged };
 }

@@ -17,6 +17,9 @@ export interface Claim {
   interference?: Fault;
   judged?: { screenshot: string; reason: string };
   notLiteral?: string;
+  reading?: string;
+  untried?: string;
+  unchanged?: string;
   ungrounded?: string;
 }
 
@@ -87,6 +90,8 @@ export interface TicketEvidence {
   readonly past?: Past;
   /** The last try of each attempt, in order. */
   readonly attempts: readonly AttemptResult[];
+  /** It may change data only once, so one agent has to test all of it. */
+  readonly writesOnce?: boolean;
   /** Why no further attempt is safe, if none is. */
   readonly notRepeated?: string;
 }

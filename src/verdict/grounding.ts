@@ -18,6 +18,8 @@ export interface Grounds {
   /** The agent has said why the quoted text is not meant literally. */
   notLiteral: boolean;
   variables: Variables;
+  /** The names of the fields and columns that the agent's pages had. */
+  labels?: ReadonlySet<string>;
 }
 
 // A single quote opens only at the start of a word and closes only at the end of one, which leaves apostrophes out.
@@ -86,7 +88,10 @@ export function ungrounded(grounds: Grounds): string | undefined {
     return `Criterion ${number} states "${abandoned}". You withdrew a failed check of that, and no check that stands expects it. Check it again where it belongs, let the failed check stand, or say in notLiteral why it is not meant literally.`;
   }
 
-  const quotes = quotesIn(criterion);
+  // A quote that names a field says where to look, not what must show.
+  const isLabel = (quote: string): boolean =>
+    [...(grounds.labels ?? [])].some((label) => wordsOf(label).join(' ') === wordsOf(quote).join(' '));
+  const quotes = quotesIn(criterion).filter((quote) => !isLabel(quote));
   if (quotes.length === 0) return undefined;
   // One quoted thing that is wrong fails the criterion, and the rest may be out of reach because of it.
   if (failed.some(({ check }) => quotes.some((quote) => mentions({ check }, quote)))) return undefined;

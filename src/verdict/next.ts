@@ -5,6 +5,9 @@ import { nextReplay, opinionsOn } from './replays.js';
 import { surprisesOn } from './surprises.js';
 import { weigh } from './weight.js';
 
+/** An agent's thread has room for only so many, so a longer ticket is shared out. */
+const CRITERIA_PER_AGENT = 15;
+
 /** The attempt that a ticket needs now. None: it is time to rule. */
 export function nextAttempt(evidence: TicketEvidence): AttemptPlan | undefined {
   const { attempts, recording, recordings, verify, notRepeated } = evidence;
@@ -18,16 +21,17 @@ export function nextAttempt(evidence: TicketEvidence): AttemptPlan | undefined {
   const entries = recordings === 'ignore' ? undefined : recording?.parts[made('recording')];
   if (recording && entries)
     return { kind: 'recording', criteria: criteriaIn(entries), entries, emulation: recording.emulation };
-  if (recordings === 'only' || made('second') > 0) return undefined;
+  if (recordings === 'only') return undefined;
 
-  const numbers = evidence.criteria.map((_text, index) => index + 1);
-  if (made('agent') === 0)
-    return firstAgent(
-      evidence,
-      numbers.filter((number) => needsAgent(evidence, number)),
-    );
-  const doubted = verify ? numbers.filter((number) => needsSecondAgent(evidence, number)) : [];
-  return doubted.length > 0 ? { kind: 'second', criteria: doubted } : undefined;
+  const share = (kind: AgentPlan['kind'], isNeeded: typeof needsAgent): number[] =>
+    evidence.criteria
+      .map((_text, index) => index + 1)
+      .filter((number) => !attempts.some(({ plan }) => plan.kind === kind && plan.criteria.includes(number)))
+      .filter((number) => isNeeded(evidence, number))
+      .slice(0, evidence.writesOnce ? undefined : CRITERIA_PER_AGENT);
+  const first = firstAgent(evidence, share('agent', needsAgent));
+  const doubted = verify && !first ? share('second', needsSecondAgent) : [];
+  return doubted.length > 0 ? { kind: 'second', criteria: doubted } : first;
 }
 
 /** Whether a criterion has no recording, or one that broke or changed its verdict. What no agent can help is neither. */

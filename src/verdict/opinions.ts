@@ -11,16 +11,16 @@ export function blockedOpinion(task: string, by: Opinion['by'], { cause, message
   return { task, by, verdict: 'blocked', cause, note: message, checks: [], replays: [] };
 }
 
-function checksOf({ checks, events, entries }: AttemptResult, number: number): CheckResult[] {
+export function checksOf({ checks, events, entries }: AttemptResult, number: number): CheckResult[] {
   const cases = casesOf(entries).filter(({ criterion }) => criterion === number);
   return checks
     .filter(({ check }) => check.criterion === number)
     .map((made) => {
       const { description, expected, found, screenshot, mark } = made.result;
-      const { afterSteps, withdrawn, at } = made;
+      const { afterSteps, withdrawn, replaced, at } = made;
       const outcome = counts(made, events) ? made.result.outcome : 'unknown';
       const inCase = cases.findIndex((one) => one.entries.some((entry) => entry === entries[at]));
-      return { description, expected, found, outcome, afterSteps, case: inCase, screenshot, mark, withdrawn };
+      return { description, expected, found, outcome, afterSteps, case: inCase, screenshot, mark, withdrawn, replaced };
     });
 }
 
@@ -52,7 +52,7 @@ export function opinionOf(attempt: AttemptResult, number: number): Opinion {
   }
   const claim = conclusion?.claims.find(({ criterion }) => criterion === number);
   if (!claim) return blockedOpinion(task, by, { cause: 'no-verdict', message: 'The agent ended without a verdict.' });
-  const { verdict, note, interference, judged, notLiteral, ungrounded } = claim;
+  const { verdict, note, interference, judged, notLiteral, ungrounded, reading, untried, unchanged } = claim;
   const scripted = attempt.checks.some((made) => made.check.criterion === number && made.scripted);
   return {
     ...shown,
@@ -61,6 +61,9 @@ export function opinionOf(attempt: AttemptResult, number: number): Opinion {
     note: interference ? `${interference.message}\n${note}`.trim() : note,
     judged,
     notLiteral,
+    reading,
+    untried,
+    unchanged,
     ungrounded,
     scripted: scripted || (judged && attempt.scripted) || undefined,
   };

@@ -84,7 +84,12 @@ export function casesToRecord(evidence: TicketEvidence, verdicts: Verdict[]): Re
   const criteria = evidence.criteria.map((text, index): Recording['criteria'][number] => {
     const opinion = provers[index]?.opinion;
     if (!opinion) return { ...old?.criteria[index], text };
-    return { text, verdict: opinion.verdict === 'pass' ? 'pass' : 'fail', notLiteral: opinion.notLiteral };
+    return {
+      text,
+      verdict: opinion.verdict === 'pass' ? 'pass' : 'fail',
+      notLiteral: opinion.notLiteral,
+      reading: opinion.reading,
+    };
   });
   return { emulation, criteria, parts: joined([...kept, ...added]) };
 }

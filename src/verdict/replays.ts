@@ -3,6 +3,8 @@ import { keepCriteria } from '../proof/recording/cases.js';
 import { prune } from '../proof/recording/prune.js';
 import type { Opinion } from '../record/schema.js';
 import type { AttemptResult, ReplayPlan, TicketEvidence } from './evidence.js';
+import { findingsIn } from './findings.js';
+import { whyIdle } from './idle-cases.js';
 import { opinionOf, replayResultOf, standingEntries } from './opinions.js';
 import { replayOutcome } from './replay-outcome.js';
 import { checkedOutcome } from './weight.js';
@@ -54,13 +56,14 @@ export function nextReplay(evidence: TicketEvidence, attempt: AttemptResult): Re
     return opinion.verdict === 'blocked' ? undefined : checkedOutcome(opinion);
   };
   const criteria = plan.criteria.filter(wanted);
-  if (criteria.length === 0) return undefined;
-  const all = keepCriteria(standingEntries(attempt), criteria);
+  const withFindings = [...criteria, ...findingsIn(attempt).map(({ number }) => number)];
+  if (withFindings.length === 0) return undefined;
+  const all = keepCriteria(standingEntries(attempt), withFindings);
   const [only, another] = countedReplays(evidence, attempt);
   const replayOf = (entries: ReplayPlan['entries']): ReplayPlan => ({
     kind: 'replay',
     of: task,
-    criteria,
+    criteria: withFindings,
     entries,
     emulation,
   });
@@ -76,10 +79,19 @@ export function opinionsOn(evidence: TicketEvidence, number: number): { attempt:
     .filter((attempt) => attempt.plan.kind !== 'replay' && covers(attempt))
     .map((attempt) => {
       const opinion = opinionOf(attempt, number);
-      if (opinion.by === 'recording') opinion.notLiteral = evidence.recording?.criteria[number - 1]?.notLiteral;
-      opinion.replays = countedReplays(evidence, attempt)
-        .filter(covers)
-        .map((replay) => replayResultOf(replay, number));
+      const { notLiteral, reading } = evidence.recording?.criteria[number - 1] ?? {};
+      if (opinion.by === 'recording') Object.assign(opinion, { notLiteral, reading });
+      const replays = countedReplays(evidence, attempt).filter(covers);
+      opinion.replays = replays.map((replay) => replayResultOf(replay, number));
+      // A replay knows the checks beforehand, so it can tell more surely than the live attempt that they held all along.
+      if (
+        opinion.by !== 'recording' &&
+        opinion.verdict === 'pass' &&
+        !opinion.judged &&
+        !opinion.unchanged &&
+        replays[0]
+      )
+        opinion.ungrounded ??= whyIdle(replays[0], number);
       return { attempt, opinion };
     });
 }

@@ -1,4 +1,8 @@
 import type { Check } from '../proof/checks/check.js';
+import { kindOf } from '../proof/checks/catalog.js';
+import { describeExpectation } from '../proof/checks/describe.js';
+import { expectedOf } from '../proof/checks/kind.js';
+import type { MadeCheck } from '../proof/recording/transcript.js';
 import type { Entry } from '../proof/recording/entry.js';
 import { textsOf } from '../proof/text/variables.js';
 import { hasWords } from '../proof/text/words.js';
@@ -34,4 +38,26 @@ export function abandonedValue(
     .flatMap(({ expected }) => expected ?? [])
     .map(fill)
     .find((value) => /[\p{L}\p{N}]/u.test(value) && has(criterion, value) && !isKept(value));
+}
+
+/**
+ * Whether a withdrawn check only made way for a better one: it had not failed, or a later one expects the same, or it
+ * guessed at wording that the criterion does not give. A number, or something that must not be, is never a mere guess.
+ */
+export function isReplaced(made: MadeCheck, all: readonly MadeCheck[], criterion: string): boolean {
+  if (made.withdrawn === undefined) return false;
+  const { check, result } = made;
+  const later = all.filter(
+    (one) => one.check.criterion === check.criterion && one.withdrawn === undefined && one.at > made.at,
+  );
+  if (later.length === 0) return false;
+  if (result.outcome !== 'failed') return true;
+  const expectation = (one: Check): string => describeExpectation(one).toLowerCase();
+  const isMadeAgain = (one: MadeCheck): boolean =>
+    expectation(one.check) === expectation(check) && one.afterSteps === made.afterSteps;
+  if (later.some(isMadeAgain)) return true;
+  const guess = expectedOf(check);
+  const isGuess =
+    kindOf(check).findsWords && !check.not && !/\d|\{\{/.test(guess) && !hasWords(criterion, guess, { anyCase: true });
+  return isGuess === true && later.some(({ heldBefore }) => heldBefore === false);
 }

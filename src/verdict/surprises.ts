@@ -29,7 +29,7 @@ export function surprisesOf(opinion: Opinion, { previous, expected, expectationC
     expected && expected !== verdict && !knownFail && `the ticket expects ${expected}`,
     opinion.judged && 'it is only judged',
     weight.kind === 'ungrounded' && 'it is ungrounded',
-    opinion.checks.some((check) => check.withdrawn !== undefined) && 'a check was withdrawn',
+    opinion.checks.some((check) => check.withdrawn !== undefined && !check.replaced) && 'a check was withdrawn',
     opinion.notLiteral !== undefined && 'quoted text was not taken literally',
     (weight.kind === 'contradicted' || broken) && 'it did not replay',
     expectationChanged && 'its checks expect something else than the recording did',

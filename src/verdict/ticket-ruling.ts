@@ -1,5 +1,6 @@
-import type { CriterionResult, Opinion, TicketResult } from '../record/schema.js';
+import type { CriterionResult, Finding, Opinion, TicketResult } from '../record/schema.js';
 import type { Fault, TicketEvidence } from './evidence.js';
+import { findingsOf } from './findings.js';
 import { blockedOpinion, casesTried } from './opinions.js';
 import { casesToRecord, changedExpectation, proverOf, type RecordedCases } from './recording.js';
 import { opinionsOn } from './replays.js';
@@ -8,6 +9,7 @@ import { pastOf, surprisesOn } from './surprises.js';
 
 export interface TicketRuling {
   criteria: CriterionResult[];
+  findings?: Finding[];
   warnings: string[];
   recording: TicketResult['recording'];
   /** What to save as the ticket's recording. */
@@ -27,7 +29,14 @@ export function ruleOnTicket(evidence: TicketEvidence): TicketRuling {
   );
   const unchanged = kinds.has('recording') && !kinds.has('agent') ? 'replayed' : 'none';
   const recording = toRecord ? (wasRepaired ? 'repaired' : 'saved') : unchanged;
-  return { criteria, warnings: criteria.flatMap(warningsOn), recording, toRecord };
+  const findings = findingsOf(evidence);
+  return {
+    criteria,
+    findings: findings.length > 0 ? findings : undefined,
+    warnings: criteria.flatMap(warningsOn),
+    recording,
+    toRecord,
+  };
 }
 
 function ruleOnCriterion(evidence: TicketEvidence, text: string, number: number): CriterionResult {

@@ -5,6 +5,8 @@ export interface OutlineNode {
   line: string;
   role: string;
   ref?: string;
+  /** The page has hidden it from screen readers, as it does with all that is behind a modal. */
+  isHidden?: boolean;
   children: OutlineNode[];
 }
 
@@ -16,8 +18,38 @@ const PLAINLY_CLICKABLE = new Set(['link', 'button', 'tab', 'menuitem', 'option'
 /** The characters of icon fonts mean nothing to a model. */
 const withoutIcons = (text = ''): string => text.replace(/\p{Co} */gu, '');
 
+/** A link or a button is named by its text, and need not say that twice. */
+function repeatsName({ role, name, children }: SnapshotNode): boolean {
+  const squeezed = (text = ''): string => text.replace(/\s/g, '');
+  const isPart = (part: SnapshotNode): boolean =>
+    !PLAINLY_CLICKABLE.has(part.role) &&
+    squeezed(name).includes(squeezed(part.name)) &&
+    squeezed(name).includes(squeezed(part.text));
+  return (
+    PLAINLY_CLICKABLE.has(role) &&
+    name !== undefined &&
+    name.length <= MAX_LINE / 2 &&
+    everyNode(children).every(isPart)
+  );
+}
+
+/** All that is not behind a modal dialog or menu, if one is open. */
+export function overlayOf(nodes: OutlineNode[]): OutlineNode[] | undefined {
+  const inFront = (some: OutlineNode[]): OutlineNode[] =>
+    some.flatMap((node) =>
+      node.isHidden && node.role !== 'text' && (node.children.length > 0 || some === nodes)
+        ? []
+        : { ...node, children: inFront(node.children) },
+    );
+  const front = inFront(nodes);
+  const isOpen = everyNode(front).some(({ role }) => /^(dialog|alertdialog|menu|listbox)$/.test(role));
+  return isOpen && nodes.some(({ isHidden }) => isHidden) ? front : undefined;
+}
+
 /** A snapshot as lines, leaving out what costs tokens and tells nothing. */
 export function outlineOf(nodes: SnapshotNode[]): OutlineNode[] {
+  // Boxes that repeat, such as cards, tell which texts belong together. Any other box only adds a line.
+  const boxes = nodes.filter(({ role, children }) => role === 'generic' && children.length > 1).length;
   return nodes.flatMap((node) => {
     const {
       role,
@@ -29,26 +61,32 @@ export function outlineOf(nodes: SnapshotNode[]): OutlineNode[] {
       text: _text,
       children: _children,
       baseURI: _base,
+      ariaHidden,
       ...states
     } = node;
     const [name, text] = [withoutIcons(node.name), withoutIcons(node.text)];
-    const children = outlineOf(node.children);
+    const children = repeatsName(node) ? [] : outlineOf(node.children);
     const marks = Object.entries(states).map(([state, value]) =>
       value === true ? state : `${state}=${String(value)}`,
     );
     const isClickable = cursor !== undefined && !PLAINLY_CLICKABLE.has(role);
-    const isBare = !name && !text && !isClickable && marks.every((mark) => /^(active|ariaHidden)$/.test(mark));
+    const isBare = !name && !text && !isClickable && marks.every((mark) => mark === 'active');
     if (isBare && children.length === 0 && /^(img|generic|text)$/.test(role)) return [];
-    if (isBare && children.length === 1 && WRAPPERS.has(role)) return children;
+    const isNeedless = children.length === 1 ? WRAPPERS.has(role) : role === 'generic' && boxes < 2;
+    if (isBare && isNeedless) return ariaHidden ? children.map((child) => ({ ...child, isHidden: true })) : children;
     const details = [
       ...marks,
       ref && `ref=${ref}`,
       isClickable && 'clickable',
       placeholder && `placeholder=${JSON.stringify(placeholder)}`,
     ];
-    const head = [role, name && JSON.stringify(name), ...details.map((detail) => detail && `[${detail}]`)];
+    const head = [
+      role === 'generic' && text ? 'text' : role,
+      name && JSON.stringify(name),
+      ...details.map((detail) => detail && `[${detail}]`),
+    ];
     const line = head.filter(Boolean).join(' ') + (text && `: ${text}`) + (url === undefined ? '' : ` -> ${url}`);
-    return { line, role, ref, children };
+    return { line, role, ref, isHidden: ariaHidden === true, children };
   });
 }
 
@@ -119,4 +157,26 @@ export function outlineChanges(
   const topmostGone = (nodes: OutlineNode[]): OutlineNode[] =>
     nodes.flatMap((node) => (isGone(node) ? [node] : topmostGone(node.children)));
   return { added: filterOutline(after, (node) => !oldKeys.has(key(node))), gone: topmostGone(before) };
+}
+
+/** As `outlineChanges`, for two loads of a page, which share no ref. Lines that are alike are told apart by count. */
+export function outlineDifferences(before: OutlineNode[], after: OutlineNode[]): ReturnType<typeof outlineChanges> {
+  const key = (node: OutlineNode): string => node.line.replace(/ \[(active|ref=\w+)\]/g, '');
+  const lacking = (nodes: OutlineNode[], others: OutlineNode[]): Set<OutlineNode> => {
+    const left = new Map<string, number>();
+    for (const node of everyNode(others)) left.set(key(node), (left.get(key(node)) ?? 0) + 1);
+    return new Set(
+      everyNode(nodes).filter((node) => left.set(key(node), (left.get(key(node)) ?? 0) - 1).get(key(node))! < 0),
+    );
+  };
+  const [added, gone] = [lacking(after, before), lacking(before, after)];
+  const once = (nodes: OutlineNode[], changed: Set<OutlineNode>): string[] => {
+    const repeated = new Set([...added, ...gone].map(key));
+    return everyNode(nodes).flatMap((node) => (changed.has(node) || repeated.has(key(node)) ? [] : key(node)));
+  };
+  if (once(before, gone).join('\n') !== once(after, added).join('\n')) return undefined;
+  return {
+    added: filterOutline(after, (node) => added.has(node)),
+    gone: filterOutline(before, (node) => gone.has(node)),
+  };
 }

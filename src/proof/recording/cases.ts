@@ -4,6 +4,7 @@ import type { Entry, StepEntry } from './entry.js';
 export interface Case {
   criterion?: number;
   title?: string;
+  unchanged?: boolean;
   entries: Exclude<Entry, { case: unknown }>[];
 }
 
@@ -26,7 +27,7 @@ export function casesOf(entries: readonly Entry[]): Case[] {
     } else {
       const { criterion } = entry.check;
       if (current?.criterion !== criterion) {
-        current = { criterion, title: opened?.criterion === criterion ? opened.title : undefined, entries: [] };
+        current = { ...(opened?.criterion === criterion && opened), criterion, entries: [] };
         cases.push(current);
       }
       current.entries.push(...steps, entry);
@@ -53,7 +54,7 @@ export function keepCases(cases: Case[], isWanted: (one: Case & { criterion: num
     .slice(0, isCut ? end : undefined)
     .flatMap((one) =>
       isKept(one)
-        ? [{ case: { criterion: one.criterion, title: one.title } }, ...one.entries]
+        ? [{ case: { criterion: one.criterion, title: one.title, unchanged: one.unchanged } }, ...one.entries]
         : one.entries.filter(isStep),
     );
 }

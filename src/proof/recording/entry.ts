@@ -25,11 +25,19 @@ const stepEntrySchema = z.strictObject({
 
 /** Opens a case: the steps and checks up to the next one. */
 const caseEntrySchema = z.strictObject({
-  case: z.strictObject({ criterion: z.int().min(1), title: z.string().optional() }),
+  case: z.strictObject({
+    criterion: z.int().min(1),
+    title: z.string().optional(),
+    /** Its point is that its actions leave something as it was. */
+    unchanged: z.boolean().optional(),
+    /** Why it shows a defect that no criterion rules out. Its number then lies beyond the ticket's criteria. */
+    finding: z.string().optional(),
+  }),
 });
 
 export const entrySchema = z.union([stepEntrySchema, z.strictObject({ check: checkSchema }), caseEntrySchema]);
 
 export type IdSource = z.infer<typeof sourceSchema>;
 export type StepEntry = z.infer<typeof stepEntrySchema>;
+export type CaseOpening = z.infer<typeof caseEntrySchema>['case'];
 export type Entry = z.infer<typeof entrySchema>;

@@ -22,7 +22,12 @@ export const recordingSchema = z.object({
   }),
   /** One without a verdict is not recorded. */
   criteria: z.array(
-    z.object({ text: z.string(), verdict: z.enum(['pass', 'fail']).optional(), notLiteral: z.string().optional() }),
+    z.object({
+      text: z.string(),
+      verdict: z.enum(['pass', 'fail']).optional(),
+      notLiteral: z.string().optional(),
+      reading: z.string().optional(),
+    }),
   ),
   /** The cases. Each part is replayed in a browser of its own, between the ticket's setup and teardown. */
   parts: z.array(z.array(entrySchema)),

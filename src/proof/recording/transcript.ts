@@ -10,10 +10,14 @@ export interface MadeCheck {
   /** How many steps were tried before it. */
   afterSteps: number;
   marks: Marks;
+  /** It held before its case's actions too. Undefined where it failed, or no action came before it. */
+  heldBefore?: boolean;
   /** The agent had run its own script by then. */
   scripted?: boolean;
   /** The agent's reason for taking it back. */
   withdrawn?: string;
+  /** It was withdrawn as a guess or as misaimed, and a later check took its place. */
+  replaced?: boolean;
 }
 
 /** Why a replay could not make one of a criterion's checks, or cannot believe it. */

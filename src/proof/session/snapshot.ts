@@ -21,9 +21,13 @@ function nodeOf(given: Given): SnapshotNode {
   return { ...given, children: (given.children ?? []).map(nodeOf) };
 }
 
+export function nodesOf(json: unknown): SnapshotNode[] {
+  return (json as Given[]).map(nodeOf);
+}
+
 /** Only the refs of the latest snapshot resolve. */
 export async function takeSnapshot(of: Page | Locator, timeout?: number): Promise<SnapshotNode[]> {
-  return ((await of.ariaSnapshotJSON({ mode: 'ai', timeout })) as Given[]).map(nodeOf);
+  return nodesOf(await of.ariaSnapshotJSON({ mode: 'ai', timeout }));
 }
 
 export function everyNode<Node extends { children: Node[] }>(nodes: Node[], into: Node[] = []): Node[] {

@@ -1,6 +1,7 @@
 import type { Agent } from '../../agents/agent.js';
 import { codexAgent } from '../../agents/codex.js';
 import { ticketPrompt } from '../../agents/prompts.js';
+import { limitsFor } from '../../gateway/budget.js';
 import { QaError } from '../../errors.js';
 import type { AgentPlan } from '../../verdict/evidence.js';
 import type { TicketRun } from '../ticket/ticket-run.js';
@@ -21,6 +22,8 @@ export function agentActor(ticketRun: TicketRun, { kind, criteria: asked, record
   const agent = settings.agent ? (kind === 'agent' ? settings.agent : codexIfThere) : codexAgent;
   const effort = kind === 'agent' ? config.agent.effort : config.agent.secondEffort;
 
+  const limits = limitsFor(asked.length, { calls: config.agent.maxToolCalls, seconds: config.timeouts.job });
+
   return async ({ task, guarded, session, variables, signal }) => {
     // Loaded here, so that a run of recordings never pays for it.
     const { Gateway } = await import('../../gateway/gateway.js');
@@ -37,19 +40,24 @@ export function agentActor(ticketRun: TicketRun, { kind, criteria: asked, record
         root,
         allowEvaluate: config.guard.evaluate,
         credential: ticketRun.credential,
-        maxToolCalls: config.agent.maxToolCalls,
+        maxToolCalls: limits.calls,
+        // Another client goes at its own pace, and may have a person behind it.
+        maxSeconds: agent === settings.agent ? undefined : limits.seconds,
         timeouts: runContext.timeouts,
       },
     });
     const { evidence } = gateway;
     try {
       const { text: page } = await gateway.call('browser_navigate', { url: ticket.url ?? config.baseUrl });
-      const prompt = redactor.redact(ticketPrompt(root, ticket, { asked, variables, page, recorded }));
+      const prompt = redactor.redact(
+        ticketPrompt(root, ticket, { asked, variables, page, recorded, limits: gateway.limits }),
+      );
       const onJob = ticketRun.noteJob.bind(ticketRun, task);
       const ended = agent({ project, runId, ticket, task, gateway, prompt, effort, redactor, signal, onJob });
       ticketRun.closing.push(Promise.allSettled([ended]));
       // Once the verdicts are in, verifying them need not wait for the agent's closing words.
-      const fault = await Promise.race([ended, gateway.concluded]);
+      const ending = await Promise.race([ended, gateway.concluded]);
+      const fault = ending?.cause === 'timeout' && gateway.keepFinished(ending) ? undefined : ending;
       const wantsLastLook = !evidence.conclusion && !signal.aborted && !gateway.exhausted.aborted;
       const lastLook = wantsLastLook ? await session.screenshot() : undefined;
       for (const stack of evidence.bugs) ticketRun.warn(`qa-fanout has a bug, which a tool call ran into: ${stack}`);

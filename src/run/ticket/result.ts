@@ -20,6 +20,7 @@ export function startingEvidence({ runContext, ticket }: TicketRun, past?: Past)
     criteria,
     fingerprint: fingerprint(ticket),
     expect: ticket.expect,
+    writesOnce: ticket.changes.length > 0 && !ticket.setup,
     recordings,
     verify,
     past,
@@ -30,7 +31,7 @@ export function startingEvidence({ runContext, ticket }: TicketRun, past?: Past)
 /** A ruling as the run's record keeps it. */
 export function resultOf(
   ticketRun: TicketRun,
-  { criteria, warnings, recording }: TicketRuling,
+  { criteria, findings, warnings, recording }: TicketRuling,
   past?: Past,
 ): TicketResult {
   const { runContext, ticket } = ticketRun;
@@ -48,6 +49,7 @@ export function resultOf(
     verdict: worstVerdict(criteria),
     report: ticketRun.relative(path.join(runContext.dir, 'reports', `${ticket.id}.md`)),
     criteria,
+    findings,
     attempts,
     warnings: ticketRun.warnings,
     recording,

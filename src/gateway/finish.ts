@@ -1,0 +1,33 @@
+import { conclude, type Finish } from '../verdict/claims.js';
+import type { Fault } from '../verdict/evidence.js';
+import type { ToolContext } from './tool-context.js';
+import type { Reply } from './tool.js';
+
+/** Takes an agent's verdicts, with those that it gave earlier, or says why not. */
+export function finish(context: ToolContext, input: Finish, cutOff?: Fault): Reply {
+  const { assignment, evidence, guarded, budget } = context;
+  const earlier = evidence.finished?.criteria.filter(
+    (one) => !input.criteria.some(({ criterion }) => criterion === one.criterion),
+  );
+  const all = { ...input, criteria: [...(earlier ?? []), ...input.criteria] };
+  const outcome = conclude(all, assignment, {
+    ...evidence,
+    events: guarded.log,
+    warned: evidence.warned || cutOff !== undefined,
+    cutOff: cutOff ?? (budget.spent ? { cause: 'timeout', message: budget.spent } : undefined),
+  });
+  if ('objections' in outcome) {
+    evidence.warned ||= outcome.ungrounded;
+    return { text: `Refused:\n- ${outcome.objections.join('\n- ')}`, isError: true };
+  }
+  evidence.checks = outcome.checks;
+  if (input.more) {
+    evidence.finished = all;
+    return { text: 'These verdicts are kept. Go on with the rest.' };
+  }
+  evidence.conclusion = outcome.conclusion;
+  const changed = outcome.conclusion.claims.flatMap(({ criterion, interference }) =>
+    interference ? [`Criterion ${criterion} is recorded as blocked. ${interference.message}`] : [],
+  );
+  return { text: ['Accepted. You are done.', ...changed].join('\n') };
+}

@@ -1,0 +1,43 @@
+// A check must be able to fail: a case whose checks all held before its actions shows nothing about them.
+import { type Case, casesOf } from '../proof/recording/cases.js';
+import type { MadeCheck, Transcript } from '../proof/recording/transcript.js';
+
+type Shown = Pick<Transcript, 'entries' | 'checks'>;
+
+/** That a field holds what was just typed into it is true of any field. */
+function echoesInput({ check }: MadeCheck, { entries }: Case): boolean {
+  return entries.some(
+    (entry) =>
+      'step' in entry &&
+      entry.step.action === 'type' &&
+      entry.step.text === check.expected &&
+      JSON.stringify(entry.step.target) === JSON.stringify(check.target) &&
+      !entries.some(
+        (one) => 'step' in one && one.step.action === 'goto' && entries.indexOf(one) > entries.indexOf(entry),
+      ),
+  );
+}
+
+/** What a case's checks show of its actions: a change, nothing, or nothing as it had no action or was meant to have none. */
+function effectOf(tried: Case, { entries, checks }: Shown): 'change' | 'idle' | 'none' {
+  const own = checks.filter(
+    (made) => made.withdrawn === undefined && tried.entries.some((entry) => entry === entries[made.at]),
+  );
+  if (own.some(({ result }) => result.outcome === 'failed')) return 'change';
+  const held = own.filter(({ result }) => result.outcome === 'held');
+  if (held.some((made) => made.heldBefore === false && !echoesInput(made, tried))) return 'change';
+  return !tried.unchanged && held.some(({ heldBefore }) => heldBefore) ? 'idle' : 'none';
+}
+
+/** Whether the case that was tried last shows nothing about its actions. */
+export function isLastCaseIdle(shown: Shown): boolean {
+  const last = casesOf(shown.entries).findLast(({ criterion }) => criterion !== undefined);
+  return last !== undefined && effectOf(last, shown) === 'idle';
+}
+
+/** Why a criterion's cases cannot carry a pass: they act, and none shows that acting changed anything. */
+export function whyIdle(shown: Shown, number: number): string | undefined {
+  const effects = casesOf(shown.entries).flatMap((tried) => (tried.criterion === number ? effectOf(tried, shown) : []));
+  if (!effects.includes('idle') || effects.includes('change')) return undefined;
+  return `The checks of criterion ${number} held before their actions too, so they would hold if those did nothing. Check what the actions change, such as what is no longer shown. If the point is that nothing changes, say so in \`unchanged\`.`;
+}
