@@ -11,10 +11,10 @@ export function escapeRegExp(text: string): string {
 }
 
 /** Drops the differences that a reader does not see, or that a keyboard cannot type. */
-function plain(text: string): string {
+export function plain(text: string): string {
   return text
     .normalize('NFC')
-    .replace(/[\u00ad\u200b\u200e\u200f\u2060\u2066-\u2069\ufeff\p{Co}]/gu, '')
+    .replace(/[\u00ad\u200b\u2060\ufeff\p{Bidi_Control}\p{Co}]/gu, '')
     .replace(/[‘’ʼ]/g, "'")
     .replace(/[“”„]/g, '"')
     .replace(/[\u2010-\u2014−]/g, '-')

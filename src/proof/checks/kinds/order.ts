@@ -11,7 +11,7 @@ import {
   together,
   Unsure,
 } from '../kind.js';
-import { datesOf, guessSortBy, numbersOf, type SortBy } from '../sort-keys.js';
+import { datesOf, guessSortBy, localeOf, numbersOf, type SortBy } from '../sort-keys.js';
 
 type Wanted = string[] | { direction: 'ascending' | 'descending'; by?: SortBy };
 
@@ -52,8 +52,7 @@ async function isSorted(
   direction: string,
   asked?: SortBy,
 ): Promise<Observation> {
-  const language = await session.page.evaluate(() => document.documentElement.lang || navigator.language);
-  const locale = /^[a-z]{2,3}(-[a-z]{2})?$/i.test(language) ? language : 'en';
+  const locale = await localeOf(session.page);
   const by = asked ?? guessSortBy(texts, locale);
   const keys = by === 'text' ? [] : (by === 'date' ? datesOf : numbersOf)(texts, locale);
   const unread = keys.findIndex(Number.isNaN);
