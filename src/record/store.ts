@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
-import { codeOf, messageOf, UsageError } from '../errors.js';
+import { codeOf, messageOf, QaError, UsageError } from '../errors.js';
 import { replaceFile } from '../replace-file.js';
 import { RUN_VERSION, runSchema, type Run } from './schema.js';
 
@@ -77,6 +77,16 @@ export function readRunFile(file: string): Run {
   if (parsed.success) return parsed.data;
   const faults = parsed.error.issues.slice(0, 3).map((issue) => `${issue.path.join('.') || 'top'}: ${issue.message}`);
   throw new UsageError(`${file} is not a run record (${faults.join('; ')}).`, RESTORE);
+}
+
+/** Nothing for a damaged run, which is no reason to refuse work on another. */
+export function readSoundRun(root: string, runId: string): Run | undefined {
+  try {
+    return readRunFile(runFile(root, runId));
+  } catch (error) {
+    if (error instanceof QaError) return undefined;
+    throw error;
+  }
 }
 
 /** The latest run with a result for the ticket. One that was stopped may have planned it and have none. */

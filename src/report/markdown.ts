@@ -69,7 +69,7 @@ function criterionView(criterion: CriterionResult, index: number, link: Link): o
     changed && `This run expects: ${changed.after.join('; ')}`,
     previous && previous.verdict !== criterion.verdict && `In the last run: ${previous.verdict}.`,
     previous?.decision && `In an earlier run, and not carried over: ${words.decisionWords(previous.decision)}`,
-    ...criterion.rechecks.map((recheck) => `Re-check (${recheck.at}): ${words.replayWords(recheck)}`),
+    ...criterion.rechecks.map((recheck) => `${words.recheckLabel(recheck)}: ${words.replayWords(recheck)}`),
   ];
   return {
     number: index + 1,

@@ -1,11 +1,9 @@
-import { existsSync, mkdirSync, renameSync } from 'node:fs';
 import { userInfo } from 'node:os';
-import path from 'node:path';
 import { execa } from 'execa';
 import { ConflictError, UsageError } from '../errors.js';
 import type { CriterionResult, Decision, TicketResult, Verdict } from '../record/schema.js';
-import { recordingPath, runDir } from '../record/store.js';
 import { worstVerdict } from '../record/totals.js';
+import { followDecision } from './retire.js';
 import { updateTicket } from './update.js';
 import { count } from '../report/words.js';
 
@@ -18,7 +16,7 @@ export interface DecisionInput {
   reason: string;
 }
 
-/** Records a person's rulings on one ticket, all or none. An overturn retires the ticket's recording. */
+/** Records a person's rulings on one ticket, all or none. An overturn retires its criterion's recorded cases. */
 export function saveDecisions(
   root: string,
   runId: string,
@@ -26,12 +24,14 @@ export function saveDecisions(
   by: string,
   rulings: DecisionInput[],
 ): Promise<TicketResult> {
-  return updateTicket(root, runId, ticketId, (before) => {
+  return updateTicket(root, runId, ticketId, async (before) => {
     const at = new Date().toISOString();
-    const ticket = rulings.reduce((current, ruling) => withRuling(current, ruling, by, at), before);
-    const overturned = rulings.some(({ seen, verdict }) => seen !== verdict);
-    // Before the record is saved: a crash in between must not leave a recording that a person has rejected.
-    return overturned && retireRecording(root, runId, ticketId, at) ? { ...ticket, recording: 'retired' } : ticket;
+    let ticket = rulings.reduce((current, ruling) => withRuling(current, ruling, by, at), before);
+    // Before the record is saved: a crash in between must not leave cases that a person has rejected.
+    for (const { criterion, seen, verdict } of rulings) {
+      if (seen !== verdict) ticket = await followDecision({ root, runId, ticket, number: criterion });
+    }
+    return ticket;
   });
 }
 
@@ -72,14 +72,4 @@ function withRuling(ticket: TicketResult, ruling: DecisionInput, by: string, at:
     decisions: [...old.decisions, { action, verdict, by, at, reason }],
   });
   return { ...ticket, criteria, verdict: worstVerdict(criteria) };
-}
-
-function retireRecording(root: string, runId: string, ticketId: string, at: string): boolean {
-  const recording = recordingPath(root, ticketId);
-  if (!existsSync(recording)) return false;
-  const folder = path.join(runDir(root, runId), 'retired');
-  mkdirSync(folder, { recursive: true });
-  const first = path.join(folder, `${ticketId}.json`);
-  renameSync(recording, existsSync(first) ? path.join(folder, `${ticketId}.${Date.parse(at)}.json`) : first);
-  return true;
 }

@@ -15,11 +15,14 @@ import { recordingActor } from '../run/attempt/recording-actor.js';
 import { replayResultOf } from '../verdict/opinions.js';
 import { RunContext } from '../run/run-context.js';
 import { TicketRun } from '../run/ticket/ticket-run.js';
+import { OtherAddressError } from './rechecks.js';
 
 export interface RecheckOptions {
   cwd: string;
   runId?: string;
   ticketId: string;
+  /** Go ahead even if the project now names another address than the run tested. */
+  here?: boolean;
   headed?: boolean;
   pause?: ReplayOptions['pause'];
   signal?: AbortSignal;
@@ -37,6 +40,10 @@ export async function recheck(options: RecheckOptions): Promise<TicketResult> {
   const { project, tickets } = await loadPlan(root, { targets: [result.file] });
   const ticket = tickets.find(({ id }) => id === ticketId);
   if (!ticket) throw new UsageError(`${result.file} no longer holds the ticket ${ticketId}.`, 'Put it back.');
+  // The run's own address is never used instead: its record may come from elsewhere, and logins would go there.
+  const baseUrl =
+    new URL(project.config.baseUrl).href === URL.parse(run.baseUrl)?.href ? undefined : project.config.baseUrl;
+  if (baseUrl && !options.here) throw new OtherAddressError(run, baseUrl);
   if (!ticket.setup && result.attempts.some(({ writes }) => writes.length > 0)) {
     throw new UsageError(
       `${ticketId} changes data and has no setup, so it is not run twice.`,
@@ -99,7 +106,11 @@ export async function recheck(options: RecheckOptions): Promise<TicketResult> {
             }),
           );
           for (const number of numbers) {
-            criteria[number - 1]?.rechecks.push({ ...replayResultOf(attempt, number), at: new Date().toISOString() });
+            criteria[number - 1]?.rechecks.push({
+              ...replayResultOf(attempt, number),
+              at: new Date().toISOString(),
+              baseUrl,
+            });
           }
         }
       },

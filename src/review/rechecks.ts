@@ -1,4 +1,18 @@
-import type { TicketResult } from '../record/schema.js';
+import { UsageError } from '../errors.js';
+import type { Run, TicketResult } from '../record/schema.js';
+
+/** The project names another address than the run tested, so a re-check might measure another app. */
+export class OtherAddressError extends UsageError {
+  constructor(
+    run: Run,
+    readonly address: string,
+  ) {
+    super(
+      `Run ${run.runId} tested ${run.baseUrl}, and the project's address is now ${address}.`,
+      "Set QA_BASE_URL to the run's address, or add --here to re-check at today's.",
+    );
+  }
+}
 
 /** Adds the re-checks that `measured` has and `current` lacks, keeping whatever was decided while they ran. */
 export function withRechecks(current: TicketResult, measured: TicketResult): TicketResult {

@@ -11,14 +11,14 @@ export async function updateTicket(
   root: string,
   runId: string,
   ticketId: string,
-  change: (ticket: TicketResult) => TicketResult,
+  change: (ticket: TicketResult) => TicketResult | Promise<TicketResult>,
 ): Promise<TicketResult> {
   assertChangeable(root, runId);
   const release = await lockRun(root, runId);
   try {
     const before = readRunFile(runFile(root, runId));
     const old = ticketOf(before, ticketId);
-    const ticket = change(old);
+    const ticket = await change(old);
     const run = { ...before, tickets: before.tickets.map((other) => (other === old ? ticket : other)) };
     writeRun(root, run);
     writeRunOutputs(root, run);

@@ -10,8 +10,8 @@ import { qa } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
 import { criterion, HOSTILE, mixedRun, run, runSaying, save, simple, ticket } from './sample.js';
 
-test('an overturn keeps who, when, why and the evidence, updates every output, and retires the recording', async () => {
-  const cwd = scratch({ '.qa/recordings/T-3.json': 'the recording' });
+test('an overturn keeps who, when, why and the evidence, and updates every output', async () => {
+  const cwd = scratch();
   const record = save(cwd, mixedRun());
   save(cwd, run([simple('OTHER-1', 'pass')]));
   const read = (name: string) => readFileSync(path.join(cwd, record.dir, name), 'utf8');
@@ -20,7 +20,7 @@ test('an overturn keeps who, when, why and the evidence, updates every output, a
 
   const saved = readRun(cwd, record.runId).tickets[2]!;
   expect([exitCode, JSON.parse(stdout)]).toEqual([0, saved]);
-  expect(saved).toMatchObject({ verdict: 'pass', recording: 'retired' });
+  expect(saved.verdict).toBe('pass');
   expect(saved.criteria[1]).toEqual({
     ...record.tickets[2]!.criteria[1],
     verdict: 'pass',
@@ -39,7 +39,6 @@ test('an overturn keeps who, when, why and the evidence, updates every output, a
   expect(read('reports/T-3.md')).toMatch(/Verdict: pass.*It counts units.*The machine's verdict was fail/s);
   expect(read('report.html')).toContain('It counts units');
   expect(read('junit.xml')).not.toContain('<failure');
-  expect([existsSync(recordingPath(cwd, 'T-3')), read('retired/T-3.json')]).toEqual([false, 'the recording']);
 
   const back = await saveDecisions(cwd, record.runId, 'T-3', 'other', [
     { criterion: 2, seen: 'pass', verdict: 'blocked', reason: 'No' },

@@ -1,4 +1,6 @@
 // Builders of run records, for tests that render or change one.
+import { entrySchema, type Entry } from '../../src/proof/recording/entry.js';
+import type { Recording } from '../../src/proof/recording/file.js';
 import { newRunId, writeRun } from '../../src/record/store.js';
 import { totalUsage, worstVerdict } from '../../src/record/totals.js';
 import { writeRunOutputs, writeTicketReport } from '../../src/report/outputs.js';
@@ -98,6 +100,25 @@ export function run(tickets: TicketResult[], more: Partial<Run> & { missing?: st
     ...rest,
   };
   return JSON.parse(JSON.stringify(record).replaceAll(DIR, `.qa/runs/${runId}`));
+}
+
+/** A recording with one case for each criterion that has a verdict. */
+export function recording(id: string, verdicts: ('pass' | 'fail' | undefined)[], expected = 'Shop'): Recording {
+  const entries = verdicts.flatMap((verdict, index): Entry[] => {
+    const criterion = index + 1;
+    const steps = [{ step: { action: 'goto', url: `/page-${criterion}` } }];
+    const tried = [{ case: { criterion } }, ...steps, { check: { criterion, kind: 'title', expected } }];
+    return verdict ? tried.map((entry) => entrySchema.parse(entry)) : [];
+  });
+  return {
+    version: 2,
+    ticket: id,
+    title: `Title of ${id}`,
+    fingerprint: 'f',
+    emulation: { viewport: { width: 1280, height: 720 }, locale: 'en-US', timezone: 'UTC' },
+    criteria: verdicts.map((verdict, index) => ({ text: `Criterion ${index + 1}`, verdict })),
+    parts: [entries],
+  };
 }
 
 export function save(root: string, record: Run) {

@@ -1,34 +1,18 @@
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { expect } from '@playwright/test';
 import { EnvironmentError } from '../../src/errors.js';
+import { writeRecording } from '../../src/proof/recording/file.js';
 import { lockRun } from '../../src/record/lock.js';
 import { readRun, recordingPath, writeRun } from '../../src/record/store.js';
-import type { UiServices } from '../../src/review/server/routes.js';
-import { serveUi, type UiServer } from '../../src/review/server/server.js';
 import { ticketOf } from '../../src/review/update.js';
-import { test as base, rowIds, seriousFindings } from './page-fixtures.js';
-import { check, HOSTILE, mixedRun, run, save, simple } from './sample.js';
-
-const test = base.extend<{ serve: (services?: Partial<UiServices>) => Promise<UiServer> }>({
-  serve: async ({ root, page }, use) => {
-    let server: UiServer | undefined;
-    await use(async (services) => {
-      const recheck = () => Promise.reject(new EnvironmentError('The login failed.', 'Check the password.'));
-      server = await serveUi({ root, reviewer: 'lead', listJobs: () => [], jobLog: () => [], recheck, ...services });
-      await page.goto(server.url);
-      await page.getByRole('heading', { level: 1 }).waitFor();
-      return server;
-    });
-    await server?.close();
-  },
-});
+import { rowIds, seriousFindings, test } from './page-fixtures.js';
+import { check, HOSTILE, mixedRun, recording, run, save, simple } from './sample.js';
 
 test('a person goes through every open verdict by keyboard', async ({ page, root, serve }) => {
   const record = save(root, mixedRun());
   await page.screenshot({ path: path.join(root, record.dir, 'screenshots/T-3/check #1.png') });
-  mkdirSync(path.dirname(recordingPath(root, 'T-3')));
-  writeFileSync(recordingPath(root, 'T-3'), '{}');
+  await writeRecording(recordingPath(root, 'T-3'), recording('T-3', [undefined, 'fail']));
   await serve();
   const title = page.getByRole('article').getByRole('heading', { level: 2 });
   const press = async (...keys: string[]) => {
@@ -91,7 +75,7 @@ test('a re-check is shown, changes no verdict, and loses no decision made while 
   await page.keyboard.press('Enter');
   await expect(page.getByText('lead confirmed fail')).toBeVisible();
   finish();
-  await expect(page.getByText(/Re-check, .*the checks held/)).toBeVisible();
+  await expect(page.getByText(/Re-check \(.*the checks held/)).toBeVisible();
   expect(readRun(root).tickets[0]!.criteria).toMatchObject([{ verdict: 'fail', decisions: [{}], rechecks: [{}] }]);
 
   await page.getByRole('button', { name: 'Re-check', exact: true }).click();

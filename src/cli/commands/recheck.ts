@@ -13,6 +13,7 @@ import { paintFor, verdictLabel } from '../output/paint.js';
 
 interface Options {
   run?: string;
+  here?: boolean;
   headed?: boolean;
   pause?: boolean;
   json?: boolean;
@@ -22,6 +23,7 @@ export function define(command: Command): void {
   command
     .argument('<ticket>', "a ticket's id")
     .option('--run <run>', 'the run whose checks to replay (default: the latest that has the ticket)')
+    .option('--here', "use the project's address even if the run tested another")
     .option('--headed', 'show the browser')
     .addOption(new Option('--pause', 'wait for Enter at each check').implies({ headed: true }))
     .option('--json', "print the ticket's result")
@@ -30,7 +32,7 @@ export function define(command: Command): void {
 
 async function measure(
   ticketId: string,
-  { run: named, headed, pause, json }: Options,
+  { run: named, here, headed, pause, json }: Options,
   signal: AbortSignal,
 ): Promise<void> {
   const root = findRoot('.');
@@ -41,6 +43,7 @@ async function measure(
     cwd: root,
     runId: run.runId,
     ticketId,
+    here,
     headed,
     signal,
     pause: pause ? (check) => waitAt(check, signal) : undefined,

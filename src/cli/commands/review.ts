@@ -7,6 +7,7 @@ import { criterionOf, saveDecisions, reviewerName, type DecisionInput } from '..
 import { askForRulings, badge, describeCriterion, describeTicket } from '../../review/terminal.js';
 import { isOpen } from '../../report/triage.js';
 import { assertChangeable, ticketOf } from '../../review/update.js';
+import { recordingNews } from '../../report/review-words.js';
 import { oneLine } from '../../report/words.js';
 
 interface Options {
@@ -43,12 +44,13 @@ async function review(ticketId: string, options: Options): Promise<void> {
   const numbers = options.criterion ? [options.criterion] : open.length > 0 ? open : all;
 
   const save = async (...rulings: DecisionInput[]): Promise<void> => {
-    const had = ticket.recording;
+    const before = ticket;
     ticket = await saveDecisions(root, run.runId, ticketId, options.by || (await reviewerName(root)), rulings);
     for (const { criterion, seen, verdict } of rulings) {
       console.error(`Criterion ${criterion}: ${seen === verdict ? 'confirmed' : `${seen} changed to`} ${verdict}.`);
+      const news = recordingNews(criterionOf(before, criterion), criterionOf(ticket, criterion));
+      if (news) console.error(news);
     }
-    if (ticket.recording !== had) console.error('Its recording is retired, so the next run asks an agent again.');
     console.error(`${badge(ticket.verdict)} ${oneLine(ticketId)} in run ${run.runId}`);
   };
 

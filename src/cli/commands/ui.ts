@@ -38,10 +38,10 @@ async function serve({ port, by, open, json }: Options, signal: AbortSignal): Pr
     reviewer: by || (await reviewerName(root)),
     listJobs: async () => (await listJobs()).map(jobRow),
     jobLog: async (jobId) => (await readPrettyLog(jobId)).slice(-LOG_ENTRIES).map(prettyText),
-    async recheck(runId, ticketId) {
+    async recheck(runId, ticketId, here) {
       // Loaded here, since it brings Playwright and most reviews need no re-check.
       const { recheck } = await import('../../review/recheck.js');
-      return recheck({ cwd: root, runId, ticketId, signal });
+      return recheck({ cwd: root, runId, ticketId, here, signal });
     },
   };
   const server = await serveUi(services, port);

@@ -1,5 +1,11 @@
 import type { ApiError } from './protocol.js';
 
+export class Refusal extends Error {
+  constructor(readonly answer: ApiError) {
+    super(`${answer.error} ${answer.remedy ?? ''}`.trim());
+  }
+}
+
 const known = new Map<string, { id: string; etag: string; data: unknown }>();
 
 /** Gives the very same object again while the server has nothing new, so callers can tell by identity. */
@@ -24,6 +30,5 @@ async function request(name: string, id: string, init: RequestInit): Promise<Res
     throw new Error('qa ui does not answer. Start it again, and use the new address that it prints.');
   });
   if (response.ok || response.status === 304) return response;
-  const { error, remedy = '' } = (await response.json()) as ApiError;
-  throw new Error(`${error} ${remedy}`.trim());
+  throw new Refusal((await response.json()) as ApiError);
 }

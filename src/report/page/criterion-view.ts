@@ -1,7 +1,7 @@
 import type { CriterionResult, Decision, Proof, TicketResult } from '../../record/schema.js';
 import { bugReport } from '../evidence.js';
 import { doubtsOf, isOpen } from '../triage.js';
-import { CAUSE_WORDS, caveatsOf, count, decisionWords, PROOF_WORDS, STATUS_WORDS } from '../words.js';
+import { CAUSE_WORDS, caveatsOf, count, decisionWords, PROOF_WORDS, recheckLabel, STATUS_WORDS } from '../words.js';
 import { h, localTime, type Child } from './dom.js';
 import { opinionView, replayView } from './opinion-view.js';
 import { button, copy, fold, icon, notice, shellWord, snippet, tag } from './parts.js';
@@ -48,10 +48,11 @@ export function criterionView(
       'div',
       'stack body',
       criterion.decisions.map((decision) => notice('human', said(decision))),
+      criterion.retired && h('p', 'quiet', 'Its recorded cases are retired. Changing the verdict back restores them.'),
       reasoning(criterion),
       history(criterion),
       criterion.rechecks.map((recheck, index, all) =>
-        replayView(context, `Re-check, ${localTime(recheck.at)}`, recheck, index === all.length - 1),
+        replayView(context, recheckLabel(recheck, localTime(recheck.at)), recheck, index === all.length - 1),
       ),
       opinionsView(context, ticket, criterion, key),
     ),
@@ -117,7 +118,8 @@ function footer(context: ViewContext, ticket: TicketResult, criterion: Criterion
   const disputed = criterion.verdict === 'disputed';
   const busy = actions.isRechecking(ticket);
   const recheck = button(busy ? 'Re-checking…' : 'Re-check', () => actions.recheck(ticket), { key: 'r' });
-  recheck.disabled = busy;
+  // Not `disabled`, which would take the focus away.
+  recheck.ariaDisabled = String(busy);
   const primary = isOpen(criterion);
   const buttons = [
     !disputed && button(`Confirm ${criterion.verdict}`, () => actions.confirm(ticket, number), { key: 'c', primary }),
@@ -125,5 +127,6 @@ function footer(context: ViewContext, ticket: TicketResult, criterion: Criterion
     recheck,
     report,
   ];
+  for (const [index, one] of buttons.entries()) if (one) one.dataset.key = `action-${number}-${index}`;
   return h('div', 'actions', buttons);
 }

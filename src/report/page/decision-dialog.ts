@@ -65,7 +65,9 @@ export function askForDecision(question: Question): void {
         'p',
         'quiet',
         `Saved as ${question.reviewer}. The machine's evidence stays.`,
-        !confirms && question.retiresRecording && ' The recording is retired, so the next run asks an agent again.',
+        !confirms &&
+          question.retiresRecording &&
+          ' The cases that this run recorded or replayed for the criterion are retired.',
       ),
       problem,
       h('div', {}, submit),

@@ -9,7 +9,7 @@ interface Shortcut {
 }
 
 const toOpen = (by: 1 | -1) => (view: RunView) => {
-  if (!view.moveToOpen(by)) announce('No open verdict is listed.');
+  if (!view.moveToOpen(by)) announce(view.whyNoneOpen());
 };
 const pressKey = (key: string) => (view: RunView) => view.press(`[aria-keyshortcuts="${key}"]`);
 
@@ -23,7 +23,7 @@ const SHORTCUTS = new Map<string, Shortcut>([
   ['r', { does: 'Re-check the ticket with a fresh login', liveOnly: true, act: pressKey('r') }],
   ['s', { does: 'Enlarge the screenshot', act: (view) => view.press('.frame') }],
   ['b', { does: 'Copy a bug report', act: pressKey('b') }],
-  ['/', { does: 'Search', act: (view) => view.list.search.focus() }],
+  ['/', { does: 'Search. Enter keeps it, and Escape clears it', act: (view) => view.list.search.focus() }],
 ]);
 
 export function listenForKeys(live: boolean, activeView: () => RunView | undefined): void {
@@ -31,7 +31,9 @@ export function listenForKeys(live: boolean, activeView: () => RunView | undefin
     if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector('dialog[open]')) return;
     const view = activeView();
     if (event.target instanceof HTMLInputElement) {
-      if (event.key === 'Enter') event.target.blur();
+      if (event.target !== view?.list.search) return;
+      if (event.key === 'Escape') view.list.clearSearch();
+      if (event.key === 'Escape' || event.key === 'Enter') view.leaveSearch();
       return;
     }
     const shortcut = SHORTCUTS.get(event.key);

@@ -64,6 +64,8 @@ export class LivePage {
     // A new run must not pull the page away from someone who is reviewing another.
     const runId = address.run ?? this.open?.runId ?? latest;
     const view = address.view ?? (runId ? 'tickets' : 'runs');
+    // Every entry of the history names its run, so that Back leads to what was shown there.
+    if (view === 'tickets' && !address.run) history.replaceState(null, '', href({ ...address, run: runId }));
     this.showTabs(view, runId, latest);
     if (view === 'jobs') await this.loadJobs(address.job);
     else if (view === 'tickets' && runId) await this.loadRun(runId, list.reviewer);
@@ -86,7 +88,7 @@ export class LivePage {
           if (this.open) this.open.answer = undefined;
           return this.refresh();
         },
-        moveOn: (ticket) => this.open?.view.moveOn(ticket) ?? false,
+        moveOn: (ticket) => this.open?.view.moveOn(ticket),
       });
       this.open = { runId, actions, answer, view: new RunView(sceneOf(answer, actions)) };
     } else if (this.open.answer !== answer) {

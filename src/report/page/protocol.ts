@@ -39,4 +39,6 @@ export interface JobRow {
 export interface ApiError {
   error: string;
   remedy?: string | undefined;
+  /** A re-check was refused because the project now has this address, which is not the run's. */
+  address?: string | undefined;
 }

@@ -1,5 +1,6 @@
 import type { TicketResult } from '../../record/schema.js';
 import { entriesOf, headline, isOpen, type TicketRow } from '../triage.js';
+import { count } from '../words.js';
 import { currentAddress } from './address.js';
 import { fill, h, refill } from './dom.js';
 import { announce } from './parts.js';
@@ -8,16 +9,24 @@ import { ticketHref, type ViewContext } from './view-context.js';
 import { TicketList } from './ticket-list.js';
 import { ticketView } from './ticket-view.js';
 
+/** With less of it in view, a criterion is one that the reader has scrolled past. */
+const ENOUGH_SHOWN_PX = 120;
+
 /** One run: the list beside the chosen ticket, or on a phone one of the two. Only that ticket's evidence is built. */
 export class RunView {
   readonly list = new TicketList(() => this.followFilter());
   private readonly summary = h('div', 'summary stack');
   private readonly detail = h('article', {
     class: 'detail stack',
-    onfocusin: (event) => this.noteTarget(event),
-    onpointerdown: (event) => this.noteTarget(event),
+    // The current criterion is laid out differently, so it must not change while a mouse button is down.
+    onfocusin: (event) => (event.target as Element).matches(':focus-visible') && this.noteTarget(event),
+    onclick: (event) => this.noteTarget(event),
   });
-  private readonly pane = h('section', { class: 'pane', 'aria-label': 'Ticket' }, this.detail);
+  private readonly pane = h(
+    'section',
+    { class: 'pane', 'aria-label': 'Ticket', onscrollend: () => this.followScroll() },
+    this.detail,
+  );
   readonly element = h('main', 'split', h('div', 'side', this.summary, this.list.element), this.pane);
   private entries: TicketRow[] = [];
   private selected: TicketRow | undefined;
@@ -69,19 +78,34 @@ export class RunView {
     return next !== undefined;
   }
 
-  /** Where a decision on this ticket leads: its next open verdict, or else the most urgent of the run. */
-  moveOn(ticket: TicketResult): boolean {
+  /** Where a decision on this ticket leads: its next open verdict, or else the most urgent one listed. */
+  moveOn(ticket: TicketResult): string | undefined {
     const entry = [...this.entries.filter(({ id }) => id === ticket.id), ...this.list.visible].find(
       (candidate) => !candidate.probe && candidate.ticket?.criteria.some(isOpen),
     );
-    if (entry?.ticket) this.go(entry, entry.ticket.criteria.findIndex(isOpen) + 1);
-    return entry !== undefined;
+    if (entry?.ticket) return void this.go(entry, entry.ticket.criteria.findIndex(isOpen) + 1);
+    this.card()?.querySelector('summary')?.focus();
+    return this.whyNoneOpen();
   }
 
-  /** Presses a control of the current criterion. */
+  /** Why no open verdict can be reached. */
+  whyNoneOpen(): string {
+    const open = this.context.run.tickets.flatMap(({ criteria }) => criteria).filter(isOpen).length;
+    if (open === 0) return 'No open verdict is left.';
+    return `${count(open, 'open verdict is', 'open verdicts are')} hidden by the filter or the search.`;
+  }
+
+  /** Leaves the search for the ticket, or on a phone for the list. */
+  leaveSearch(): void {
+    this.list.search.blur();
+    this.detail.querySelector('h2')?.focus({ preventScroll: true });
+  }
+
+  /** Presses a control of the current criterion, which is always one that the reader can see. */
   press(selector: string): void {
+    this.followScroll();
     const card = this.card();
-    if (!card?.checkVisibility()) return;
+    if (!card || !this.isOnScreen(card)) return announce('No criterion is on screen.');
     card.open = true;
     card.querySelector<HTMLElement>(selector)?.click();
   }
@@ -119,6 +143,17 @@ export class RunView {
     if (!same) this.pane.scrollTo(0, 0);
     const first = Number(this.detail.querySelector<HTMLElement>('.criterion')?.dataset.criterion);
     this.markCurrent((same && this.current) || first);
+  }
+
+  private followScroll(): void {
+    const cards = [...this.detail.querySelectorAll<HTMLElement>('.criterion')].filter((one) => this.isOnScreen(one));
+    if (cards[0] && !cards.includes(this.card()!)) this.markCurrent(Number(cards[0].dataset.criterion));
+  }
+
+  private isOnScreen(card: HTMLElement): boolean {
+    const { top, bottom, height } = card.getBoundingClientRect();
+    const shown = Math.min(bottom, innerHeight) - Math.max(top, this.pane.getBoundingClientRect().top, 0);
+    return height > 0 && shown >= Math.min(height - 1, ENOUGH_SHOWN_PX);
   }
 
   private noteTarget({ target }: Event): void {

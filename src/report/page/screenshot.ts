@@ -28,9 +28,12 @@ export function preview(shot: Shot): HTMLElement {
 
 export function enlarge(shot: Shot): void {
   const { picture, image } = markedPicture(shot);
-  image.addEventListener('load', () => picture.querySelector('.mark')?.scrollIntoView({ block: 'nearest' }));
+  image.addEventListener('load', () =>
+    picture.querySelector('.mark')?.scrollIntoView({ block: 'center', inline: 'center' }),
+  );
   const original = h('a', { href: shot.url, target: '_blank' }, 'Open the file');
-  showDialog(shot.caption, picture, h('p', {}, original)).classList.add('wide');
+  const scroller = h('div', { class: 'enlarged', tabindex: '0', role: 'group', 'aria-label': 'Screenshot' }, picture);
+  showDialog(shot.caption, scroller, h('p', {}, original)).classList.add('wide');
 }
 
 function markedPicture({ url, caption, mark, outcome }: Shot): { picture: HTMLElement; image: HTMLImageElement } {

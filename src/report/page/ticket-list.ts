@@ -54,6 +54,11 @@ export class TicketList {
     if (moved) current?.scrollIntoView({ block: 'nearest' });
   }
 
+  clearSearch(): void {
+    this.search.value = '';
+    this.refilter();
+  }
+
   private refilter(filter = this.filter): void {
     this.filter = filter;
     this.render();

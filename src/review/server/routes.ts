@@ -15,7 +15,7 @@ export interface UiServices {
   listJobs(): Promise<JobRow[]> | JobRow[];
   jobLog(jobId: string): Promise<string[]> | string[];
   /** Replays a ticket, and returns it with its re-checks added. */
-  recheck(runId: string, ticketId: string): Promise<TicketResult>;
+  recheck(runId: string, ticketId: string, here?: boolean): Promise<TicketResult>;
 }
 
 export interface Route {
@@ -24,8 +24,9 @@ export interface Route {
   answer(id: string, body: unknown): unknown;
 }
 
-const recheckSchema = z.object({ ticketId: z.string() });
-const rulingSchema = recheckSchema.extend({
+const recheckSchema = z.object({ ticketId: z.string(), here: z.boolean().optional() });
+const rulingSchema = z.object({
+  ticketId: z.string(),
   criterion: z.int().positive(),
   seen: verdictSchema,
   verdict: decisionSchema.shape.verdict,
@@ -49,14 +50,14 @@ export function apiRoutes(services: UiServices): Map<string, Route> {
   }
 
   async function recheck(runId: string, body: unknown): Promise<TicketResult> {
-    const { ticketId } = recheckSchema.parse(body);
+    const { ticketId, here } = recheckSchema.parse(body);
     assertChangeable(root, runId);
     ticketOf(showRun(runId).run, ticketId);
     // Two at once could work on the same test data.
     if (rechecking) throw new ConflictError(`${rechecking} is being re-checked.`, 'Wait for that to end.');
     rechecking = ticketId;
     try {
-      const measured = await services.recheck(runId, ticketId);
+      const measured = await services.recheck(runId, ticketId, here);
       return await updateTicket(root, runId, ticketId, (current) => withRechecks(current, measured));
     } finally {
       rechecking = undefined;

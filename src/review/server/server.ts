@@ -7,6 +7,7 @@ import { ZodError } from 'zod';
 import { codeOf, ConflictError, EnvironmentError, messageOf, QaError, UsageError } from '../../errors.js';
 import { pageHtml } from '../../report/html.js';
 import type { ApiError } from '../../report/page/protocol.js';
+import { OtherAddressError } from '../rechecks.js';
 import { apiRoutes, type Route, type UiServices } from './routes.js';
 import { findRunAsset, sendRunAsset } from './run-files.js';
 
@@ -55,7 +56,8 @@ export async function serveUi(services: UiServices, port = 0): Promise<UiServer>
     handle(request, response).catch((error: unknown) => {
       if (response.headersSent) return void response.destroy();
       const remedy = error instanceof QaError ? error.remedy : undefined;
-      sendProblem(response, statusOf(error), { error: messageOf(error), remedy });
+      const address = error instanceof OtherAddressError ? error.address : undefined;
+      sendProblem(response, statusOf(error), { error: messageOf(error), remedy, address });
     });
   });
   await once(server.listen(port, '127.0.0.1'), 'listening').catch((error: unknown) => {

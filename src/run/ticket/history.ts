@@ -1,8 +1,6 @@
-import { QaError } from '../../errors.js';
 import { standingDecision } from '../../record/decisions.js';
-import type { TicketResult } from '../../record/schema.js';
 import type { Past } from '../../verdict/evidence.js';
-import { listRunIds, readRunFile, runFile } from '../../record/store.js';
+import { listRunIds, readSoundRun } from '../../record/store.js';
 
 const RUNS_SEARCHED = 30;
 
@@ -13,7 +11,7 @@ export function readHistory(root: string, ids: string[], except?: string): Map<s
   for (const runId of listRunIds(root).slice(0, RUNS_SEARCHED)) {
     if (wanted.size === 0) break;
     if (runId === except) continue;
-    for (const { id, verdict, fingerprint, criteria } of ticketsOf(root, runId)) {
+    for (const { id, verdict, fingerprint, criteria } of readSoundRun(root, runId)?.tickets ?? []) {
       if (!wanted.delete(id)) continue;
       const kept = criteria.map((it) => ({
         text: it.text,
@@ -25,14 +23,4 @@ export function readHistory(root: string, ids: string[], except?: string): Map<s
     }
   }
   return history;
-}
-
-function ticketsOf(root: string, runId: string): TicketResult[] {
-  try {
-    return readRunFile(runFile(root, runId)).tickets;
-  } catch (error) {
-    // A damaged old run is no reason to refuse a new one.
-    if (error instanceof QaError) return [];
-    throw error;
-  }
 }
