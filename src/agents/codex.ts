@@ -1,7 +1,10 @@
 import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { secretVariables } from '../auth/logins.js';
+import { awakeNow } from '../awake-clock.js';
+import { findCodex } from '../codex/binary.js';
 import { codexHome } from '../codex/home.js';
+import { runsScripts } from '../codex/models.js';
 import { usageOnFile } from '../codex/usage.js';
 import { EnvironmentError } from '../errors.js';
 import { createJob } from '../jobs/create.js';
@@ -39,16 +42,18 @@ export async function codexAgent(briefing: Briefing): Promise<Fault | undefined>
   const endpoint = await serveOverHttp(gateway);
   let meter: NodeJS.Timeout | undefined;
   try {
+    const { model } = config.agent;
+    const codex = config.agent.codex?.includes('/') ? path.resolve(root, config.agent.codex) : config.agent.codex;
     const job = await createJob({
       profile: 'tools-only',
       intent: redactor.redact(`${task}: ${ticket.title}`),
       cwd,
-      model: config.agent.model,
+      model,
       effort,
       config: config.agent.config,
-      codex: config.agent.codex?.includes('/') ? path.resolve(root, config.agent.codex) : config.agent.codex,
+      codex,
       parent: `run:${runId}`,
-      instructions: instructions(root),
+      instructions: instructions(root, await runsScripts(model, findCodex(codex), config.agent.config)),
     });
     const count = (usage: Job['usage'] | undefined): void => usage && briefing.onJob({ jobId: job.shortId, usage });
     count(NO_USAGE);
@@ -61,13 +66,13 @@ export async function codexAgent(briefing: Briefing): Promise<Fault | undefined>
     gateway.exhausted.addEventListener('abort', () => {
       if (!concluded()) stop.abort();
     });
-    const deadline = Date.now() + gateway.limits.seconds * 1000;
+    const deadline = awakeNow() + gateway.limits.seconds * 1000;
     const take = async (text: string): Promise<TurnResult> => {
       const turn = await runTurn(job, text, {
         signal: AbortSignal.any([signal, stop.signal]),
         browser: endpoint,
         idleTimeoutMs: config.timeouts.idle * 1000,
-        timeoutMs: Math.max(deadline - Date.now(), 1),
+        timeoutMs: Math.max(deadline - awakeNow(), 1),
         withhold: secretVariables(config),
         redact: (stored) => redactor.redact(stored),
         onEvent(event) {

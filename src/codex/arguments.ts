@@ -24,6 +24,8 @@ export interface Settings {
   browserUrl?: string;
   /** The user's MCP servers. They run outside the sandbox, so they are turned off. */
   userServers: string[];
+  /** Features that the user's config turns on, and that a job without a shell must not get. */
+  userFeatures: string[];
   /** Variables that Codex gets and its shell must not. */
   hiddenFromShell: string[];
   /** `key=value`, applied last. */
@@ -32,9 +34,11 @@ export interface Settings {
 
 type Toml = string | number | boolean | Toml[] | { [key: string]: Toml };
 
+/** Plugins' MCP servers and connectors act outside the sandbox, and a snapshot of the shell writes its variables to disk. */
+const NOT_FOR_ANY_JOB = ['plugins', 'apps', 'shell_snapshot'];
 const NOT_FOR_TOOLS_ONLY = [
-  ...['shell_tool', 'view_image', 'apps', 'goals', 'image_generation', 'computer_use', 'browser_use', 'tool_suggest'],
-  ...['sleep_tool', 'hooks', 'model_catalog_lookup', 'plugins', 'memories'],
+  ...['shell_tool', 'view_image', 'goals', 'image_generation', 'computer_use', 'browser_use', 'tool_suggest'],
+  ...['sleep_tool', 'hooks', 'model_catalog_lookup', 'memories', 'multi_agent_v2'],
 ];
 
 function toml(value: Toml): string {
@@ -63,7 +67,10 @@ function toolsOnlyConfig({ instructionsFile }: ToolsOnlyAccess): Record<string, 
   return {
     // The patch tool can only be hidden, so the sandbox has to refuse it.
     default_permissions: ':read-only',
-    'features.code_mode.excluded_tool_namespaces': ['functions'],
+    'features.code_mode.excluded_tool_namespaces': ['functions', 'clock'],
+    'features.code_mode.enabled': false,
+    'features.code_mode.direct_only_tool_namespaces': [],
+    'tools.update_plan.enabled': false,
     web_search: 'disabled',
     'agents.enabled': false,
     'tools.experimental_request_user_input.enabled': false,
@@ -106,8 +113,10 @@ function settingsArguments(settings: Settings, disable: string): string[] {
     ...(access.profile === 'coding' ? codingConfig(access, settings.hiddenFromShell) : toolsOnlyConfig(access)),
   };
   const pairs = Object.entries(config).map(([key, value]) => `${key}=${toml(value)}`);
-  // A snapshot of the shell would write its variables to disk.
-  const features = [disable, 'shell_snapshot', ...(access.profile === 'coding' ? [] : NOT_FOR_TOOLS_ONLY)];
+  // Disabling `code_mode` that way would wipe its table, which hides tools.
+  const theirs = settings.userFeatures.filter((feature) => feature !== 'code_mode');
+  const unwanted = access.profile === 'coding' ? [] : [...NOT_FOR_TOOLS_ONLY, ...theirs];
+  const features = [...new Set([disable, ...NOT_FOR_ANY_JOB, ...unwanted])];
   // `--disable` beats `-c` wherever it stands.
   const overridden = (feature: string): boolean => settings.overrides.some((o) => o.startsWith(`features.${feature}=`));
   return [

@@ -1,5 +1,3 @@
-import { z } from 'zod';
-import { EnvironmentError } from '../errors.js';
 import { askCodex, findCodex } from './binary.js';
 import { codexHome } from './home.js';
 import { readUserConfig, withOverrides } from './user-config.js';
@@ -21,36 +19,13 @@ export async function loginStatus(binary: string = findCodex(), overrides: strin
     if (process.env[key]) return { ok: true, detail: `The provider "${name}" has its key in ${key}` };
     return { ok: false, detail: `The provider "${name}" has no key`, remedy: `Set ${key}.` };
   }
-  const variable = ['CODEX_API_KEY', 'CODEX_ACCESS_TOKEN'].find((key) => process.env[key]);
+  const variable = ['CODEX_API_KEY', 'CODEX_ACCESS_TOKEN', 'OPENAI_FEDERATION_RULE_ID'].find((key) => process.env[key]);
   if (variable) return { ok: true, detail: `Signed in through ${variable}` };
   const { ok, stdout, stderr } = await askCodex(binary, ['login', 'status', ...overrides.flatMap((o) => ['-c', o])]);
   // What follows the dash is part of the key.
   const said = `${stdout}\n${stderr}`.trim().replace(/ - .*/g, '');
   const detail = said.split('\n').filter((line) => !line.startsWith('WARNING'))[0] ?? '';
   return ok ? { ok, detail } : { ok, detail, remedy: 'Run `codex login`, or set CODEX_API_KEY.' };
-}
-
-const catalogSchema = z.object({
-  models: z.array(
-    z.object({
-      slug: z.string(),
-      visibility: z.string(),
-      supported_reasoning_levels: z.array(z.object({ effort: z.string() })),
-    }),
-  ),
-});
-
-/** The models that this Codex knows. A custom provider may have others. */
-export async function knownModels(
-  binary: string = findCodex(),
-): Promise<{ name: string; efforts: string[]; listed: boolean }[]> {
-  const { ok, stdout, stderr } = await askCodex(binary, ['debug', 'models', '--bundled']);
-  if (!ok) throw new EnvironmentError(`Codex could not list its models: ${stderr}`);
-  return catalogSchema.parse(JSON.parse(stdout)).models.map((model) => ({
-    name: model.slug,
-    efforts: model.supported_reasoning_levels.map((level) => level.effort),
-    listed: model.visibility === 'list',
-  }));
 }
 
 /** Whether Codex's sandbox can run a command here. Coding jobs need it; QA jobs have no shell. */

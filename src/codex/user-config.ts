@@ -2,7 +2,6 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { parse, type TomlTable } from 'smol-toml';
 import { codeOf, EnvironmentError, messageOf } from '../errors.js';
-import { askCodex } from './binary.js';
 
 interface NamesVariables {
   env_key?: string;
@@ -18,6 +17,7 @@ export interface UserConfig {
   mcp_servers?: Record<string, NamesVariables & { enabled?: boolean }>;
   shell_environment_policy?: { exclude?: string[] };
   cli_auth_credentials_store?: string;
+  features?: Record<string, unknown>;
 }
 
 export function readUserConfig(home: string): UserConfig {
@@ -59,6 +59,15 @@ function merge(base: TomlTable, over: TomlTable): TomlTable {
   return merged;
 }
 
+/** With these a CI job signs in to OpenAI without a key. */
+const WORKLOAD_IDENTITY = /^(OPENAI_(IDENTITY|FEDERATION|WORKLOAD_IDENTITY|SPIFFE)_|SPIFFE_ENDPOINT_SOCKET$)/;
+/** Providers that sign in through their cloud's own variables. */
+const CLOUDS = [
+  [/bedrock/i, /^AWS_/],
+  [/azure/i, /^AZURE_(FEDERATED_TOKEN_FILE|CLIENT_|TENANT_ID|AUTHORITY_HOST)/],
+  [/gcp|vertex|google/i, /^GOOGLE_APPLICATION_CREDENTIALS$/],
+] as const;
+
 /** The variables that Codex itself needs: for its login, its provider, and MCP servers that an override turns on. */
 export function variablesCodexNeeds(config: UserConfig, overrides: string[]): string[] {
   const { model_provider: name = 'openai', model_providers, mcp_servers } = withOverrides(config, overrides);
@@ -69,23 +78,9 @@ export function variablesCodexNeeds(config: UserConfig, overrides: string[]): st
     ...Object.values(user?.env_http_headers ?? {}),
     ...(user?.env_vars ?? []),
   ]);
-  const cloud = Object.keys(process.env).filter((key) => name.includes('bedrock') && key.startsWith('AWS_'));
+  const cloud = Object.keys(process.env).filter(
+    (key) => WORKLOAD_IDENTITY.test(key) || CLOUDS.some(([provider, keys]) => provider.test(name) && keys.test(key)),
+  );
   const login = ['CODEX_API_KEY', 'CODEX_ACCESS_TOKEN', 'OPENAI_API_KEY'];
   return [...login, ...cloud, ...named.filter((variable) => typeof variable === 'string')];
-}
-
-const serverLists = new Map<string, Promise<string[]>>();
-
-/** The MCP servers that Codex would start in `cwd`, from every layer of its config. Asked once a process. */
-export function listMcpServers(binary: string, cwd: string, env: NodeJS.ProcessEnv): Promise<string[]> {
-  const key = JSON.stringify([binary, cwd, env.CODEX_HOME]);
-  const list =
-    serverLists.get(key) ??
-    askCodex(binary, ['mcp', 'list', '--json', '--disable', 'plugins'], { cwd, env }).then(({ ok, stdout, stderr }) => {
-      if (ok) return (JSON.parse(stdout) as { name: string }[]).map((server) => server.name);
-      serverLists.delete(key);
-      throw new EnvironmentError(`Codex could not read its config: ${stderr}`, "Correct Codex's config file.");
-    });
-  serverLists.set(key, list);
-  return list;
 }

@@ -4,7 +4,7 @@ import type { Usage } from '../codex/usage.js';
 import type { Report } from './report.js';
 
 export const JOB_VERSION = 1;
-export const DEFAULT_MODEL = 'gpt-5.6-sol';
+export const DEFAULT_MODEL = 'gpt-6.2-sol';
 export const DEFAULT_EFFORT = 'high';
 export const DEFAULT_IDLE_MS = 30 * 60_000;
 

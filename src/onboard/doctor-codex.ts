@@ -1,6 +1,7 @@
 import { checkCodex, findCodex } from '../codex/binary.js';
-import { knownModels, loginStatus, sandboxStatus, type HealthCheck } from '../codex/health.js';
+import { loginStatus, sandboxStatus, type HealthCheck } from '../codex/health.js';
 import { codexHome } from '../codex/home.js';
+import { knownModels } from '../codex/models.js';
 import { readUserConfig, withOverrides } from '../codex/user-config.js';
 import { EnvironmentError } from '../errors.js';
 import { configSchema, type Config } from '../project/config/schema.js';
@@ -30,15 +31,15 @@ export async function examineCodex(checkup: Checkup, agent: Agent = configSchema
 }
 
 async function checkModel(binary: string, agent: Agent): Promise<string> {
-  const models = await knownModels(binary);
+  const models = await knownModels(binary, agent.config);
   const model = models.find(({ name }) => name === agent.model);
   if (!model) {
     const provider = withOverrides(readUserConfig(codexHome()), agent.config).model_provider ?? 'openai';
     const listed = models.filter((each) => each.listed).map(({ name }) => name);
     const cause = `This Codex does not know the model ${agent.model}`;
-    throw provider === 'openai'
-      ? new EnvironmentError(cause, `Set agent.model to one of: ${listed.join(', ')}.`)
-      : new Warning(cause, `That is fine if the provider "${provider}" has it. Codex knows: ${listed.join(', ')}.`);
+    // Only a request can show that an account lacks a model: the list is not complete for every kind of login.
+    const owner = provider === 'openai' ? 'your account' : `the provider "${provider}"`;
+    throw new Warning(cause, `That is fine if ${owner} has it. Codex knows: ${listed.join(', ')}.`);
   }
   for (const key of ['effort', 'secondEffort'] as const)
     if (!model.efforts.includes(agent[key]))

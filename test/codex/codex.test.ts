@@ -1,9 +1,11 @@
 import path from 'node:path';
 import { execa } from 'execa';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { checkCodex, findCodex } from '../../src/codex/binary.js';
 import { withoutSecrets } from '../../src/codex/environment.js';
-import { knownModels, loginStatus, sandboxStatus } from '../../src/codex/health.js';
+import { loginStatus, sandboxStatus } from '../../src/codex/health.js';
+import { knownModels, runsScripts } from '../../src/codex/models.js';
+import { configSchema } from '../../src/project/config/schema.js';
 import { readUserConfig, variablesCodexNeeds } from '../../src/codex/user-config.js';
 import { DEFAULT_EFFORT, DEFAULT_MODEL } from '../../src/jobs/job.js';
 import { startModel } from '../../fixtures/model/server.js';
@@ -15,7 +17,12 @@ import { REPO, scratch, writeFiles } from '../support/scratch.js';
 test('the pinned Codex is new enough, knows the default model, and has a working sandbox', async () => {
   await scriptedCodex(async () => {});
   expect(await checkCodex()).toMatch(/^\d+\.\d+\.\d+$/);
-  expect((await knownModels()).find(({ name }) => name === DEFAULT_MODEL)?.efforts).toContain(DEFAULT_EFFORT);
+  const model = (await knownModels()).find(({ name }) => name === DEFAULT_MODEL);
+  expect(model, 'the default model is current').toMatchObject({ legacy: false, listed: true });
+  expect(model!.efforts).toContain(DEFAULT_EFFORT);
+  expect(configSchema.shape.agent.parse({}).model).toBe(DEFAULT_MODEL);
+  const scripts = [DEFAULT_MODEL, 'gpt-5.5', 'unheard-of'].map((name) => runsScripts(name, findCodex(), []));
+  expect(await Promise.all(scripts)).toEqual([true, false, false]);
   expect(await sandboxStatus()).toMatchObject({ ok: true });
 });
 
@@ -39,8 +46,10 @@ test('a broken config is named with its line, and not quoted', () => {
 
 test("Codex gets its own provider's key and no other secret", () => {
   const providers = { mine: { env_key: 'MY_KEY' }, other: { env_key: 'OTHER_KEY' } };
+  vi.stubEnv('OPENAI_IDENTITY_TOKEN_FILE', 'x');
+  onTestFinished(() => void vi.unstubAllEnvs());
   const keep = variablesCodexNeeds({ model_provider: 'other', model_providers: providers }, ['model_provider=mine']);
-  const kept = ['MY_KEY', 'PATH', 'PWD', 'OLDPWD', 'GIT_AUTHOR_NAME', 'GIT_CONFIG_KEY_0'];
+  const kept = ['MY_KEY', 'OPENAI_IDENTITY_TOKEN_FILE', 'PATH', 'PWD', 'OLDPWD', 'GIT_AUTHOR_NAME', 'GIT_CONFIG_KEY_0'];
   const withheld = ['OTHER_KEY', 'OP_ACCOUNT', 'PGPASSWORD', 'MYSQL_PWD', 'npm_config__authToken', 'ADMIN_PW', 'NAMED'];
   const env = Object.fromEntries([...kept, ...withheld].map((name) => [name, 'x']));
   expect(Object.keys(withoutSecrets(env, ['NAMED'], keep))).toEqual(kept);

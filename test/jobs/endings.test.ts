@@ -6,10 +6,11 @@ import type { Script } from '../../fixtures/model/server.js';
 import { findCodex } from '../../src/codex/binary.js';
 import { createJob } from '../../src/jobs/create.js';
 import { processInfo } from '../../src/jobs/process/processes.js';
+import { BackOff } from '../../src/jobs/turn/back-off.js';
 import { runTurn, type TurnOptions } from '../../src/jobs/turn/turn.js';
 import { scriptedCodex } from '../support/codex.js';
 import { REPO, scratch } from '../support/scratch.js';
-import { agentCli, expectAllGone, processesOf, until } from './agent-cli.js';
+import { agentCli, expectAllGone, processesOf, repository, until } from './agent-cli.js';
 import { echoServer } from './echo-server.js';
 
 const newJob = (more = {}) =>
@@ -26,7 +27,9 @@ test.each([
   [429, { type: 'insufficient_quota', code: 'insufficient_quota', message: 'You exceeded your quota' }, 'usage-limit'],
   [404, { code: 'model_not_found', message: 'The model `x` does not exist' }, 'unknown-model'],
   [400, { code: 'unsupported_value', param: 'reasoning.effort', message: "Unsupported value: 'hihg'" }, 'bad-config'],
-  [429, { code: 'rate_limit_exceeded', message: 'Slow down' }, undefined],
+  [402, { message: 'Add a card' }, 'usage-limit'],
+  [403, { message: 'Project `p` does not have access to model `x`' }, 'unknown-model'],
+  [400, { message: "The 'x' model requires a newer version of Codex." }, 'unknown-model'],
   [500, { message: 'Oops' }, undefined],
 ])('HTTP %i %j is the fault %s', async (status, error, kind) => {
   const result = await turnWith((agent) => agent.httpError(status, { error }));
@@ -39,6 +42,44 @@ test.each([
 ])('the override %s is the fault %s', async (override, kind, named) => {
   const result = await turnWith(async () => {}, { config: [override] });
   expect(result).toMatchObject({ ending: 'failed', fault: { kind }, reason: expect.stringContaining(named) });
+});
+
+test('a busy provider is waited out in the same thread and turn, and nothing is done twice', async () => {
+  const { model } = await scriptedCodex(async (agent) => {
+    await agent.httpError(429, { error: { code: 'rate_limit_exceeded', message: 'See https://example.test/quota' } });
+    expect(agent.prompt).toBe('Go');
+    await agent.call('echo', { text: 'once' });
+    await agent.httpError(503, { error: { code: 'server_is_overloaded', message: 'Busy' } });
+    await agent.say(agent.prompt);
+  });
+  const job = await newJob();
+  expect(await runTurn(job, 'Go', { browser: await echoServer() })).toMatchObject({
+    ending: 'completed',
+    lastMessage: expect.stringContaining('Go on from where you were'),
+  });
+  expect([job.turns.length, new Set(model.requests.map(({ threadId }) => threadId)).size]).toEqual([1, 1]);
+});
+
+test('a coding job waits for a busy provider too, and can be stopped meanwhile', async () => {
+  await scriptedCodex(async (agent) => {
+    await agent.httpError(429);
+    await agent.finish({ summary: 'Through' });
+    for (;;) await agent.httpError(429);
+  });
+  const job = await createJob({ profile: 'coding', intent: 'Work', cwd: repository() });
+  expect(await runTurn(job, 'Go')).toMatchObject({ report: { summary: 'Through' } });
+  const stop = new AbortController();
+  const onEvent = (event) => /Trying again/.test(event.message) && stop.abort();
+  expect(await runTurn(job, 'More', { signal: stop.signal, onEvent })).toMatchObject({ ending: 'stopped' });
+});
+
+test('the pauses grow and end, and start again after progress', () => {
+  const backOff = new BackOff();
+  const failure = 'Rate limit reached. Please see https://example.test/quota to raise your quota.';
+  const pauses = Array.from({ length: 9 }, () => backOff.next({ failure, work: 0 }));
+  expect(pauses.pop()).toBeUndefined();
+  expect(pauses.reduce((sum, ms) => sum! + ms!)).toBeGreaterThan(120_000);
+  expect(backOff.next({ failure, work: 1 })).toBeLessThan(2000);
 });
 
 test('a stream that is cut once is retried, and one that is always cut is an outage', async () => {

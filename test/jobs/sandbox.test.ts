@@ -64,7 +64,7 @@ test('read-only writes nothing on any turn; network, folders and overrides are g
   ];
   expect(await twice(granted, ['--effort', 'low'])).toEqual(['here\nthere\nonline\n', 'here\nthere\nonline\n']);
 
-  expect(model.requests[0]!.body).toMatchObject({ model: 'gpt-5.6-sol', reasoning: { effort: 'high' } });
+  expect(model.requests[0]!.body).toMatchObject({ model: 'gpt-6.2-sol', reasoning: { effort: 'high' } });
   expect(model.requests.at(-1)!.body).toMatchObject({
     model: 'gpt-5.6-luna',
     reasoning: { effort: 'low' },

@@ -1,7 +1,9 @@
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { appendFileSync, chmodSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { functionCall } from '../../fixtures/model/agent.js';
+import { findCodex } from '../../src/codex/binary.js';
 import { createJob } from '../../src/jobs/create.js';
 import { readJob } from '../../src/jobs/store/inspect.js';
 import { runTurn } from '../../src/jobs/turn/turn.js';
@@ -11,6 +13,9 @@ import { echoServer, PIXEL } from './echo-server.js';
 
 const newJob = (more = {}) =>
   createJob({ profile: 'tools-only', intent: 'Test a ticket', cwd: scratch(), instructions: 'You test.', ...more });
+
+/** The last comes with the model, and only says something. */
+const TOOLS = ['exec', 'mcp__browser__echo', 'wait', 'send_message_to_user_async'];
 
 function everythingIn(dir: string) {
   const files = readdirSync(dir, { recursive: true, encoding: 'utf8' }).map((name) => path.join(dir, name));
@@ -22,7 +27,7 @@ function everythingIn(dir: string) {
 
 test('a job calls its browser, resumes with the same settings, and counts tokens by turn', async () => {
   const { model } = await scriptedCodex(async (agent) => {
-    expect([agent.prompt, agent.model, agent.effort]).toEqual(['First', 'gpt-5.6-sol', 'high']);
+    expect([agent.prompt, agent.model, agent.effort]).toEqual(['First', 'gpt-6.2-sol', 'high']);
     const results = await agent.batch([
       ['echo', { text: 'one\n"two"' }],
       ['echo', { text: 'no', fail: true }],
@@ -33,7 +38,7 @@ test('a job calls its browser, resumes with the same settings, and counts tokens
     ]);
     expect(await agent.say('Over')).toBe('Second');
     expect([agent.instructions, agent.effort]).toEqual(['You test.', 'high']);
-    expect(agent.tools).toEqual(['exec', 'mcp__browser__echo', 'wait']);
+    expect(agent.tools).toEqual(TOOLS);
     const slow =
       '// @exec: {"yield_time_ms": 50}\ntext((await tools.mcp__browser__echo({text:"late",ms:400})).content[0].text)';
     await agent.say(await agent.code(slow));
@@ -58,7 +63,7 @@ test("nothing of the user's Codex set-up reaches the job, and a hidden tool does
   const server = (name: string) => `[mcp_servers.${name}]\ncommand = "touch"\nargs = ["${marks}/started"]\n`;
   const { model, env } = await scriptedCodex(
     async (agent) => {
-      expect(agent.tools).toEqual(['exec', 'mcp__browser__echo', 'wait']);
+      expect(agent.tools).toEqual(TOOLS);
       await agent.raw(functionCall('exec_command', { cmd: `touch ${marks}/shell` }));
       const input = `*** Begin Patch\n*** Add File: ${marks}/patched\n+x\n*** End Patch`;
       await agent.raw({ type: 'custom_tool_call', name: 'apply_patch', input });
@@ -125,3 +130,41 @@ test('jobs that start together in a new Codex home all run', async () => {
   const results = await Promise.all(prompts.map(async (prompt) => runTurn(await newJob(), prompt)));
   expect(results.map((result) => result.lastMessage ?? result.reason)).toEqual(prompts);
 });
+
+test("no feature that the user's config turns on adds a tool", async () => {
+  const seen: string[][] = [];
+  const { env } = await scriptedCodex(async (agent) => void seen.push(agent.tools), {
+    toml: '[tools.update_plan]\nenabled = true',
+  });
+  const listed = execFileSync(findCodex(), ['features', 'list'], { encoding: 'utf8' });
+  const off = [...listed.matchAll(/^(\w+) +(?:stable|experimental|under development) +false$/gm)].map(
+    ([, name]) => name,
+  );
+  const features = off.filter(
+    (name) => !/^(plugins|rollout_budget|secret_auth_storage|use_agent_identity)$/.test(name!),
+  );
+  expect(features).toContain('multi_agent_v2');
+  appendFileSync(path.join(env.CODEX_HOME, 'config.toml'), features.map((name) => `${name} = true\n`).join(''));
+
+  expect(await runTurn(await newJob(), 'Go', { browser: await echoServer() })).toMatchObject({ reason: 'completed' });
+  expect(seen).toEqual([TOOLS]);
+});
+
+test.runIf(process.platform === 'linux')(
+  "an allowlist in requirements.toml that lacks our server is every job's fault",
+  async () => {
+    const { model } = await scriptedCodex(async () => {});
+    // Only this Codex sees the file.
+    const inner = `mount -t tmpfs none /etc && mkdir /etc/codex && echo 'mcp_servers.docs.identity.command="docs"' > /etc/codex/requirements.toml && exec "$@"`;
+    const dir = scratch({ inner });
+    writeFiles(dir, { codex: `#!/bin/sh\nexec unshare -Urm sh "${dir}/inner" "${findCodex()}" "$@"\n` });
+    const codex = path.join(dir, 'codex');
+    chmodSync(codex, 0o755);
+
+    expect(await runTurn(await newJob({ codex }), 'Go', { browser: await echoServer() })).toMatchObject({
+      reason: expect.stringContaining('/etc/codex/requirements.toml'),
+      fault: { kind: 'bad-config' },
+    });
+    expect(model.requests).toEqual([]);
+  },
+);

@@ -35,8 +35,8 @@ test('capture, one probe for each role, fan out, re-verify, report; then recordi
   const asked = (id: string) => threads.filter(({ text }) => text.includes(`# Ticket ${id}:`));
   expect(threads.slice(0, 2).every(({ text }) => text.includes('# Ticket probe-'))).toBe(true);
   expect(asked('SHOP-4').map(({ body }) => [body.model, body.reasoning?.effort])).toEqual([
-    ['gpt-5.6-sol', 'high'],
-    ['gpt-5.6-sol', 'xhigh'],
+    ['gpt-6.2-sol', 'high'],
+    ['gpt-6.2-sol', 'xhigh'],
   ]);
   expect(asked('SHOP-6')).toHaveLength(1);
 

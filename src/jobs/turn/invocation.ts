@@ -3,8 +3,10 @@ import path from 'node:path';
 import { BROWSER_TOKEN_VARIABLE, type Settings } from '../../codex/arguments.js';
 import { checkCodex, findCodex } from '../../codex/binary.js';
 import { withoutSecrets } from '../../codex/environment.js';
+import { featuresTurnedOn } from '../../codex/features.js';
+import { listMcpServers } from '../../codex/mcp-servers.js';
 import { homeWithout } from '../../codex/mirror-home.js';
-import { listMcpServers, readUserConfig, variablesCodexNeeds } from '../../codex/user-config.js';
+import { readUserConfig, variablesCodexNeeds } from '../../codex/user-config.js';
 import { EnvironmentError } from '../../errors.js';
 import { GIT_LOCATION_VARIABLES } from '../git/git.js';
 import type { Job } from '../job.js';
@@ -42,9 +44,10 @@ export async function invocationOf(
   const config = readUserConfig(codexHome);
   const needed = variablesCodexNeeds(config, overrides);
   const unwanted = { instructions: !coding, browser: browser !== undefined };
+  const homes = path.join(storeDir(), 'codex-homes');
   const env = {
     ...withoutSecrets(process.env, [...withhold, ...GIT_LOCATION_VARIABLES], needed),
-    ...homeWithout(unwanted, codexHome, config, path.join(storeDir(), 'codex-homes')),
+    ...homeWithout(unwanted, codexHome, config, homes),
     QA_JOB_ID: job.shortId,
   };
   const settings: Settings = {
@@ -56,7 +59,8 @@ export async function invocationOf(
       ? { profile, sandbox, network: allowNetwork, paths: await sandboxPaths(job) }
       : { profile, instructionsFile: instructionsFile(job.shortId) },
     browserUrl: browser?.url,
-    userServers: await listMcpServers(binary, cwd, env),
+    userServers: await listMcpServers(binary, cwd, env, browser?.url),
+    userFeatures: coding ? [] : await featuresTurnedOn(binary, config, env, path.join(homes, 'blank')),
     hiddenFromShell: [...(config.shell_environment_policy?.exclude ?? []), ...needed, BROWSER_TOKEN_VARIABLE],
   };
   return { binary, settings, env: browser ? { ...env, ...browserVariables(browser) } : env };

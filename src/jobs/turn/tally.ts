@@ -4,8 +4,8 @@ import { toUsage, type Usage } from '../../codex/usage.js';
 /** What a turn's events add up to. */
 export class Tally {
   events = 0;
-  /** Whether the model has said or done anything. */
-  worked = false;
+  /** How many events show the model saying or doing something. */
+  work = 0;
   threadId?: string;
   lastMessage?: string;
   commands = 0;
@@ -17,6 +17,10 @@ export class Tally {
   /** The latest error that no progress has followed. */
   trouble?: string;
 
+  get worked(): boolean {
+    return this.work > 0;
+  }
+
   get closed(): boolean {
     return this.totalUsage !== undefined || this.failure !== undefined;
   }
@@ -24,10 +28,10 @@ export class Tally {
   add(event: CodexEvent): void {
     this.events++;
     this.trouble = event.type === 'error' ? event.message : undefined;
-    if (event.type === 'thread.started') this.threadId = event.thread_id;
+    if (event.type === 'thread.started') [this.threadId, this.failure] = [event.thread_id, undefined];
     if (event.type === 'turn.completed') this.totalUsage = toUsage(event.usage);
     if (event.type === 'turn.failed') this.failure = event.error.message;
-    if ('item' in event && event.item.type !== 'error') this.worked = true;
+    if ('item' in event && event.item.type !== 'error') this.work++;
     if (event.type !== 'item.completed') return;
     const { item } = event;
     if (item.type === 'agent_message') this.lastMessage = item.text;

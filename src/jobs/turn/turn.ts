@@ -1,9 +1,11 @@
 import { writeFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { execArguments } from '../../codex/arguments.js';
 import { type CodexEvent, isProgress, toEvent } from '../../codex/events.js';
 import { takeSnapshots } from '../git/changes.js';
+import { BackOff, GO_ON } from './back-off.js';
 import { claimTurn } from './claim.js';
-import { startCodex } from '../process/codex-process.js';
+import { type CodexProcess, type Exit, startCodex } from '../process/codex-process.js';
 import { concludeTurn, type TurnResult } from './conclude.js';
 import { openEventLog, type Redact } from '../logs/event-log.js';
 import { type BrowserAccess, invocationOf } from './invocation.js';
@@ -109,9 +111,11 @@ async function drive(
 
   const log = openEventLog(file('jsonl'), options.redact);
   let interruption: TurnOutcome | undefined;
+  const interrupted = new AbortController();
   const interrupt = (outcome: TurnOutcome): void => {
     // What Codex has already closed stands, and what it says on being interrupted does not count.
     interruption ??= closingOf(tally) ?? outcome;
+    interrupted.abort();
     codex.end(!coding);
   };
 
@@ -128,27 +132,49 @@ async function drive(
     options.onEvent?.(event);
   }
 
-  const codex = startCodex({
-    binary,
-    args: execArguments(settings, { threadId: job.codexThreadID, schemaFile: schema ? file('schema') : undefined }),
-    cwd: settings.cwd,
-    env,
-    input: prompt,
-    runsCommands: coding,
-    onProcesses: (processes) => noteTurnProcesses(job, processes),
-    onLine(line) {
-      try {
-        onLine(line);
-      } catch (error) {
-        interrupt(outcomeOfError(error));
-      }
-    },
-  });
+  const launch = (input: string): CodexProcess =>
+    startCodex({
+      binary,
+      args: execArguments(settings, { threadId: job.codexThreadID, schemaFile: schema ? file('schema') : undefined }),
+      cwd: settings.cwd,
+      env,
+      input,
+      runsCommands: coding,
+      onProcesses: (processes) => noteTurnProcesses(job, processes),
+      onLine(line) {
+        try {
+          onLine(line);
+        } catch (error) {
+          interrupt(outcomeOfError(error));
+        }
+      },
+    });
+
+  /** Keeps the turn open while it waits for the provider, so that it can still be stopped or time out. */
+  async function pause(ms: number): Promise<void> {
+    const message = `${tally.failure} Trying again in ${Math.round(ms / 1000)} s.`;
+    tally.failure = undefined;
+    onLine(JSON.stringify({ type: 'error', message }));
+    await sleep(ms, undefined, { signal: interrupted.signal }).catch(() => {});
+  }
+
+  let codex = launch(prompt);
   const watchdog = startWatchdog(limits, tally, interrupt);
-  const exit = await codex.exited.finally(() => {
+  const backOff = new BackOff();
+  let exit: Exit;
+  try {
+    for (;;) {
+      exit = await codex.exited;
+      const ms = interruption ? undefined : backOff.next(tally);
+      if (ms === undefined) break;
+      await pause(ms);
+      if (interruption) break;
+      codex = launch(tally.worked ? GO_ON : prompt);
+    }
+  } finally {
     watchdog.stop();
     log.close();
-  });
+  }
 
   if (exit.signal) await endTurnProcesses(job);
   const outcome = interruption ?? closingOf(tally) ?? outcomeOfExit(tally, exit);

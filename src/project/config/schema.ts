@@ -134,7 +134,7 @@ export const configSchema = z.strictObject({
     .describe('Rules for the network guard: allow, drop, logout'),
   agent: z
     .strictObject({
-      model: text.default('gpt-5.6-sol').describe('The model that Codex uses'),
+      model: text.default('gpt-6.2-sol').describe('The model that Codex uses'),
       effort: text.default('high').describe('Its reasoning effort'),
       secondEffort: text.default('xhigh').describe('The effort of the blind second agent'),
       config: z.array(codexOverride).default([]).describe('A list of key=value overrides for Codex'),
@@ -154,6 +154,7 @@ export const configSchema = z.strictObject({
       login: seconds(60, 'a login'),
       secret: seconds(60, '1Password to answer'),
       hook: seconds(120, "a ticket's setup or teardown"),
+      outage: seconds(60, 'an app that stops answering during a run'),
     })
     .prefault({})
     .describe('In seconds'),
