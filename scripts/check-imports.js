@@ -7,7 +7,7 @@ const MAY_IMPORT = {
   codex: [],
   project: [],
   redact: [],
-  record: [],
+  record: ['jobs'],
   jobs: ['codex', 'redact'],
   team: ['jobs', 'codex', 'project'],
   browser: ['redact'],

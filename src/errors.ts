@@ -33,6 +33,9 @@ export class EnvironmentError extends QaError {
   }
 }
 
+/** The app does not answer, or says that it cannot serve requests now. Trying again is safe. */
+export class AppUnreachable extends EnvironmentError {}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -57,5 +57,6 @@ export async function checkPublicVisit(guarded: Guarded): Promise<LoginStatus['s
     const loading = page.goto(guarded.site.baseUrl, { waitUntil: 'commit' });
     return (await Promise.race([document, loading]))?.status() ?? 200;
   });
-  return (await answer.catch(() => 503)) < 500 ? 'alive' : 'unreachable';
+  const status = await answer.catch(() => 503);
+  return status < 500 && status !== 429 ? 'alive' : 'unreachable';
 }

@@ -71,6 +71,8 @@ export interface Snapshot {
   root: string;
   head?: string;
   tree: string;
+  /** Uncommitted files of which the tree has only the hash, from the root. */
+  large?: string[];
 }
 
 export interface TurnRecord {

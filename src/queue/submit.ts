@@ -3,7 +3,8 @@ import { codeOf, EnvironmentError, QaError } from '../errors.js';
 import type { Ticket } from '../project/tickets/ticket.js';
 import type { RunWriter } from '../run/run-writer.js';
 import { OwnersLine } from '../run/scheduling/owns.js';
-import { recordingOf } from '../run/ticket/recordings.js';
+import { recordingOf, unreadable } from '../run/ticket/recordings.js';
+import { testTicket } from '../run/ticket/test-ticket.js';
 import type { RunContext } from '../run/run-context.js';
 import type { RedisAddress } from './address.js';
 import { RedisChannel } from './redis-channel.js';
@@ -23,17 +24,32 @@ export interface QueueOptions {
   maxTokens?: number;
 }
 
+/** Gives the tickets whose recordings can be sent to a worker. The others are blocked here, with no attempt. */
+async function blockUnreadable(runContext: RunContext, writer: RunWriter, tickets: Ticket[]): Promise<Ticket[]> {
+  if (runContext.settings.recordings === 'ignore') return tickets;
+  const readable: Ticket[] = [];
+  for (const ticket of tickets) {
+    if (!((await recordingOf(runContext.project.root, ticket).catch(unreadable)) instanceof QaError)) {
+      readable.push(ticket);
+      continue;
+    }
+    const result = await testTicket(runContext, ticket, { admitAgent: () => Promise.resolve(false) });
+    if (result) writer.add(result);
+    runContext.emit({ type: 'done', id: ticket.id, result });
+  }
+  return readable;
+}
+
 /** Has workers test the tickets. Like `fanOut`, it gives the reason if it left some untested by choice. */
 export async function fanOutToQueue(
   runContext: RunContext,
   writer: RunWriter,
-  tickets: Ticket[],
+  all: Ticket[],
   { address, patienceMs, concurrency = Infinity, maxTokens = Infinity }: QueueOptions,
 ): Promise<string | undefined> {
-  const { root, config } = runContext.project;
+  const { config } = runContext.project;
   const { recordings, verify, probe } = runContext.settings;
-  // A damaged recording ends the run now, not halfway.
-  if (recordings !== 'ignore') for (const ticket of tickets) await recordingOf(root, ticket);
+  const tickets = await blockUnreadable(runContext, writer, all);
   const registry = new Registry(runContext, writer, tickets, maxTokens);
   const tell = (text: string): void => runContext.emit({ type: 'notice', text });
   const roster = new Roster({ place: `${config.baseUrl} at ${address.label}`, patienceMs, tell });

@@ -2,12 +2,15 @@ import { setMaxListeners } from 'node:events';
 import { authFolder } from '../auth/state/auth-folder.js';
 import { Logins } from '../auth/logins.js';
 import { SharedBrowser } from '../browser/chromium/shared-browser.js';
-import { EnvironmentError } from '../errors.js';
+import { AppUnreachable } from '../errors.js';
 import type { Project } from '../project/project.js';
 import { Redactor } from '../redact/redactor.js';
 import type { Agent } from '../agents/agent.js';
 import type { RunEvent } from './events.js';
+import { despiteOutage } from './outage.js';
 import { ReadWriteLock } from './scheduling/read-write-lock.js';
+
+const FIRST_CONTACT_S = 2;
 
 export interface RunSettings {
   /** `prefer`: replay first, and ask an agent about the rest. `only`: never a model. */
@@ -78,11 +81,29 @@ export class RunContext {
 
   /** Captures a fresh login for the role, once a run. A site without roles has only to answer. */
   signIn(role: string | undefined): Promise<void> {
-    const signingIn =
-      this.signedIn.get(role) ??
-      (role === undefined ? this.browser.despiteCrash(() => this.reachSite()) : this.capture(role));
+    const signingIn = this.signedIn.get(role) ?? this.firstContact(role);
     this.signedIn.set(role, signingIn);
     return signingIn;
+  }
+
+  /** Waits out a restart or a rate limit of the app. One that lasts ends the run, which can be resumed. */
+  despiteOutage<T>(work: () => Promise<T>, onWait?: () => void): Promise<T> {
+    return despiteOutage(work, {
+      seconds: this.project.config.timeouts.outage,
+      signal: this.signal,
+      onWait: (text) => {
+        onWait?.();
+        this.emit({ type: 'notice', text });
+      },
+    });
+  }
+
+  /** Resolves once the app serves the role, and says whether that took a wait. */
+  async waitForApp(role: string | undefined): Promise<boolean> {
+    let waited = false;
+    const reach = (): Promise<unknown> => (role ? this.logins.statePath(role) : this.reachSite());
+    await this.despiteOutage(reach, () => (waited = true));
+    return waited;
   }
 
   /** Ends the run for a fault that would hit every ticket. The first fault becomes the signal's reason. */
@@ -98,18 +119,29 @@ export class RunContext {
     }
   }
 
+  /** An app that is not there at the start was most likely never started, so it gets only a moment. */
+  private firstContact(role: string | undefined): Promise<void> {
+    const reach = (): Promise<void> => (role ? this.capture(role) : this.reachSite());
+    const seconds = Math.min(this.project.config.timeouts.outage, FIRST_CONTACT_S);
+    return despiteOutage(reach, { seconds, signal: this.signal });
+  }
+
   private async capture(role: string): Promise<void> {
     await this.logins.capture(role);
     this.emit({ type: 'notice', text: `Signed in as ${role}.` });
   }
 
-  private async reachSite(): Promise<void> {
+  private reachSite(): Promise<void> {
+    return this.browser.despiteCrash(() => this.visitSite());
+  }
+
+  private async visitSite(): Promise<void> {
     const { baseUrl, browser, guard } = this.project.config;
     const policy = { ...guard, writes: 'none', testsLogin: false } as const;
     const visit = await this.logins.open(undefined, { emulation: browser, policy, trace: false });
     const state = await visit.check().finally(() => visit.close());
     if (state === 'alive') return;
-    throw new EnvironmentError(
+    throw new AppUnreachable(
       `The app does not answer at ${baseUrl}.`,
       'Start it, or correct baseUrl in .qa/config.yaml.',
     );

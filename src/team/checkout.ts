@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
-import { constants, cpSync, createReadStream, existsSync, readlinkSync, rmSync } from 'node:fs';
+import { constants, cpSync, createReadStream, existsSync, mkdirSync, readlinkSync, rmSync } from 'node:fs';
 import { lstat } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
-import { UsageError } from '../errors.js';
+import { codeOf, UsageError } from '../errors.js';
 import { git, repositoryOf, tryGit } from '../jobs/git/git.js';
 
 /** Checkouts at one moment. Git has the clean files, so only the others are hashed and copied. */
@@ -11,10 +11,13 @@ export const baselineSchema = z.object({
   repositories: z.array(z.object({ root: z.string(), head: z.string().optional() })),
   /** By absolute path. A deleted file has no copy. */
   dirty: z.record(z.string(), z.object({ hash: z.string(), copy: z.string().optional() })),
+  /** Copies of files such as `.env`, which git ignores and so could not bring back. */
+  ignored: z.record(z.string(), z.object({ hash: z.string(), copy: z.string() })).optional(),
 });
 export type Baseline = z.infer<typeof baselineSchema>;
 
 const ABSENT = 'absent';
+const IGNORED_LIMITS = { bytes: 2_000_000, files: 500 };
 
 /** The repositories that hold these folders. Without one, changes could be neither measured nor saved. */
 export async function rootsOf(dirs: string[]): Promise<string[]> {
@@ -52,6 +55,18 @@ async function dirtyFiles(root: string): Promise<string[]> {
   return files;
 }
 
+/** Small ignored files, the shallowest first. A folder that is ignored as a whole is left out: builds make those. */
+async function ignoredFiles(root: string): Promise<string[]> {
+  const listed = await git(root, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
+  const files: string[] = [];
+  for (const name of listed.split('\0').sort((one, other) => one.split('/').length - other.split('/').length)) {
+    const file = path.join(root, name);
+    const stats = await lstat(file).catch(() => undefined);
+    if (stats?.isFile() && stats.size <= IGNORED_LIMITS.bytes && !file.includes('/.qa/')) files.push(file);
+  }
+  return files.slice(0, IGNORED_LIMITS.files);
+}
+
 const headOf = (root: string): Promise<string | undefined> =>
   tryGit(root, ['rev-parse', '--verify', '--quiet', 'HEAD']);
 
@@ -80,6 +95,41 @@ export async function takeBaseline(roots: string[], folder?: string): Promise<Ba
     }
   }
   return baseline;
+}
+
+/** Adds copies of the files that git ignores. They are no task's changes, and are only kept from being lost. */
+export async function keepIgnored(baseline: Baseline, folder: string): Promise<void> {
+  // They often hold secrets.
+  mkdirSync(path.dirname(folder), { recursive: true, mode: 0o700 });
+  baseline.ignored = {};
+  for (const { root } of baseline.repositories) {
+    for (const file of await ignoredFiles(root)) {
+      const place = placeIn(folder, baseline, file);
+      try {
+        copy(file, place);
+      } catch (error) {
+        // Such as a log that a container wrote as another user, or has just removed.
+        if (codeOf(error) === 'EACCES' || codeOf(error) === 'ENOENT') continue;
+        throw error;
+      }
+      baseline.ignored[file] = { hash: await hashOf(place), copy: place };
+    }
+  }
+}
+
+/** The ignored files that have changed since `keepIgnored`. Once the work `isOver`, the copies of the others go. */
+export async function lostIgnored(
+  { ignored = {} }: Baseline,
+  { isOver = true } = {},
+): Promise<{ path: string; copy: string; wiped: boolean }[]> {
+  const lost = [];
+  for (const [file, before] of Object.entries(ignored)) {
+    const hash = await hashOf(file);
+    if (hash === before.hash && isOver) rmSync(before.copy, { force: true });
+    if (hash !== before.hash && existsSync(before.copy))
+      lost.push({ path: file, copy: before.copy, wiped: hash === ABSENT });
+  }
+  return lost;
 }
 
 export interface Change {

@@ -1,4 +1,5 @@
 import type { AttemptResult, Fault } from './evidence.js';
+import { outageIn } from './interference.js';
 import { opinionOf } from './opinions.js';
 
 const MAX_TRIES = 3;
@@ -7,6 +8,8 @@ const MAX_TRIES = 3;
 export interface Circumstances {
   stopped?: boolean;
   browserLost?: boolean;
+  /** The machine slept, and the attempt did not simply pass. */
+  slept?: boolean;
   setupFailure?: string;
   /** What was thrown. It has a stack if it is our own and not the browser's. */
   error?: { message: string; stack?: string };
@@ -22,6 +25,7 @@ export interface Circumstances {
 export function faultOf({
   stopped,
   browserLost,
+  slept,
   setupFailure,
   error,
   agentFault,
@@ -31,6 +35,7 @@ export function faultOf({
   if (stopped) return { cause: 'stopped', message: 'The run was stopped.' };
   if (setupFailure) return { cause: 'setup', message: setupFailure };
   if (browserLost) return { cause: 'browser', message: 'The browser crashed.' };
+  if (slept) return { cause: 'browser', message: 'The machine slept during the attempt, which cut its waits short.' };
   if (error?.stack) return { cause: 'internal', message: `qa-fanout has a bug: ${error.message}`, stack: error.stack };
   if (error) return { cause: 'browser', message: `The browser failed: ${error.message}` };
   if (agentFault?.cause === 'codex') return agentFault;
@@ -42,6 +47,17 @@ export function faultOf({
 /** Whether another try may fare better. */
 export function isWorthRetrying({ cause }: Fault, tries: number): boolean {
   return tries < MAX_TRIES && (cause === 'login' || cause === 'browser' || cause === 'codex');
+}
+
+/** Whether the app's being down or busy cost a criterion its verdict, so that a later try may get one. */
+export function metOutage(attempt: AttemptResult, tries: number): boolean {
+  if (tries >= MAX_TRIES) return false;
+  if (attempt.fault) return attempt.fault.cause === 'app';
+  if (!attempt.events.some(outageIn)) return false;
+  return attempt.plan.criteria.some((number) => {
+    const { verdict, cause = 'agent' } = opinionOf(attempt, number);
+    return verdict === 'blocked' && (cause === 'app' || cause === 'agent');
+  });
 }
 
 /** Whether every criterion passed, so that nobody will want the trace. */

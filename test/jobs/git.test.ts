@@ -1,4 +1,6 @@
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { createJob } from '../../src/jobs/create.js';
@@ -122,4 +124,33 @@ test('a library caller gets its own schema, the commands run, and the changes in
     ending: 'failed',
     fault: { kind: 'bad-config' },
   });
+});
+
+test('a large uncommitted file is compared without being stored', async () => {
+  const { repo, file } = await agentCli((agent) =>
+    agent.shell('echo more >> grows.bin; rm goes.bin; echo two >> a.txt; git add kept.bin; git commit -qm Keep'),
+  );
+  for (const name of ['stays', 'grows', 'goes', 'kept'])
+    writeFileSync(path.join(repo, `${name}.bin`), randomBytes(2_100_000));
+  const job = await createJob({ profile: 'coding', intent: 'Work', cwd: repo });
+
+  const { changes } = await runTurn(job, 'Go');
+
+  expect(changes.map((change) => [path.basename(change.path), change.kind, change.added])).toEqual([
+    ['a.txt', 'modified', 1],
+    ['goes.bin', 'deleted', 0],
+    ['grows.bin', 'modified', 0],
+  ]);
+  expect(Number.parseInt(execFileSync('du', ['-sk', file(job.shortId, '')], { encoding: 'utf8' }))).toBeLessThan(1000);
+});
+
+test('files that git ignores in a worktree go only with --force', async () => {
+  const { repo, json } = await agentCli((agent) => agent.shell('mkdir out; echo result > out/data'), {
+    files: { '.gitignore': 'out/\n' },
+  });
+  const job = await createJob({ profile: 'coding', intent: 'Work', cwd: repo, worktree: true });
+  await runTurn(job, 'Go');
+  expect(await json('rm', job.shortId)).toMatchObject({ exitCode: 4, stderr: expect.stringContaining('out/') });
+  expect(existsSync(path.join(job.cwd, 'out/data'))).toBe(true);
+  expect((await json('rm', job.shortId, '--force')).exitCode).toBe(0);
 });

@@ -1,7 +1,10 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdirSync, readFileSync, readlinkSync, rmSync, utimesSync } from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { isRunLocked, lockRun } from '../../src/record/lock.js';
+import { tryLock } from '../../src/record/process-lock.js';
 import {
   linkLatest,
   listRunIds,
@@ -13,7 +16,7 @@ import {
   writeRun,
 } from '../../src/record/store.js';
 import { run, simple } from '../report/sample.js';
-import { scratch } from '../support/scratch.js';
+import { REPO, scratch } from '../support/scratch.js';
 
 test('ids are distinct and sort by time, even within a millisecond', () => {
   const ids = Array.from({ length: 200 }, newRunId);
@@ -72,4 +75,20 @@ test("a dead holder's lock is waited out, a live one's is kept, and losing one i
   await expect(releaseLost()).resolves.toBeUndefined();
   await release();
   expect(isRunLocked(root, 'dead')).toBe(false);
+});
+
+test('a holder that sleeps keeps its lock however old it looks, until it dies', async () => {
+  const root = scratch();
+  const code = `import { lockRun } from '${REPO}/dist/record/lock.js';
+    await lockRun(process.argv[1], 'run'); console.log('held'); process.kill(process.pid, 'SIGSTOP')`;
+  const holder = spawn(process.execPath, ['--input-type=module', '-e', code, root]);
+  onTestFinished(() => void holder.kill('SIGKILL'));
+  await once(holder.stdout, 'data');
+  utimesSync(`${runDir(root, 'run')}.lock`, 0, 0);
+
+  expect([isRunLocked(root, 'run'), await tryLock(runDir(root, 'run'))]).toEqual([true, undefined]);
+  holder.kill('SIGKILL');
+  await once(holder, 'exit');
+  const release = await lockRun(root, 'run');
+  await release();
 });

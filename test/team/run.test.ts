@@ -1,3 +1,4 @@
+import { renameSync } from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { stringify } from 'yaml';
@@ -67,8 +68,8 @@ test('merges, runs waves, reports an undeclared edit, holds back only dependants
   expect(result.verifications.map(({ output }: any) => output)).toEqual(['RAW-LINE', 'RAW-LINE\nlater']);
 
   expect(git(root, 'log', '--all', '--format=%s')).toBe('Start');
-  expect(git(root, 'status', '--short')).toBe(' M a.txt\nM  notes.txt\n?? draft.txt\n?? stray.txt');
-  expect(team.read('draft.txt')).toBe('untracked\n');
+  expect(git(root, 'status', '--short')).toBe(' M a.txt\nM  notes.txt\n?? stray.txt');
+  expect(team.read(result.uncommitted.find((file: any) => file.path === 'draft.txt').copy)).toBe('untracked\n');
   expect(team.read(result.uncommitted.find((file: any) => file.path === 'a.txt').copy)).toBe('mine\n');
 
   mended = true;
@@ -78,6 +79,32 @@ test('merges, runs waves, reports an undeclared edit, holds back only dependants
   expect(turns.map(({ name }) => name).sort()).toEqual(['abroad', 'broken', 'needy']);
   expect(again.stdout).toContain('6 of 6 tasks done');
   expect(again.exitCode).toBe(0);
+});
+
+test("the user's own mv and stash during a wave stand, and what is lost has a copy, even if git ignores it", async () => {
+  const root = repository({
+    '.gitignore': '.env\n',
+    'notes.txt': 'old\n',
+    'tasks.yaml': stringify({ tasks: [task('one', ['a.txt'])] }),
+  });
+  writeFiles(root, { 'notes.txt': 'mine\n', 'draft.txt': 'draft\n', '.env': 'A=1\n' });
+  const { script } = playing({
+    async one(agent) {
+      renameSync(path.join(root, 'draft.txt'), path.join(root, 'final.txt'));
+      git(root, 'stash');
+      await agent.shell('rm .env');
+    },
+  });
+  const team = await teamIn(root, script);
+
+  const { result } = await team.json('run', 'tasks.yaml');
+
+  expect(git(root, 'status', '--short')).toBe('?? final.txt');
+  expect(Object.fromEntries(result.uncommitted.map((file: any) => [file.path, team.read(file.copy)]))).toEqual({
+    '.env': 'A=1\n',
+    'draft.txt': 'draft\n',
+    'notes.txt': 'mine\n',
+  });
 });
 
 test("a deadline and a write to a neighbour's file fail a task, and a failed verify stops the next wave", async () => {

@@ -1,6 +1,6 @@
 // Trying a saved state as a job would meet it: in a new, guarded context.
 import type { SavedState } from '../../browser/guarded.js';
-import { EnvironmentError } from '../../errors.js';
+import { AppUnreachable, EnvironmentError } from '../../errors.js';
 import { roleNamed } from '../sign-in/credentials.js';
 import { withContext, type LoginContext } from '../login-context.js';
 import { checkSignedIn, describeMarker, showsMarker, type LoginStatus, type SignedInQuery } from './signed-in.js';
@@ -59,7 +59,7 @@ export function checkFailure(
       `If that request only reads, add to .qa/config.yaml:\nguard:\n  allow:\n${rules.join('\n')}`,
     );
   if (finding.status === 'unreachable')
-    return new EnvironmentError(
+    return new AppUnreachable(
       `The app cannot be reached: ${page} ${loginContext.redactor.redact(finding.seen)}.`,
       'Check that it is running, and baseUrl in .qa/config.yaml.',
     );

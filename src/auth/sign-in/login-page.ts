@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import type { Page } from 'playwright';
 import type { Guarded } from '../../browser/guarded.js';
-import { EnvironmentError, messageOf, QaError } from '../../errors.js';
+import { AppUnreachable, EnvironmentError, messageOf, QaError } from '../../errors.js';
 import { LoginErrors, maskedScreenshot } from './login-errors.js';
 import { roleNamed } from './credentials.js';
 import { loginByScript, loginBySteps } from './declared-steps.js';
@@ -73,7 +73,8 @@ export class LoginPage {
       const remedy = /AUTH/.test(reason)
         ? 'It wants HTTP basic auth. Set basicAuth'
         : 'Check that the app is running, and baseUrl';
-      throw new EnvironmentError(`The login page ${url} did not load: ${reason}.`, `${remedy} in .qa/config.yaml.`);
+      const Failure = /AUTH/.test(reason) ? EnvironmentError : AppUnreachable;
+      throw new Failure(`The login page ${url} did not load: ${reason}.`, `${remedy} in .qa/config.yaml.`);
     }
   }
 
@@ -138,14 +139,16 @@ export class LoginPage {
       stripVTControlCharacters(this.loginContext.redactor.redact(text)).replace(/\p{Cc}+/gu, ' ');
     const said = this.errors.text && ` The app says: "${clean(this.errors.text)}"`;
     const remedy = [error instanceof QaError && error.remedy, picture && `The page as it was left: ${picture}`];
-    return new EnvironmentError(`${clean(messageOf(error))}${said}`, remedy.filter(Boolean).join('\n'));
+    const Failure = error instanceof AppUnreachable ? AppUnreachable : EnvironmentError;
+    return new Failure(`${clean(messageOf(error))}${said}`, remedy.filter(Boolean).join('\n'));
   }
 
   /** Why no credential was ever asked for. */
   noForm(remedy: string): EnvironmentError {
     const status = this.load[0]?.status ?? 0;
     const where = `${this.page.url().split('?')[0]}${this.isErrorPage() ? `, which answers ${status}` : ''}`;
-    return new EnvironmentError(
+    const Failure = status === 429 || status > 500 ? AppUnreachable : EnvironmentError;
+    return new Failure(
       `No form that takes the password of "${this.name}" was found at ${where}.`,
       status === 401 ? 'If the site is behind HTTP basic auth, set basicAuth in .qa/config.yaml.' : remedy,
     );

@@ -88,7 +88,7 @@ export function define(agent: Command): void {
     .action(lazily(() => import('./agent/takeover.js'), 'takeover'));
 
   subcommand('rm <id>', 'Forget a job and remove its worktree; commits are kept')
-    .option('--force', "discard the worktree's uncommitted changes")
+    .option('--force', "discard the worktree's uncommitted changes and ignored files")
     .action(lazily(control, 'rm'));
 
   subcommand('prune', 'Remove old finished jobs')

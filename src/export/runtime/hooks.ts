@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
+import { hookVariables } from '../../proof/text/hook-variables.js';
 import { variablesIn, type Variables } from '../../proof/text/variables.js';
 
 export interface HookPlace {
@@ -15,16 +16,20 @@ export async function runHook(
   variables: Variables,
   { root, env, seconds }: HookPlace,
 ): Promise<Variables> {
+  const given = hookVariables(variables);
   const child = spawn(command, {
     shell: true,
     detached: true,
     cwd: root,
     stdio: ['ignore', 'pipe', 'inherit'],
-    env: { ...process.env, ...env, QA_VARIABLES: JSON.stringify(variables) },
+    env: { ...process.env, ...env, ...given.env },
   });
   const stdout = text(child.stdout);
   const timer = setTimeout(() => process.kill(-child.pid!, 'SIGKILL'), seconds * 1000);
-  const [code] = (await once(child, 'close').finally(() => clearTimeout(timer))) as [number | null];
+  const [code] = (await once(child, 'close').finally(() => {
+    clearTimeout(timer);
+    given.remove();
+  })) as [number | null];
   if (code === 0) return variablesIn(await stdout);
   throw new Error(`\`${command}\` ${code === null ? `did not end within ${seconds} s` : `exited with ${code}`}.`);
 }

@@ -1,8 +1,13 @@
-import { cpSync, existsSync, mkdirSync, realpathSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, lstatSync, mkdirSync, realpathSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { git, repositoriesOf, type Repository, repositoryOf, tryGit } from './git.js';
 import type { Commit, FileChange, Job, Snapshot } from '../job.js';
 import { jobDir } from '../store/store.js';
+
+/** An uncommitted file of more bytes is hashed and not stored, so its lines are not counted. */
+const LARGE = 2_000_000;
+
+const excluding = (files: string[]): string[] => files.map((file) => `:(exclude,literal)${file}`);
 
 /** Snapshots keep their objects in the job's folder, so measuring writes nothing to the user's repository. */
 function ownObjects(id: string, repository: Repository): Record<string, string> {
@@ -19,6 +24,19 @@ function notLogins({ settings }: Job, root: string): string[] {
   return [':(exclude,glob)**/.qa/auth/**', ...(inside.startsWith('..') ? [] : [`:(exclude,literal)${inside}`])];
 }
 
+async function largeFiles(job: Job, root: string): Promise<string[]> {
+  const which = ['--others', '--modified', '--exclude-standard', '--', '.', ...notLogins(job, root)];
+  const names = new Set((await git(root, ['ls-files', '-z', ...which])).split('\0'));
+  return [...names].filter((name) => {
+    try {
+      const stats = lstatSync(path.join(root, name));
+      return stats.isFile() && stats.size > LARGE;
+    } catch {
+      return false;
+    }
+  });
+}
+
 async function snapshotOf(job: Job, repository: Repository): Promise<Snapshot> {
   const id = job.shortId;
   const { root, gitDir } = repository;
@@ -27,18 +45,23 @@ async function snapshotOf(job: Job, repository: Repository): Promise<Snapshot> {
   try {
     // The copy spares git from reading unchanged files. Its time tells git which entries it cannot trust.
     if (existsSync(path.join(gitDir, 'index'))) cpSync(path.join(gitDir, 'index'), index, { preserveTimestamps: true });
+    const large = await largeFiles(job, root);
+    const stage = (...args: string[]): Promise<string> => git(root, ['-c', 'core.splitIndex=false', ...args], env);
     const add = (): Promise<string> =>
-      git(
-        root,
-        ['-c', 'core.splitIndex=false', 'add', '--all', '--ignore-errors', '--', '.', ...notLogins(job, root)],
-        env,
-      );
+      stage('add', '--all', '--ignore-errors', '--', '.', ...notLogins(job, root), ...excluding(large));
     // Git gives up when a file vanishes under it, and still complains after skipping one that it cannot read.
     await add()
       .catch(add)
       .catch(() => {});
+    if (large.length > 0)
+      await stage('update-index', '--add', '--remove', '--replace', '--info-only', '--', ...large).catch(() => {});
     const head = await tryGit(root, ['rev-parse', '--verify', '--quiet', 'HEAD']);
-    return { root, head, tree: await git(root, ['write-tree'], env) };
+    return {
+      root,
+      head,
+      tree: await git(root, ['write-tree', '--missing-ok'], env),
+      ...(large.length > 0 && { large }),
+    };
   } finally {
     rmSync(index, { force: true });
   }
@@ -55,16 +78,22 @@ export async function takeSnapshots(job: Job): Promise<Snapshot[]> {
 async function diff(id: string, before: Snapshot, after: Snapshot): Promise<FileChange[]> {
   const repository = before.tree === after.tree ? undefined : await repositoryOf(after.root);
   if (!repository) return [];
-  const args = ['diff-tree', '-r', '-z', '--no-renames', '--raw', '--numstat', before.tree, after.tree];
-  const fields = (await git(after.root, args, ownObjects(id, repository))).split('\0').slice(0, -1);
-  // Two fields a file in the raw format, then one a file with its counts.
-  const count = fields.length / 3;
-  return fields.slice(2 * count).map((counts, n) => {
-    const [added, deleted] = counts.split('\t');
-    const kind = ({ A: 'added', D: 'deleted' } as const)[fields[2 * n]!.slice(-1)] ?? 'modified';
-    const file = path.join(after.root, fields[2 * n + 1]!);
-    return { path: file, kind, added: Number(added) || 0, deleted: Number(deleted) || 0 };
-  });
+  const compare = async (format: string, ...pathspecs: string[]): Promise<string> => {
+    const args = ['diff-tree', '-r', '-z', '--no-renames', format, before.tree, after.tree, '--', ...pathspecs];
+    return git(after.root, args, ownObjects(id, repository));
+  };
+  const counted = await compare('--numstat', ...excluding([...(before.large ?? []), ...(after.large ?? [])]));
+  const lines = new Map(
+    [...counted.matchAll(/(\d+)\t(\d+)\t([^\0]+)\0|[^\0]+\0/g)].map(([, added, deleted, name]) => [
+      name,
+      { added: Number(added), deleted: Number(deleted) },
+    ]),
+  );
+  return [...(await compare('--name-status')).matchAll(/(\w)\0([^\0]+)\0/g)].map(([, status = '', name = '']) => ({
+    path: path.join(after.root, name),
+    kind: ({ A: 'added', D: 'deleted' } as const)[status] ?? 'modified',
+    ...(lines.get(name) ?? { added: 0, deleted: 0 }),
+  }));
 }
 
 async function commitsBetween(before: Snapshot, after: Snapshot, since: string): Promise<Commit[]> {

@@ -39,6 +39,19 @@ export async function removeWorktree(worktree: Worktree, { force = false } = {})
         `The worktree ${folder} has uncommitted changes:\n${dirty.split('\n').slice(0, 10).join('\n')}`,
         'Commit them, or discard them with --force.',
       );
+    const ignored = await git(folder, [
+      'ls-files',
+      '--others',
+      '--ignored',
+      '--exclude-standard',
+      '--directory',
+      '--no-empty-directory',
+    ]);
+    if (ignored && !force)
+      throw new EnvironmentError(
+        `The worktree ${folder} has files that git ignores:\n${ignored.split('\n').slice(0, 10).join('\n')}`,
+        'Move out what you need, then discard the rest with --force.',
+      );
     // Commits on a detached HEAD would go with the worktree.
     if (await git(folder, ['rev-list', '-1', 'HEAD', '--not', '--branches', '--tags', '--remotes'])) {
       kept.push(`${branch}-detached`);

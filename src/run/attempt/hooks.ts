@@ -1,6 +1,8 @@
 import { execa } from 'execa';
+import { awakeTimeout } from '../../awake-clock.js';
 import { codeOf } from '../../errors.js';
 import { withLifeline } from '../../jobs/process/lifeline.js';
+import { hookVariables } from '../../proof/text/hook-variables.js';
 import { variablesIn, type Variables } from '../../proof/text/variables.js';
 import type { TicketRun } from '../ticket/ticket-run.js';
 
@@ -34,7 +36,12 @@ export async function setUp(
 /** Runs the ticket's `teardown`, even in a run that is being stopped. */
 export async function tearDown(ticketRun: TicketRun, variables: Variables): Promise<void> {
   if (!ticketRun.ticket.teardown) return;
-  const { failure } = await runHook(ticketRun, 'teardown', ticketRun.ticket.teardown, variables);
+  const { runContext, ticket } = ticketRun;
+  const run = (): ReturnType<typeof runHook> => runHook(ticketRun, 'teardown', ticket.teardown!, variables);
+  let { failure } = await run();
+  // It may have run into a restart of the app.
+  if (failure && !runContext.signal.aborted && (await runContext.waitForApp(ticket.role).catch(() => false)))
+    ({ failure } = await run());
   if (failure) {
     ticketRun.teardownFailed = true;
     ticketRun.warn(`TEARDOWN FAILED, so test data may be left in the app. ${failure}`);
@@ -48,7 +55,7 @@ async function loginFor(ticketRun: TicketRun, name: Hook): Promise<string | unde
   const { role } = ticketRun.ticket;
   if (!role) return undefined;
   try {
-    return (ticketRun.statePath = await logins.statePath(role));
+    return (ticketRun.statePath = await ticketRun.runContext.despiteOutage(() => logins.statePath(role)));
   } catch (error) {
     if (name === 'setup') throw error;
     return ticketRun.statePath ?? logins.describe(role).file;
@@ -67,6 +74,11 @@ async function runHook(
   const state = await loginFor(ticketRun, name);
   signal?.throwIfAborted();
   const grace = name === 'teardown' ? config.timeouts.hook : 0;
+  const given = hookVariables(variables);
+  if (given.leftOut.length > 0)
+    ticketRun.warn(
+      `QA_VARIABLES has no room for ${given.leftOut.slice(0, 5).join(', ')}. The ${name} finds all variables in the file QA_VARIABLES_FILE.`,
+    );
   // In a process group of its own, so that Ctrl-C spares a teardown and a deadline reaches the shell's children.
   const child = execa('/bin/sh', withLifeline(command, grace), {
     detached: true,
@@ -78,10 +90,10 @@ async function runHook(
       QA_BASE_URL: config.baseUrl,
       QA_STORAGE_STATE: state,
       QA_TICKET: ticket.id,
-      QA_VARIABLES: JSON.stringify(variables),
+      ...given.env,
     },
   });
-  const deadline = AbortSignal.timeout(config.timeouts.hook * 1000);
+  const deadline = awakeTimeout(config.timeouts.hook * 1000);
   const stop = signal ? AbortSignal.any([deadline, signal]) : deadline;
   const kill = (): void => {
     try {
@@ -93,10 +105,15 @@ async function runHook(
     child.stderr.destroy();
   };
   stop.addEventListener('abort', kill);
-  const { stdout, stderr, failed, exitCode } = await child;
+  const { stdout, stderr, failed, exitCode, isMaxBuffer } = await child;
+  given.remove();
   stop.removeEventListener('abort', kill);
   if (!failed) return { stdout };
 
+  if (isMaxBuffer) {
+    const failure = `The ${name} \`${command}\` printed more than the limit of ${OUTPUT_LIMIT / 1e6} MB. Send its output to a file.`;
+    return { stdout: '', failure };
+  }
   const ending = deadline.aborted
     ? `did not end within ${config.timeouts.hook} s (timeouts.hook)`
     : exitCode === undefined

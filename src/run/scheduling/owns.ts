@@ -2,10 +2,8 @@ import { createHash } from 'node:crypto';
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import lockfile from 'proper-lockfile';
-import { codeOf } from '../../errors.js';
+import { tryLock } from '../../record/process-lock.js';
 
-const STALE_MS = 20_000;
 const POLL_MS = 200;
 
 /** The entries of `owns` as they are compared, in the one order in which every process takes them. */
@@ -49,14 +47,5 @@ export async function owning<T>(
     return await work();
   } finally {
     await Promise.allSettled(releases.map((release) => release()));
-  }
-}
-
-async function tryLock(file: string): Promise<(() => Promise<void>) | undefined> {
-  try {
-    return await lockfile.lock(file, { realpath: false, stale: STALE_MS, update: 2000, onCompromised: () => {} });
-  } catch (error) {
-    if (codeOf(error) === 'ELOCKED') return undefined;
-    throw error;
   }
 }

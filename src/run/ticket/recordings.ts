@@ -1,3 +1,4 @@
+import { UsageError } from '../../errors.js';
 import { fingerprint } from '../../project/tickets/fingerprint.js';
 import type { Ticket } from '../../project/tickets/ticket.js';
 import { readRecording, RECORDING_VERSION, writeRecording, type Recording } from '../../proof/recording/file.js';
@@ -14,9 +15,17 @@ export async function recordingOf(root: string, ticket: Ticket): Promise<Recordi
   return fits ? recording : 'outdated';
 }
 
+/** A recording that cannot be read, as after a merge conflict, is the trouble of its own ticket only. */
+export function unreadable(error: unknown): UsageError {
+  if (error instanceof UsageError) return error;
+  throw error;
+}
+
 /** How many of a ticket's criteria need no agent, as far as can be told beforehand. */
 export async function recordedShare(root: string, ticket: Ticket): Promise<'all' | 'some' | 'none'> {
-  const recording = await recordingOf(root, ticket);
+  const recording = await recordingOf(root, ticket).catch(unreadable);
+  // Its ticket will be blocked, with no agent.
+  if (recording instanceof UsageError) return 'all';
   if (typeof recording !== 'object') return 'none';
   return recording.criteria.every(({ verdict }) => verdict) ? 'all' : 'some';
 }

@@ -1,3 +1,4 @@
+import { UsageError } from '../../errors.js';
 import type { Ticket } from '../../project/tickets/ticket.js';
 import { whyUnready } from '../../project/tickets/unready.js';
 import type { TicketResult } from '../../record/schema.js';
@@ -10,7 +11,7 @@ import { runAttempt } from '../attempt/attempt.js';
 import { tearDown } from '../attempt/hooks.js';
 import { recordingActor } from '../attempt/recording-actor.js';
 import type { RunContext } from '../run-context.js';
-import { recordingOf, saveRecording } from './recordings.js';
+import { recordingOf, saveRecording, unreadable } from './recordings.js';
 import { blockedResult, resultOf, startingEvidence } from './result.js';
 import { TicketRun } from './ticket-run.js';
 
@@ -75,12 +76,14 @@ function actorFor(ticketRun: TicketRun, plan: AttemptPlan): Actor {
 async function recordingEvidence({
   runContext,
   ticket,
-}: TicketRun): Promise<Pick<TicketEvidence, 'recording' | 'obstacle'>> {
+}: TicketRun): Promise<Partial<Pick<TicketEvidence, 'recording' | 'obstacle' | 'recordings'>>> {
   const { recordings, recordingsRoot = runContext.project.root } = runContext.settings;
   const found = await recordingOf(recordingsRoot, ticket).catch((error: unknown) => {
-    if (recordings !== 'ignore') throw error;
-    return undefined;
+    return recordings === 'ignore' ? undefined : unreadable(error);
   });
+  // No agent is asked either: its recording would replace a file that somebody has still to merge.
+  if (found instanceof UsageError)
+    return { recordings: 'only', obstacle: { cause: 'no-recording', message: `${found.message} ${found.remedy}` } };
   if (typeof found === 'object') return { recording: found };
   if (recordings !== 'only') return {};
   const why = found ? 'The ticket was edited after it was recorded.' : 'The ticket has no recording.';

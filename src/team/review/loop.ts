@@ -2,7 +2,7 @@ import path from 'node:path';
 import { LIMITS } from '../../project/input/limits.js';
 import { problemsError } from '../../project/input/problem.js';
 import { readText } from '../../project/input/text-file.js';
-import { rootsOf, takeBaseline } from '../checkout.js';
+import { keepIgnored, rootsOf, takeBaseline } from '../checkout.js';
 import { type Crew, findJob } from '../crew.js';
 import { alone, digest, TEAM_VERSION, TeamStore } from '../store.js';
 import type { ReviewLoop, ReviewOptions } from './context.js';
@@ -57,6 +57,7 @@ export async function reviewLoop(crew: Crew, file: string, options: ReviewOption
 
 async function newState(dir: string, fingerprint: string, roots: string[]): Promise<ReviewState> {
   const start = await takeBaseline(roots, path.join(dir, 'uncommitted'));
+  await keepIgnored(start, path.join(dir, 'ignored', 'start'));
   const lists = { openQuestions: [], rounds: [], discarded: [], setAside: [], ticketRuns: [] };
   return { version: TEAM_VERSION, dir, fingerprint, next: 'implement', start, summary: '', ...lists };
 }

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { changesSince } from '../checkout.js';
+import { changesSince, lostIgnored } from '../checkout.js';
 import { writeReport } from '../report-file.js';
 import type { ReviewLoop } from './context.js';
 import type { End, ReviewState, Round } from './state.js';
@@ -24,6 +24,11 @@ export async function concludeReview({ crew, state, task }: ReviewLoop, end: End
   const { cwd } = crew.settings;
   const { version, dir, summary, openQuestions, rounds, discarded, setAside, ticketRuns } = state;
   const changed = (await changesSince(state.start)).map((change) => change.path);
+  const touched = changed.flatMap((file) => {
+    const copy = state.start.dirty[file]?.copy;
+    return copy ? { path: file, copy } : [];
+  });
+  const ignored = await lostIgnored(state.start, { isOver: !end.resumable });
   const result: ReviewResult = {
     version,
     resumable: false,
@@ -40,10 +45,7 @@ export async function concludeReview({ crew, state, task }: ReviewLoop, end: End
     discarded,
     setAside,
     ticketRuns,
-    uncommitted: changed.flatMap((file) => {
-      const copy = state.start.dirty[file]?.copy;
-      return copy ? { path: path.relative(cwd, file), copy } : [];
-    }),
+    uncommitted: [...touched, ...ignored].map((file) => ({ ...file, path: path.relative(cwd, file.path) })),
     reportFile: path.join(dir, 'review.md'),
   };
   writeReport(result.reportFile, crew.templates, 'team-summary.md', { ...result, task });

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { changesSince, restore } from '../checkout.js';
+import { changesSince, lostIgnored } from '../checkout.js';
 import type { WaveRun } from './context.js';
 import { covers } from './scope.js';
 import type { RunState } from './state.js';
@@ -24,13 +24,12 @@ export async function audit({ state, taskFile, crew }: WaveRun): Promise<void> {
       crew.say(`  ${name}: failed, as ${reason}`);
     }
 
-    // Only a wiped file is put back. Any other new content may be the user's own, saved while the wave ran.
+    // Nothing is put back: it may have been the user who moved, stashed or edited the file while the wave ran.
     const copy = baseline.dirty[file]?.copy;
-    const restored = wiped && !owner;
-    if (restored) await restore(baseline, file);
-    else if (!changedBefore.has(file)) state.changed.push(file);
-    if (copy && (restored || !changedBefore.has(file))) state.uncommitted.push({ path: file, copy, restored });
+    if (!changedBefore.has(file)) state.changed.push(file);
+    if (copy && ((wiped && !owner) || !changedBefore.has(file))) state.uncommitted.push({ path: file, copy, wiped });
   }
+  state.uncommitted.push(...(await lostIgnored(baseline)));
   state.open = undefined;
   state.standing = await standing(state);
 }

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { rootsOf, takeBaseline } from '../checkout.js';
+import { keepIgnored, rootsOf, takeBaseline } from '../checkout.js';
 import { type Crew, findJob } from '../crew.js';
 import { alone, digest, TEAM_VERSION, TeamStore } from '../store.js';
 import type { WaveRun } from './context.js';
@@ -80,6 +80,7 @@ async function runWave(run: WaveRun, wave: number, planned: PlannedJob[]): Promi
   if (jobs.length === 0) return;
 
   const baseline = await takeBaseline(roots, path.join(state.dir, 'uncommitted', String(++state.baselines)));
+  await keepIgnored(baseline, path.join(state.dir, 'ignored', String(state.baselines)));
   state.open = { wave, baseline, tasks: jobs.flat().map(({ name }) => name) };
   state.unverified = Math.max(wave, state.unverified ?? 0);
   run.save();

@@ -55,7 +55,7 @@ export const runStateSchema = z.object({
   /** `by` has several tasks where any of them could have made the change. */
   undeclared: z.array(z.object({ path: z.string(), wave: z.int(), by: z.array(z.string()) })),
   /** Files with uncommitted changes that a wave touched. */
-  uncommitted: z.array(z.object({ path: z.string(), copy: z.string(), restored: z.boolean() })),
+  uncommitted: z.array(z.object({ path: z.string(), copy: z.string(), wiped: z.boolean().optional() })),
   verifications: z.array(verificationSchema),
 });
 

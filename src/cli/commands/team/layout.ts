@@ -11,11 +11,12 @@ export function section(heading: string, items: string[]): string[] {
   return ['', paint('bold', heading), ...[...items.slice(0, MOST_ITEMS), ...more].map((item) => indent(inert(item)))];
 }
 
-export function uncommittedSection(files: { path: string; copy: string; restored?: boolean }[]): string[] {
+export function uncommittedSection(files: { path: string; copy: string; wiped?: boolean }[]): string[] {
   return section(
     'Files that had uncommitted changes',
-    files.map(({ path, copy, restored }) =>
-      restored ? `${path} was wiped, and is restored` : `${path} was changed; your version is kept as ${copy}`,
+    files.map(
+      ({ path, copy, wiped }) =>
+        `${path} ${wiped ? 'is gone, or back as committed' : 'was changed'}; your version is kept as ${copy}`,
     ),
   );
 }
