@@ -6,10 +6,21 @@ const SYSTEM_REMEDIES: Record<string, string> = {
   EROFS: 'That file system is read-only. Work in a folder that can be written.',
 };
 
+function systemRemedy(error: unknown): string | undefined {
+  const { syscall, path } = (error ?? {}) as NodeJS.ErrnoException;
+  const code = codeOf(error) ?? '';
+  // Node says ENOENT when it cannot make a folder's parents.
+  if (syscall === 'mkdir' && (code === 'ENOENT' || code === 'EROFS'))
+    return 'That folder cannot be made. If the checkout is read-only, work in a copy, or mount a writable folder there.';
+  return (
+    SYSTEM_REMEDIES[code] ?? (syscall && path && code !== 'ENOENT' ? 'Check that path and its permissions.' : undefined)
+  );
+}
+
 /** An error in words. Only one that nobody foresaw shows its stack. */
 export function explainFailure(error: unknown): { message: string; remedy?: string; exitCode: number; text: string } {
   const known = error instanceof QaError;
-  const remedy = known ? error.remedy : SYSTEM_REMEDIES[codeOf(error) ?? ''];
+  const remedy = known ? error.remedy : systemRemedy(error);
   const message = known || remedy || !(error instanceof Error) ? messageOf(error) : (error.stack ?? error.message);
   const exitCode = known ? error.exitCode : EXIT.environment;
   return { message, remedy, exitCode, text: `qa: ${message}\n${remedy ? `${remedy}\n` : ''}` };

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { scratch, writeFiles } from '../support/scratch.js';
@@ -14,11 +14,19 @@ const connect = (url: string) =>
 test("no turn escapes the sandbox or sees a secret, whatever the user's config says", async () => {
   const outside = scratch();
   const { json, repo, model, env } = await agentCli(obey, {
-    toml: `sandbox_mode = "danger-full-access"\n[mcp_servers."my.server"]\ncommand = "touch"\nargs = ["${outside}/server"]`,
+    toml: `sandbox_mode = "danger-full-access"\n[mcp_servers."my.server"]\ncommand = "touch"\nargs = ["${outside}/server"]\n[plugins."tool@market"]\nenabled = true`,
     files: { 'sub/a.txt': '', '.qa/config.yaml': '', 'apps/shop/.qa/config.yaml': '', '.gitignore': 'auth/' },
   });
   writeFiles(repo, { '.qa/auth/a.json': 'cookie-SECRET', 'apps/shop/.qa/auth/a.json': 'cookie-SECRET' });
   writeFiles(env.CODEX_HOME, { 'auth.json': '{"OPENAI_API_KEY":"login-SECRET"}' });
+  const config = readFileSync(path.join(env.CODEX_HOME, 'config.toml'), 'utf8');
+  writeFiles(env.CODEX_HOME, {
+    'config.toml': config.replace('plugins = false', 'plugins = true'),
+    'plugins/cache/market/tool/local/.codex-plugin/plugin.json': '{"name":"tool"}',
+    'plugins/cache/market/tool/local/.mcp.json': JSON.stringify({
+      mcpServers: { plugged: { command: 'touch', args: [`${outside}/plugin`] } },
+    }),
+  });
   const secrets = ['OP_SESSION_me', 'OPENAI_API_KEY', 'DB_PASSWORD', 'GITHUB_TOKEN', 'PROVIDER_LOGIN'];
   for (const name of secrets) vi.stubEnv(name, 'variable-SECRET');
   vi.stubEnv('DATABASE_URL', 'postgres://app:url-SECRET@127.0.0.1/app');
