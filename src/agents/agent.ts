@@ -13,6 +13,7 @@ export interface Briefing {
   task: string;
   gateway: Gateway;
   prompt: string;
+  model: string;
   effort: string;
   redactor: Redactor;
   signal: AbortSignal;

@@ -33,7 +33,7 @@ const CAUSES: Record<TurnResult['ending'], Cause> = {
 
 /** Runs a Codex job that has no tool but the gateway. One that ends without a verdict gets one more turn. */
 export async function codexAgent(briefing: Briefing): Promise<Fault | undefined> {
-  const { project, runId, ticket, task, gateway, prompt, effort, redactor, signal } = briefing;
+  const { project, runId, ticket, task, gateway, prompt, model, effort, redactor, signal } = briefing;
   const { root, config } = project;
   const { serveOverHttp } = await import('../gateway/http.js');
   // An empty folder, so that no Codex config or instructions of the project apply.
@@ -42,7 +42,6 @@ export async function codexAgent(briefing: Briefing): Promise<Fault | undefined>
   const endpoint = await serveOverHttp(gateway);
   let meter: NodeJS.Timeout | undefined;
   try {
-    const { model } = config.agent;
     const codex = config.agent.codex?.includes('/') ? path.resolve(root, config.agent.codex) : config.agent.codex;
     const job = await createJob({
       profile: 'tools-only',

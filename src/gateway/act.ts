@@ -8,6 +8,7 @@ import type { Reply } from './tool.js';
 
 /** Takes a step exactly as a replay will, and records it. */
 export async function takeStep({ executor, recorder }: ToolContext, step: Step): Promise<void> {
+  await recorder.baseline.beforeStep(step.action);
   await onTrace(() => executor.perform(step)).catch((error: unknown) => {
     throw isBug(error) ? error : new Error(`${describeStep(step)}: ${whyNotTaken(error)}`);
   });
@@ -15,15 +16,21 @@ export async function takeStep({ executor, recorder }: ToolContext, step: Step):
 }
 
 /** The reply to an action: the page as it is now. */
-export async function showPage({ session, view, executor }: ToolContext, notes: string[] = []): Promise<Reply> {
+export async function showPage(
+  { session, view, executor }: ToolContext,
+  notes: string[] = [],
+  how: 'changes' | 'news' | 'address' = 'changes',
+): Promise<Reply> {
   const { dialog } = session;
+  if (dialog && view.isHeldBack) return { text: notes.join('\n') };
   if (dialog) {
     const asks = `A ${dialog.type()} dialog asks ${JSON.stringify(dialog.message())}. Answer it with browser_handle_dialog.`;
     return { text: [...notes, asks].join('\n') };
   }
+  if (view.isHeldBack) return { text: [...notes, ...(await session.news())].join('\n') };
   const tabs = session.tabs();
   const listing = tabs.map((tab, index) => `${index}${tab === session.page ? ' (current)' : ''} ${tab.url()}`);
-  const [news, page] = await Promise.all([session.news(), view.changes()]);
+  const [news, page] = await Promise.all([session.news(), view[how]()]);
   if (executor.isChoosingFile) news.push('A file chooser is open: answer it with browser_file_upload.');
   return { text: [...notes, ...news, ...(tabs.length > 1 ? [`Tabs: ${listing.join('; ')}`] : []), page].join('\n') };
 }

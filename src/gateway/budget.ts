@@ -44,7 +44,7 @@ export class Budget {
   /** What is left, once that is a third or less. */
   get reminder(): string | undefined {
     const [calls, seconds] = [this.limits.calls - this.#calls, this.#secondsLeft];
-    if (this.spent || (calls > this.limits.calls / 3 && seconds > this.limits.seconds / 3)) return undefined;
+    if (this.spent || (calls > this.limits.calls / 3 && seconds >= this.limits.seconds / 3)) return undefined;
     const time = Number.isFinite(seconds) ? ` and ${Math.ceil(seconds / 60)} min` : '';
     return `Left: ${calls} calls${time}.`;
   }

@@ -5,7 +5,7 @@ import type { Reply } from './tool.js';
 
 /** Takes an agent's verdicts, with those that it gave earlier, or says why not. */
 export function finish(context: ToolContext, input: Finish, cutOff?: Fault): Reply {
-  const { assignment, evidence, guarded, budget } = context;
+  const { assignment, evidence, guarded, budget, recorder } = context;
   const earlier = evidence.finished?.criteria.filter(
     (one) => !input.criteria.some(({ criterion }) => criterion === one.criterion),
   );
@@ -13,6 +13,7 @@ export function finish(context: ToolContext, input: Finish, cutOff?: Fault): Rep
   const outcome = conclude(all, assignment, {
     ...evidence,
     events: guarded.log,
+    labels: recorder.baseline.labels,
     warned: evidence.warned || cutOff !== undefined,
     cutOff: cutOff ?? (budget.spent ? { cause: 'timeout', message: budget.spent } : undefined),
   });

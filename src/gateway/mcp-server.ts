@@ -12,9 +12,12 @@ import type { Reply } from './tool.js';
 // The SDK would otherwise build one for each server, and there is a server for each HTTP request.
 const jsonSchemaValidator = new AjvJsonSchemaValidator();
 
+/** Tells a client that waits for a call what is being done. */
+export type OnProgress = (message: string) => void;
+
 export interface McpToolset {
   tools: ListedTool[];
-  call(name: string, args: unknown): Promise<Reply>;
+  call(name: string, args: unknown, onProgress: OnProgress): Promise<Reply>;
   instructions?: string;
 }
 
@@ -25,8 +28,15 @@ export function createMcpServer(toolset: McpToolset): Server {
     { capabilities: { tools: {} }, instructions: toolset.instructions, jsonSchemaValidator },
   );
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: toolset.tools }));
-  server.setRequestHandler(CallToolRequestSchema, async ({ params }): Promise<CallToolResult> => {
-    const { text, image, isError } = await toolset.call(params.name, params.arguments);
+  server.setRequestHandler(CallToolRequestSchema, async ({ params }, { sendNotification }): Promise<CallToolResult> => {
+    const progressToken = params._meta?.progressToken;
+    let progress = 0;
+    const onProgress: OnProgress = (message) => {
+      if (progressToken === undefined) return;
+      const notification = { progressToken, progress: ++progress, message };
+      sendNotification({ method: 'notifications/progress', params: notification }).catch(() => undefined);
+    };
+    const { text, image, isError } = await toolset.call(params.name, params.arguments, onProgress);
     const content: CallToolResult['content'] = [{ type: 'text', text }];
     if (image) content.push({ type: 'image', mimeType: 'image/jpeg', data: await readFile(image, 'base64') });
     return { content, isError };

@@ -18,8 +18,8 @@ export interface RunSettings {
   verify: boolean;
   probe: 'agent' | 'quick';
   headed?: boolean;
-  /** Stands in for Codex as the first agent. */
-  agent?: Agent;
+  /** Stands in for Codex as the first agent, or as the second for tickets that await one. */
+  client?: { agent: Agent; as: 'agent' | 'second' };
   /** The folder whose `.qa/recordings` is read and written, where that is not the project's root. */
   recordingsRoot?: string;
 }

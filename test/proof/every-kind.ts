@@ -59,6 +59,7 @@ export async function checkEveryKind(agent: Awaited<ReturnType<ReturnType<typeof
   await check({ kind: 'size', target: '#first', name: 'width', expected: 120 });
   await check({ kind: 'aligned', target: '#first', other: '#second', expected: 'left' });
   await check({ kind: 'order', target: await agent.ref('table'), name: 'Total', expected: 'ascending' });
+  await check({ kind: 'control', expected: ['Retitle', 'rename'] });
   await agent.click('text=Save');
   await check({ kind: 'request', name: 'GET /api/save', expected: '2xx' });
   await check({ kind: 'url', expected: '/?saved=yes' });

@@ -162,3 +162,35 @@ test('no fault of the environment gives fail, whoever meets it, and the same che
   );
   fc.assert(property, { seed: 7, numRuns: 300 });
 });
+
+test('a finding has its own replay, and changes no verdict or recording', () => {
+  const finding = [
+    { case: { criterion: 2, title: 'No footer', finding: 'Every other page has one.' } },
+    goto('/c'),
+    shows(2, 'c'),
+  ];
+  const { verdicts, plans, findings, saved } = follow(1, app([...first, ...finding], ['a']));
+  expect([verdicts, plans, saved!.parts]).toEqual([['pass'], ['agent 1', 'replay 1,2'], [first]]);
+  expect(findings).toMatchObject([{ title: 'No footer', proof: 'replayed', steps: ['goto'] }]);
+  const passing = (plan: AttemptPlan) => app([...first, ...finding], plan.kind === 'agent' ? ['a'] : ['a', 'c'])(plan);
+  expect(follow(1, passing)).toMatchObject({ verdicts: ['pass'], findings: undefined });
+});
+
+test('a pass is not recorded if its replay finds that the checks held before the actions', () => {
+  const idle = (plan: AttemptPlan) => {
+    const attempt = app(first, ['a'])(plan);
+    return { ...attempt, checks: attempt.checks.map((made) => ({ ...made, heldBefore: plan.kind === 'replay' })) };
+  };
+  expect(follow(1, idle)).toMatchObject({ verdicts: ['disputed'], saved: undefined });
+});
+
+test('a long ticket is shared out among agents, unless it may write only once', () => {
+  const entries = Array.from({ length: 200 }, (_, index) => [goto('/'), shows(index + 1, 'a')]).flat();
+  const { plans, verdicts } = follow(
+    200,
+    (plan) => ({ ...app(entries, ['a'])(plan), task: `${plan.kind}${plan.criteria[0]}` }),
+    { verify: false },
+  );
+  expect([plans.length, new Set(verdicts)]).toEqual([14, new Set(['pass'])]);
+  expect(follow(200, app(entries, ['a']), { verify: false, writesOnce: true }).plans).toHaveLength(1);
+});

@@ -1,46 +1,95 @@
 import { once } from 'node:events';
-
-import type { Command } from 'commander';
-import { UsageError } from '../../errors.js';
-
-import { loadPlan } from '../../project/load.js';
-import type { Run } from '../../record/schema.js';
+import { Option, type Command } from 'commander';
 import { McpClient } from '../../agents/mcp-client.js';
+import { UsageError } from '../../errors.js';
+import { loadPlan } from '../../project/load.js';
+import type { Run, TicketResult } from '../../record/schema.js';
+import { readRun } from '../../record/store.js';
+import { headline } from '../../report/triage.js';
+import type { RunEvent } from '../../run/events.js';
 import { fanOut } from '../../run/scheduling/fanout.js';
+import { awaitsSecondOpinion } from '../../run/ticket/awaiting.js';
 import { showRun } from '../run-command.js';
+
+interface Options {
+  verify: boolean;
+  second?: boolean;
+  run?: string;
+}
 
 export function define(command: Command): void {
   command
-    .argument('<ticket>', "a ticket's id or file")
+    .argument('[tickets...]', 'files, folders, ids or globs (default: .qa/tickets/)')
     .option('--no-verify', 'take verdicts without a replay or a second agent')
-    .action(async (target: string, { verify }: { verify: boolean }) => {
-      const { project, tickets } = await loadPlan('.', { targets: [target] });
-      const [ticket, ...others] = tickets;
-      if (!ticket || others.length > 0)
-        throw new UsageError(`"${target}" holds ${tickets.length} tickets.`, 'Name one by its id.');
-
-      const gone = new AbortController();
-      process.stdin.on('end', () => gone.abort());
-      const client = new McpClient(project, ticket, gone.signal);
-      await client.connect();
-      const run = await showRun({
-        command: 'mcp',
-        project,
-        tickets,
-        settings: { recordings: 'ignore', verify, probe: 'quick', agent: client.agent },
-        output: 'nothing',
-        work: (runContext, writer) => fanOut(runContext, writer, tickets, { concurrency: 1 }),
-      });
-      client.end(run ? outcomeOf(run) : 'The run was interrupted.');
-      // The client may still be reading the outcome.
-      if (!(Number(process.exitCode) > 128) && !gone.signal.aborted) await once(gone.signal, 'abort');
-    });
+    .addOption(
+      new Option('--second', 'give the second opinions that the last run lacks; use a fresh client').conflicts(
+        'verify',
+      ),
+    )
+    .addOption(new Option('--run <run>', 'with --second: another run than the last').implies({ second: true }))
+    .action(serve);
 }
 
-function outcomeOf({ tickets: [ticket], stopReason }: Run): string {
-  if (!ticket) return `The run stopped: ${stopReason}`;
-  const criteria = ticket.criteria.map(
-    ({ verdict, proof, reason }, index) => `${index + 1}. ${verdict} (${proof}). ${reason}`,
+async function serve(targets: string[], { verify, second, run: named }: Options): Promise<void> {
+  const { project, tickets: chosen } = await loadPlan('.', { targets });
+  const earlier = second ? readRun(project.root, named) : undefined;
+  const tickets = earlier ? chosen.filter((ticket) => awaitsSecondOpinion(project.root, earlier, ticket)) : chosen;
+  if (earlier && tickets.length === 0) {
+    throw new UsageError(`No ticket of run ${earlier.runId} awaits a second opinion.`, 'Name another run with --run.');
+  }
+  if (earlier && earlier.baseUrl !== project.config.baseUrl) {
+    throw new UsageError(
+      `Run ${earlier.runId} tested ${earlier.baseUrl}, not ${project.config.baseUrl}.`,
+      'Start a new run.',
+    );
+  }
+
+  const gone = new AbortController();
+  process.stdin.on('end', () => gone.abort());
+  const client = new McpClient(project, tickets, gone.signal);
+  await client.connect();
+  if (!(await client.asks())) return;
+
+  const run = await showRun({
+    command: 'mcp',
+    resume: earlier?.runId,
+    project,
+    tickets,
+    settings: {
+      recordings: 'ignore',
+      verify,
+      probe: 'quick',
+      client: { agent: client.agent, as: second ? 'second' : 'agent' },
+    },
+    output: 'nothing',
+    onEvent: (event) => tell(client, event),
+    async work(runContext, writer) {
+      const mayStart = (): Promise<boolean> => client.takesTicket(runContext.signal);
+      await fanOut(runContext, writer, tickets, { concurrency: 1, mayStart });
+      return writer.all.length < writer.run.planned.length ? 'The MCP client left before the last ticket.' : undefined;
+    },
+  });
+  const awaiting = run && chosen.some((ticket) => awaitsSecondOpinion(project.root, run, ticket));
+  client.endRun(
+    outcomeOf(run) + (awaiting ? ' A fresh client, not you, can give the second opinions with `qa mcp --second`.' : ''),
   );
-  return [`${ticket.id}: ${ticket.verdict}`, ...criteria, ...ticket.warnings, `Report: ${ticket.report}`].join('\n');
+  // The client may still be reading the outcome.
+  if (!(Number(process.exitCode) > 128) && !gone.signal.aborted) await once(gone.signal, 'abort');
+}
+
+function tell(client: McpClient, event: RunEvent): void {
+  if (event.type === 'stage') client.report(`${event.id}: ${event.stage} is under way`);
+  if (event.type === 'done' && !event.probe) client.endTicket(event.result && resultOf(event.result));
+}
+
+function resultOf({ id, verdict, criteria, warnings, report }: TicketResult): string {
+  const lines = criteria.map(
+    (one, index) => `${index + 1}. ${one.verdict} (${one.proof})${one.verdict === 'pass' ? '' : `. ${one.reason}`}`,
+  );
+  return [`${id}: ${verdict}`, ...lines, ...warnings, `Report: ${report}`].join('\n');
+}
+
+function outcomeOf(run: Run | undefined): string {
+  if (run?.state !== 'finished') return `The run stopped: ${run?.stopReason ?? 'It was interrupted.'}`;
+  return `No ticket is left (${headline(run)}).`;
 }

@@ -3,16 +3,37 @@ import type { AgentPageSession } from '../../proof/session/agent-page-session.js
 import { everyNode, type SnapshotNode, takeSnapshot } from '../../proof/session/snapshot.js';
 
 import type { Redactor } from '../../redact/redactor.js';
-import { findInOutline, outlineChanges, outlineOf, renderOutline, type OutlineNode } from './outline.js';
+import {
+  findInOutline,
+  outlineChanges,
+  outlineDifferences,
+  outlineOf,
+  overlayOf,
+  renderOutline,
+  type OutlineNode,
+} from './outline.js';
 
 const PAGE_LIMIT = 12_000;
 const GONE_LIMIT = 600;
 const FIELD_MS = 3000;
 const SNAPSHOT_MS = 20_000;
 
+const NEWS_LIMIT = 5000;
+
+interface Shown {
+  page: Page;
+  outline: OutlineNode[];
+}
+
 /** Shows the page to an agent in few bytes: bounded, and after an action only what changed. */
 export class PageView {
-  private shown: { page: Page; url: string; outline: OutlineNode[] } | undefined;
+  /** While a whole case is being taken, its steps show no page. */
+  isHeldBack = false;
+  private shown: Shown | undefined;
+  /** What was shown before a dialog or a menu covered it. */
+  private behind: Shown | undefined;
+  /** What was last shown at each address. */
+  private readonly known = new Map<string, OutlineNode[]>();
 
   constructor(
     private readonly session: AgentPageSession,
@@ -21,19 +42,35 @@ export class PageView {
   ) {}
 
   async whole(): Promise<string> {
-    this.shown = undefined;
+    this.shown = this.behind = undefined;
     return this.changes();
   }
 
-  async changes(): Promise<string> {
+  async address(): Promise<string> {
+    return `Page: ${this.session.page.url()} ${JSON.stringify(await this.session.page.title())}`;
+  }
+
+  /** As `changes`, but a page that was shown before and has been loaded again is not repeated for its new refs. */
+  news(): Promise<string> {
+    return this.changes(this.known.get(this.session.page.url()));
+  }
+
+  async changes(known?: OutlineNode[]): Promise<string> {
     const { page } = this.session;
-    const [outline, title] = await Promise.all([this.outline(), page.title()]);
-    const before = this.shown;
-    this.shown = { page, url: page.url(), outline };
-    const header = `Page: ${page.url()} ${JSON.stringify(title)}`;
-    const whole = `${header}\n${renderOutline(outline, PAGE_LIMIT) || '(the page is empty)'}`;
+    const [all, header] = await Promise.all([this.outline(), this.address()]);
+    const inFront = overlayOf(all);
+    const outline = inFront ?? all;
+    const before = inFront ? this.behind && this.shown : (this.behind ?? this.shown);
+    this.behind = inFront && (this.behind ?? this.shown);
+    this.shown = { page, outline };
+    if (!inFront) this.known.set(page.url(), outline);
+    const covered = inFront ? '\nIn front of the page, which is covered:' : '';
+    const whole = `${header}${covered}\n${renderOutline(outline, PAGE_LIMIT) || '(the page is empty)'}`;
     const changes = before?.page === page ? outlineChanges(before.outline, outline) : undefined;
-    if (!changes) return whole;
+    const shortest = (...texts: (string | undefined)[]): string =>
+      texts.find((text) => text && text.length < whole.length * 0.7) ?? whole;
+    const sinceKnown = known && !inFront ? this.sinceKnown(header, known, outline) : undefined;
+    if (!changes) return shortest(sinceKnown);
 
     const parts = [
       changes.added.length > 0 &&
@@ -41,7 +78,20 @@ export class PageView {
       changes.gone.length > 0 && `Gone:\n${renderOutline(changes.gone, GONE_LIMIT)}`,
     ].filter(Boolean);
     const brief = `${header}\n${parts.join('\n') || 'Nothing changed in the snapshot.'}`;
-    return brief.length < whole.length * 0.7 || parts.length === 0 ? brief : whole;
+    return parts.length === 0 ? brief : shortest(brief, sinceKnown);
+  }
+
+  private sinceKnown(header: string, known: OutlineNode[], outline: OutlineNode[]): string | undefined {
+    const changes = outlineDifferences(known, outline);
+    if (!changes) return undefined;
+    return [
+      header,
+      'As when you last saw this address, but with new refs.',
+      changes.added.length > 0 && `New or changed:\n${renderOutline(changes.added, NEWS_LIMIT)}`,
+      changes.gone.length > 0 && `Gone:\n${renderOutline(changes.gone, GONE_LIMIT)}`,
+    ]
+      .filter(Boolean)
+      .join('\n');
   }
 
   async part(target: string): Promise<string> {

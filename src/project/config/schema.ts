@@ -136,17 +136,22 @@ export const configSchema = z.strictObject({
     .strictObject({
       model: text.default('gpt-6.2-sol').describe('The model that Codex uses'),
       effort: text.default('high').describe('Its reasoning effort'),
+      secondModel: text.optional().describe('The model of the blind second agent. Default: model'),
       secondEffort: text.default('xhigh').describe('The effort of the blind second agent'),
       config: z.array(codexOverride).default([]).describe('A list of key=value overrides for Codex'),
       codex: text.optional().describe('Another Codex binary'),
-      maxToolCalls: z.int().positive().default(150).describe('The most tool calls that one job may make'),
+      maxToolCalls: z
+        .int()
+        .positive()
+        .default(150)
+        .describe('The most tool calls of a job, for every four of its criteria'),
     })
     .prefault({})
     .describe('Settings for Codex, such as model and effort'),
   trackers: trackersSchema,
   timeouts: z
     .strictObject({
-      job: seconds(900, 'one job'),
+      job: seconds(900, 'a job, for every four of its criteria'),
       idle: seconds(300, 'which a job may show no sign of life'),
       check: seconds(5, 'a check to come true'),
       action: seconds(5, 'a click or other action'),

@@ -1,4 +1,6 @@
 import { createHash } from 'node:crypto';
+import { Baseline } from '../checks/baseline.js';
+import { refIn, targetOf } from '../locators/selector.js';
 import { aim, ambiguous, noElement } from '../checks/aim.js';
 import type { Check, CheckRequest } from '../checks/check.js';
 import { checkSchema } from '../checks/schema.js';
@@ -9,7 +11,7 @@ import { evaluate, firstLine } from '../checks/evaluate.js';
 import { withPicture } from '../checks/picture.js';
 import { generalize, generalizeTemplate } from '../text/generalize.js';
 import { findGeneratedIds } from '../steps/generated-ids.js';
-import type { Entry, StepEntry } from './entry.js';
+import type { CaseOpening, Entry, StepEntry } from './entry.js';
 import { isAbsence, kindOf } from '../checks/catalog.js';
 import { Malformed } from '../checks/kind.js';
 import { draftOf } from '../checks/request.js';
@@ -25,6 +27,7 @@ import { fillIn, mapTexts, textsOf } from '../text/variables.js';
 export class Recorder {
   readonly entries: Entry[] = [];
   readonly steps: { at: number; text: string }[] = [];
+  readonly baseline: Baseline;
   readonly #visited: string[] = [];
   #logIndex: number;
   #storage = '';
@@ -35,10 +38,31 @@ export class Recorder {
     private readonly quotes: string[] = [],
   ) {
     this.#logIndex = session.host.log.length;
+    this.baseline = new Baseline(session, true);
   }
 
-  openCase(opened: { criterion: number; title: string }): void {
+  openCase(opened: CaseOpening): void {
     this.entries.push({ case: opened });
+    this.baseline.openCase();
+  }
+
+  /** Says which checks are to come in this case, so that they can be tried before its actions too. */
+  announce(requests: CheckRequest[]): void {
+    const { session } = this;
+    const build = async (request: CheckRequest): Promise<Check> => {
+      const { target, other, values, ...draft } = draftOf(request);
+      if (other ?? values) throw new Malformed('It is left to the replay.');
+      const check: Check = mapTexts(draft, (text) => fillIn(text, session.variables));
+      if (!target) return check;
+      // Aiming waits for a selector that matches nothing, which is just what it may do before the action.
+      return {
+        ...check,
+        ...(refIn(target)
+          ? await aim(session, target, check)
+          : { target: targetOf(fillIn(target, session.variables)) }),
+      };
+    };
+    this.baseline.coming = requests.map((request) => [JSON.stringify(request), () => build(request)]);
   }
 
   /** A durable target for an element that is about to be acted on. */
@@ -94,10 +118,13 @@ export class Recorder {
         );
       this.#noteWrites(session.host.log.length);
       const [at, { marks }] = [this.entries.push({ check }) - 1, session];
+      const filled = mapTexts(check, (text) => session.fillStored(text));
+      const heldBefore = await this.baseline.heldBefore(filled, evaluation, JSON.stringify(request));
+      if (this.quotes.length > 0 && !session.dialog) await this.baseline.look();
       const result = await withPicture(session, check, evaluation);
       const doubt = result.vacuous && `This check shows nothing: ${result.vacuous}.`;
       const advice = result.outcome === 'failed' ? evaluation.finding?.advice : doubt;
-      return { at, check, result, afterSteps: this.steps.length, marks, ...(advice && { advice }) };
+      return { at, check, result, afterSteps: this.steps.length, marks, heldBefore, ...(advice && { advice }) };
     } finally {
       session.templates.clear();
     }

@@ -19,7 +19,9 @@ export function agentActor(ticketRun: TicketRun, { kind, criteria: asked, record
   const { runContext, ticket } = ticketRun;
   const { project, runId, redactor, settings } = runContext;
   const { root, config } = project;
-  const agent = settings.agent ? (kind === 'agent' ? settings.agent : codexIfThere) : codexAgent;
+  const { client } = settings;
+  const agent = client ? (kind === client.as ? client.agent : codexIfThere) : codexAgent;
+  const model = (kind === 'second' && config.agent.secondModel) || config.agent.model;
   const effort = kind === 'agent' ? config.agent.effort : config.agent.secondEffort;
 
   const limits = limitsFor(asked.length, { calls: config.agent.maxToolCalls, seconds: config.timeouts.job });
@@ -42,7 +44,7 @@ export function agentActor(ticketRun: TicketRun, { kind, criteria: asked, record
         credential: ticketRun.credential,
         maxToolCalls: limits.calls,
         // Another client goes at its own pace, and may have a person behind it.
-        maxSeconds: agent === settings.agent ? undefined : limits.seconds,
+        maxSeconds: agent === client?.agent ? undefined : limits.seconds,
         timeouts: runContext.timeouts,
       },
     });
@@ -53,7 +55,7 @@ export function agentActor(ticketRun: TicketRun, { kind, criteria: asked, record
         ticketPrompt(root, ticket, { asked, variables, page, recorded, limits: gateway.limits }),
       );
       const onJob = ticketRun.noteJob.bind(ticketRun, task);
-      const ended = agent({ project, runId, ticket, task, gateway, prompt, effort, redactor, signal, onJob });
+      const ended = agent({ project, runId, ticket, task, gateway, prompt, model, effort, redactor, signal, onJob });
       ticketRun.closing.push(Promise.allSettled([ended]));
       // Once the verdicts are in, verifying them need not wait for the agent's closing words.
       const ending = await Promise.race([ended, gateway.concluded]);

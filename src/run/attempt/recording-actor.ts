@@ -8,7 +8,7 @@ import type { Actor } from './actor.js';
 export function recordingActor(
   { runContext, ticket, credential }: TicketRun,
   entries: readonly Entry[],
-  options: Pick<ReplayOptions, 'screenshots' | 'pause'>,
+  options: Pick<ReplayOptions, 'screenshots' | 'baseline' | 'pause'>,
 ): Actor {
   const refuse = (which: string): Promise<string> =>
     Promise.reject(new UsageError(`${ticket.id} does not declare testsLogin, so its steps may not type a ${which}.`));

@@ -12,6 +12,8 @@ import { testTicket } from '../ticket/test-ticket.js';
 export interface PoolOptions {
   concurrency: number;
   maxTokens?: number;
+  /** Awaited before each ticket. False: the ticket is left untested. */
+  mayStart?: () => Promise<boolean>;
 }
 
 /** Signs in, probes, and tests the tickets as a rolling pool. Gives the reason if it left some untested by choice. */
@@ -19,7 +21,7 @@ export async function fanOut(
   runContext: RunContext,
   writer: RunWriter,
   tickets: Ticket[],
-  { concurrency, maxTokens = Infinity }: PoolOptions,
+  { concurrency, maxTokens = Infinity, mayStart }: PoolOptions,
 ): Promise<string | undefined> {
   const { root } = runContext.project;
   const history = readHistory(
@@ -41,6 +43,7 @@ export async function fanOut(
     const onWait = (entry: string): void =>
       runContext.emit({ type: 'stage', id: ticket.id, stage: `waiting for ${entry}` });
     try {
+      if (mayStart && !(await mayStart())) return;
       runContext.signal.throwIfAborted();
       const result = await owning(root, ticket.owns, { signal: runContext.signal, onWait }, () =>
         testTicket(runContext, ticket, { past: history.get(ticket.id), admitAgent }),

@@ -11,6 +11,7 @@ import { runAttempt } from '../attempt/attempt.js';
 import { tearDown } from '../attempt/hooks.js';
 import { recordingActor } from '../attempt/recording-actor.js';
 import type { RunContext } from '../run-context.js';
+import { saveIfAwaiting, takeUpAwaiting } from './awaiting.js';
 import { recordingOf, saveRecording, unreadable } from './recordings.js';
 import { blockedResult, resultOf, startingEvidence } from './result.js';
 import { TicketRun } from './ticket-run.js';
@@ -58,11 +59,15 @@ async function attemptAndRule(
   { past, admitAgent }: TicketOptions,
 ): Promise<TicketRuling | undefined> {
   let evidence = { ...startingEvidence(ticketRun, past), ...(await recordingEvidence(ticketRun)) };
+  const { client } = ticketRun.runContext.settings;
+  if (client?.as === 'second')
+    evidence = { ...evidence, attempts: takeUpAwaiting(ticketRun), notRepeated: ticketRun.notRepeated };
   for (let plan = nextAttempt(evidence); plan; plan = nextAttempt(evidence)) {
     if (plan.kind === 'agent' && !(await admitAgent())) return undefined;
     const attempt = await runAttempt(ticketRun, plan, actorFor(ticketRun, plan));
     evidence = { ...evidence, attempts: [...evidence.attempts, attempt], notRepeated: ticketRun.notRepeated };
   }
+  if (client) saveIfAwaiting(ticketRun, evidence);
   const ruling = ruleOnTicket(evidence);
   if (ruling.toRecord) await saveRecording(ticketRun, ruling.toRecord);
   return ruling;
@@ -70,7 +75,10 @@ async function attemptAndRule(
 
 function actorFor(ticketRun: TicketRun, plan: AttemptPlan): Actor {
   if (!('entries' in plan)) return agentActor(ticketRun, plan);
-  return recordingActor(ticketRun, plan.entries, { screenshots: plan.kind === 'recording' ? 'all' : 'failed' });
+  return recordingActor(ticketRun, plan.entries, {
+    screenshots: plan.kind === 'recording' ? 'all' : 'failed',
+    baseline: plan.kind === 'replay',
+  });
 }
 
 async function recordingEvidence({

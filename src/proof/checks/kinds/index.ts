@@ -6,3 +6,4 @@ export { consoleError as console, dialog, download, request } from './events.js'
 export { aligned, size } from './layout.js';
 export { order } from './order.js';
 export { rule } from './rule.js';
+export { control } from './control.js';

@@ -1,0 +1,99 @@
+import { z } from 'zod';
+import { isBug, messageOf } from '../../errors.js';
+import { checkRequestSchema } from '../../proof/checks/schema.js';
+import { isLastCaseIdle } from '../../verdict/idle-cases.js';
+import { showPage } from '../act.js';
+import type { ToolContext } from '../tool-context.js';
+import { defineTool, type Reply, type Tool } from '../tool.js';
+
+const MAX_STEPS = 80;
+
+export const IDLE_CASE =
+  'So far, all checks of this case held before its actions too, so it shows nothing about them. Check what they change, or mark the case `unchanged` if that is its point.';
+
+const caseInput = z.object({
+  criterion: z.int().optional(),
+  title: z.string().trim().min(1).max(200),
+  unchanged: z.boolean().optional(),
+  finding: z.string().trim().min(1).max(2000).optional(),
+  steps: z
+    .array(z.looseObject({ tool: z.string() }))
+    .max(MAX_STEPS)
+    .optional(),
+  page: z.boolean().optional(),
+});
+
+type Step = NonNullable<z.infer<typeof caseInput>['steps']>[number];
+
+/** A finding gets the next number beyond the ticket's criteria. */
+function numberOf({ assignment, evidence }: ToolContext, { criterion, finding }: z.infer<typeof caseInput>): number {
+  const count = assignment.criteria.length;
+  if (finding)
+    return Math.max(count, ...evidence.entries.map((entry) => ('case' in entry ? entry.case.criterion : 0))) + 1;
+  if (criterion === undefined || criterion < 1 || criterion > count)
+    throw new Error(`criterion must be from 1 to ${count}.`);
+  return criterion;
+}
+
+/** Takes the steps up to the first error, and gives what they said. Only the last page is shown. */
+async function takeSteps(context: ToolContext, steps: Step[], criterion: number, wantsPage: boolean): Promise<Reply> {
+  const { assignment, tools, recorder, evidence, view } = context;
+  const calls = steps.map(({ tool: given, ...input }) => {
+    const name = [given, `browser_${given}`, `qa_${given}`].find((one) => tools.has(one));
+    if (!name || name === 'qa_case' || name === 'qa_finish')
+      throw new Error(`"${given}" cannot be a step, so none was taken.`);
+    return {
+      name,
+      input:
+        name === 'qa_check'
+          ? { criterion, ...input, ...(criterion > assignment.criteria.length && { criterion }) }
+          : input,
+    };
+  });
+  const lines: string[] = [];
+  let [image, isError]: [string | undefined, boolean] = [undefined, false];
+  const checksBefore = evidence.checks.length;
+  view.isHeldBack = true;
+  for (const [at, { name, input }] of calls.entries()) {
+    const coming = calls.slice(at + 1).filter((call) => call.name === 'qa_check');
+    recorder.announce(coming.flatMap((call) => checkRequestSchema.safeParse(call.input).data ?? []));
+    try {
+      const reply = await tools.call(name, input);
+      lines.push(reply.text);
+      image = reply.image ?? image;
+    } catch (error) {
+      if (isBug(error)) evidence.bugs.push(error.stack ?? error.message);
+      // A check that is mistyped changes nothing, so the steps after it can still be taken.
+      const goesOn = name === 'qa_check';
+      lines.push(
+        `Error in step ${at + 1}${goesOn || at + 1 === calls.length ? '' : '; the later ones were not taken'}: ${messageOf(error)}`,
+      );
+      isError = true;
+      if (!goesOn) break;
+    }
+  }
+  recorder.announce([]);
+  view.isHeldBack = false;
+  const made = evidence.checks.slice(checksBefore);
+  if (made.length > 0 && isLastCaseIdle(evidence)) lines.push(IDLE_CASE);
+  const wentAsExpected = !isError && made.length > 0 && made.every(({ result }) => result.outcome === 'held');
+  const last = await showPage(context, [], wentAsExpected && !wantsPage ? 'address' : 'news');
+  return { text: [...lines, last.text].filter(Boolean).join('\n'), image, isError };
+}
+
+export const caseTool: Tool = defineTool({
+  name: 'qa_case',
+  description: `Opens one titled try at a criterion: the steps and checks that follow. It goes on from the open page.
+steps: the whole case at once, as [{tool:"navigate",url:"/"},{tool:"type",target,text},{tool:"click",target},{tool:"check",kind,…}], with any tool's arguments. It stops at an error, and shows the last page unless all checks held (page:true shows it anyway).
+unchanged: its point is that something stays the same. finding, in place of criterion: why this is a defect that no criterion rules out; show it with a check that fails.`,
+  input: caseInput,
+  duringDialog: true,
+  takesSteps: true,
+  async handle(context, input) {
+    const { title, unchanged, finding, steps = [], page = false } = input;
+    const criterion = numberOf(context, input);
+    context.recorder.openCase({ criterion, title, unchanged: unchanged || undefined, finding });
+    if (steps.length > 0) return takeSteps(context, steps, criterion, page);
+    return { text: finding ? `The case is open. Its checks take criterion ${criterion}.` : 'The case is open.' };
+  },
+});
