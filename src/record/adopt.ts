@@ -28,7 +28,10 @@ export function mapEvidence(original: TicketResult, move: (file: string) => stri
     }
     for (const { judged } of opinions) if (judged) judged.screenshot &&= move(judged.screenshot) ?? '';
   }
+  for (const check of result.findings?.flatMap(({ checks }) => checks) ?? [])
+    check.screenshot &&= move(check.screenshot);
   for (const attempt of result.attempts) {
+    attempt.pictures &&= attempt.pictures.map((file) => (file && move(file)) ?? '');
     attempt.journal &&= move(attempt.journal);
     attempt.screenshots = attempt.screenshots.flatMap((file) => move(file) ?? []);
     attempt.trace &&= move(attempt.trace);
@@ -70,7 +73,10 @@ export function adoptResult(
     return copies.get(file);
   });
 
-  for (const part of [...result.attempts, ...result.criteria.flatMap(({ opinions }) => opinions)]) {
+  const opinions = result.criteria.flatMap((criterion) => criterion.opinions);
+  const replays = opinions.flatMap((opinion) => opinion.replays);
+  for (const part of [...result.attempts, ...opinions, ...replays, ...(result.findings ?? [])]) {
+    if (part.task === undefined) continue;
     const [, end] = ownTask.exec(part.task) ?? [];
     if (end === undefined) throw new UsageError(`${JSON.stringify(part.task)} is not an attempt at ${original.id}.`);
     part.task = `${id}${end}`;

@@ -27,6 +27,7 @@ export const causeSchema = z.enum([
 ]);
 
 const usageSchema = z.object({ input: z.number(), cached: z.number(), output: z.number() });
+const markSchema = z.object({ x: z.number(), y: z.number(), width: z.number(), height: z.number() });
 const requestSchema = z.object({ method: z.string(), url: z.string() });
 
 // Every path in a record resolves from the project's root.
@@ -43,7 +44,9 @@ export const checkResultSchema = z.object({
   case: z.int().optional(),
   screenshot: z.string().optional(),
   /** Where the element is in the screenshot, as fractions of its width and height. The page draws the mark. */
-  mark: z.object({ x: z.number(), y: z.number(), width: z.number(), height: z.number() }).optional(),
+  mark: markSchema.optional(),
+  /** The element that it was compared with. */
+  otherMark: markSchema.optional(),
   /** The page's address when it was made, and the console and network errors on the way there. */
   url: z.string().optional(),
   errors: z.array(z.string()).optional(),
@@ -138,8 +141,10 @@ export const attemptSchema = z.object({
   steps: z.array(z.string()),
   /** The page after each step, where that was pictured. Empty for a step without a picture. */
   pictures: z.array(z.string()).optional(),
-  /** The ticket's setup, and the values that it gave this attempt. */
-  setup: z.object({ command: z.string(), values: z.record(z.string(), z.string()) }).optional(),
+  /** The ticket's setup, which ran first. */
+  setup: z.string().optional(),
+  /** What the variables in the ticket's text stood for. */
+  variables: z.array(z.object({ name: z.string(), value: z.string() })).optional(),
   /** The file with its steps and checks as data, which `qa recheck` replays. */
   journal: z.string().optional(),
   finalUrl: z.string().optional(),

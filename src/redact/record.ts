@@ -3,7 +3,7 @@ import type { Redactor } from './redactor.js';
 /** Keys whose values are the product's own names and paths. A secret that happens to spell one must not garble it. */
 const OWN_WORDS = new Set(
   `action by cause during do kind outcome proof recording role type verdict which
-   id task runId jobId fingerprint file files journal report screenshot screenshots trace`.split(/\s+/),
+   id task runId jobId fingerprint file files journal pictures report screenshot screenshots trace`.split(/\s+/),
 );
 
 /** A copy of plain data with `change` applied to each text, which is told the key that the text is under. */

@@ -3,6 +3,7 @@ import { casesOf, keepCases } from '../proof/recording/cases.js';
 import type { Entry } from '../proof/recording/entry.js';
 import { neededEntries } from '../proof/recording/prune.js';
 import type { CheckResult, Opinion, ReplayResult } from '../record/schema.js';
+import { errorsIn } from './errors-seen.js';
 import type { AttemptResult, Fault } from './evidence.js';
 import { counts } from './interference.js';
 import { replayOutcome } from './replay-outcome.js';
@@ -16,11 +17,13 @@ export function checksOf({ checks, events, entries }: AttemptResult, number: num
   return checks
     .filter(({ check }) => check.criterion === number)
     .map((made) => {
-      const { description, expected, found, screenshot, mark } = made.result;
+      const { description, expected, found, screenshot, mark, otherMark, url } = made.result;
       const { afterSteps, withdrawn, replaced, at } = made;
       const outcome = counts(made, events) ? made.result.outcome : 'unknown';
       const inCase = cases.findIndex((one) => one.entries.some((entry) => entry === entries[at]));
-      return { description, expected, found, outcome, afterSteps, case: inCase, screenshot, mark, withdrawn, replaced };
+      const errors = Object.values(errorsIn(events.slice(made.marks.page, made.marks.now))).flat();
+      const place = { screenshot, mark, otherMark, url, errors: errors.length > 0 ? errors : undefined };
+      return { description, expected, found, outcome, afterSteps, case: inCase, ...place, withdrawn, replaced };
     });
 }
 
@@ -36,7 +39,8 @@ export function casesTried({ entries, steps }: AttemptResult, number: number): N
 
 export function replayResultOf(attempt: AttemptResult, number: number): ReplayResult {
   const { outcome, detail } = replayOutcome(attempt, number);
-  return { outcome, detail, checks: attempt.fault ? [] : checksOf(attempt, number) };
+  if (attempt.fault) return { outcome, detail, checks: [] };
+  return { task: attempt.task, outcome, detail, cases: casesTried(attempt, number), checks: checksOf(attempt, number) };
 }
 
 /** The opinion before any replay of it. */

@@ -55,6 +55,10 @@ export interface Evaluated {
   screenshot?: string;
   /** Where the element is in the screenshot, as fractions of its width and height. */
   mark?: { x: number; y: number; width: number; height: number };
+  /** The element that it was compared with. */
+  otherMark?: Evaluated['mark'];
+  /** The page's address. */
+  url?: string;
   /** Why the check, although it held, shows nothing. */
   vacuous?: string;
   /** It failed only because an observed value is now another. With `expected`, it would hold. */

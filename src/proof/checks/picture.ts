@@ -1,81 +1,134 @@
 import { markTrace } from '../../browser/trace/off-trace.js';
 import type { Check, Evaluated } from './check.js';
 import type { Evaluation } from './evaluate.js';
-import type { Seen } from '../in-page/read.js';
 import { kindOf } from './catalog.js';
 import { expectedOf } from './kind.js';
-import { locatorOf, partly } from '../locators/locate.js';
+import { locatorOf } from '../locators/locate.js';
+import type { Target } from '../locators/target.js';
 import type { AgentPageSession } from '../session/agent-page-session.js';
+import { around, type Box, boxOfWords, markOf, stillShown } from '../session/marks.js';
+import type { TransientText } from '../session/page-session.js';
 import { mapTexts } from '../text/variables.js';
+import { hasWords, tidy } from '../text/words.js';
 
-type Box = Seen['box'];
-type Picture = Pick<Evaluated, 'screenshot' | 'mark'>;
+type Picture = Pick<Evaluated, 'screenshot' | 'mark' | 'otherMark'>;
+/** The window's place on the page. `moment` changes whenever the page does. */
+type View = Box & { scrollWidth: number; scrollHeight: number; moment: number[] };
+
+/** A picture grows to hold what is marked, up to so many windows high or wide. */
+const MOST_WINDOWS = 3;
+const MARGIN_PX = 24;
 
 /** The last picture, which serves again while nothing on the page has moved. */
 const latest = new WeakMap<AgentPageSession, { key: string; screenshot: string }>();
 
-async function boxOf(session: AgentPageSession, check: Check, { finding }: Evaluation): Promise<Box | undefined> {
-  if (finding?.seen && !finding.seen.inFrame)
-    return finding.seen.visible && !finding.seen.shell ? finding.seen.box : undefined;
-  if (finding?.seen?.visible && check.target) {
-    return (
-      (await locatorOf(session.page, check.target).filter({ visible: true }).first().boundingBox({ timeout: 500 })) ??
-      undefined
-    );
-  }
-  const words = kindOf(check).findsWords && finding?.matches && !finding.past ? expectedOf(check) : '';
-  if (!words) return undefined;
-  return session.page.getByText(partly(words)).evaluateAll((all) => {
-    const shown = all.length <= 20 ? all.filter((one) => __qa.isVisible(one)) : [];
-    return shown.length === 1 ? __qa.read(shown, {})[0]!.box : undefined;
+function viewOf({ page }: AgentPageSession): Promise<View> {
+  return page.evaluate(() => {
+    const { scrollWidth, scrollHeight } = document.documentElement;
+    const moving = document.getAnimations().filter(({ playState }) => playState === 'running').length;
+    const moment = [performance.timeOrigin, __qa.changes(), moving];
+    return { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight, scrollWidth, scrollHeight, moment };
   });
 }
 
-async function picture(session: AgentPageSession, check: Check, evaluation: Evaluation): Promise<Picture> {
-  const [box, view] = await Promise.all([
-    boxOf(session, check, evaluation),
-    session.page.evaluate(() => {
-      const { scrollWidth, scrollHeight } = document.documentElement;
-      const moment = [performance.timeOrigin, __qa.changes()];
-      return { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight, scrollWidth, scrollHeight, moment };
-    }),
-  ]);
-  const { width, height } = view;
-  // Scrolling to the element would change what later steps and checks find, so the picture moves instead.
-  const shift = (start: number, length: number, room: number, scrolled: number, whole: number): number =>
-    start >= 0 && start + Math.min(length, room / 2) <= room
-      ? 0
-      : Math.round(Math.max(-scrolled, Math.min(start - room / 3, whole - room - scrolled)));
-  const dx = box ? shift(box.x, box.width, width, view.x, view.scrollWidth) : 0;
-  const dy = box ? shift(box.y, box.height, height, view.y, view.scrollHeight) : 0;
-  const clip = dx || dy ? { x: view.x + dx, y: view.y + dy, width, height } : undefined;
-  const key = JSON.stringify([view, clip, session.began]);
-  const screenshot =
-    latest.get(session)?.key === key ? latest.get(session)!.screenshot : await session.screenshot({ clip });
-  if (!screenshot) return {};
-  latest.set(session, { key, screenshot });
-  if (!box) return { screenshot };
-  const within = (length: number, room: number): number => Math.min(1, Math.max(0, length / room));
-  const [x, y] = [within(box.x - dx, width), within(box.y - dy, height)];
-  const mark = {
-    x,
-    y,
-    width: within(box.x - dx + box.width, width) - x,
-    height: within(box.y - dy + box.height, height) - y,
-  };
-  return mark.width > 0 && mark.height > 0 ? { screenshot, mark } : { screenshot };
+async function boxOfTarget({ page }: AgentPageSession, target: Target): Promise<Box | undefined> {
+  const shown = locatorOf(page, target).filter({ visible: true }).first();
+  return (await shown.boundingBox({ timeout: 500 }).catch(() => undefined)) ?? undefined;
 }
 
-/** A check's result with a screenshot of what it looked at. */
+/** Where the thing that was checked is now. Nothing once it has gone: a mark around its place would mislead. */
+async function boxOf(session: AgentPageSession, check: Check, { finding }: Evaluation): Promise<Box | undefined> {
+  const { seen, matches, past } = finding ?? {};
+  if (past || seen?.visible === false) return undefined;
+  if (seen?.inFrame) return check.target && boxOfTarget(session, check.target);
+  const target = check.target && locatorOf(session.page, check.target);
+  if (kindOf(check).findsWords && matches) {
+    const matching = { whole: check.exact && !target, anyCase: check.not && !check.exact };
+    const words = await boxOfWords(target ?? session.page, expectedOf(check), matching);
+    if (words) return words;
+  }
+  if (!seen || seen.shell) return undefined;
+  return target ? stillShown(target, seen.box) : seen.box;
+}
+
+/** Scrolling to the element would change what later steps and checks find, so the picture moves instead. */
+function frameFor(view: View, box: Box | undefined): Box {
+  const span = (start: number, length: number, room: number, scrolled: number, whole: number): [number, number] => {
+    if ((start >= 0 && start + length <= room) || whole <= room) return [0, room];
+    const size = Math.round(Math.min(Math.max(room, length + 2 * MARGIN_PX), MOST_WINDOWS * room, whole));
+    const from = start - Math.max(MARGIN_PX, (size - length) / 2);
+    return [Math.round(Math.max(-scrolled, Math.min(from, whole - size - scrolled))), size];
+  };
+  const [x, width] = span(box?.x ?? 0, box?.width ?? 0, view.width, view.x, view.scrollWidth);
+  const [y, height] = span(box?.y ?? 0, box?.height ?? 0, view.height, view.y, view.scrollHeight);
+  return { x, y, width, height };
+}
+
+async function shoot(session: AgentPageSession, view: View, frame: Box): Promise<string | undefined> {
+  const isWindow = !frame.x && !frame.y && frame.width === view.width && frame.height === view.height;
+  const clip = isWindow ? undefined : { ...frame, x: view.x + frame.x, y: view.y + frame.y };
+  const key = JSON.stringify([view, clip, session.began]);
+  const known = latest.get(session);
+  const screenshot = known?.key === key ? known.screenshot : await session.screenshot({ clip });
+  if (screenshot) latest.set(session, { key, screenshot });
+  return screenshot;
+}
+
+async function picture(session: AgentPageSession, check: Check, evaluation: Evaluation): Promise<Picture> {
+  const [box, other, view] = await Promise.all([
+    boxOf(session, check, evaluation),
+    check.other && evaluation.finding?.seen && boxOfTarget(session, check.other),
+    viewOf(session),
+  ]);
+  const frame = frameFor(view, box && other ? around(box, other) : box);
+  const screenshot = await shoot(session, view, frame);
+  if (!screenshot) return {};
+  // It may have gone, or moved, while the picture was taken.
+  const after = box && (await boxOf(session, check, evaluation));
+  const stayed = box && after && Math.abs(after.x - box.x) + Math.abs(after.y - box.y) < MARGIN_PX;
+  const [mark, otherMark] = [markOf(stayed ? box : undefined, frame), markOf(other, frame)];
+  return { screenshot, ...(mark && { mark }), ...(otherMark && { otherMark }) };
+}
+
+/** The picture of a message that the check is about, taken while it showed. */
+function messagePicture(session: AgentPageSession, { result, finding }: Evaluation): Picture | undefined {
+  const isQuoted = ({ text, from, id }: TransientText): boolean =>
+    from >= session.since('action').time &&
+    session.toastScreenshots.has(id) &&
+    hasWords(result.found, `"${tidy(text)}"`);
+  const id = finding?.past ?? [...session.transients.values()].findLast(isQuoted)?.id ?? '';
+  const [screenshot, mark] = [session.toastScreenshots.get(id), session.toastMarks.get(id)];
+  return screenshot ? { screenshot, ...(mark && { mark }) } : undefined;
+}
+
+/** A check's result with the page's address, and a screenshot of what it looked at. */
 export async function withPicture(session: AgentPageSession, check: Check, evaluation: Evaluation): Promise<Evaluated> {
-  const { result, finding } = evaluation;
-  const toastScreenshot = finding?.past && session.toastScreenshots.get(finding.past);
-  if (toastScreenshot) return { ...result, screenshot: toastScreenshot };
+  const result = { ...evaluation.result, url: session.page.url() };
+  const message = messagePicture(session, evaluation);
+  if (message && evaluation.finding?.past) return { ...result, ...message };
   if (session.dialog) return result;
   if (result.outcome !== 'held') {
     const title = `Check ${result.outcome}: ${result.description}. Expected ${result.expected}. Found: ${result.found}`;
     await session.ask(markTrace(session.page, title)).catch(() => undefined);
   }
   const filled = mapTexts(check, (text) => session.fillStored(text));
-  return { ...result, ...(await session.ask(picture(session, filled, evaluation)).catch(() => ({}))) };
+  const now = await session.ask(picture(session, filled, evaluation)).catch((): Picture => ({}));
+  return { ...result, ...(now.mark ? now : (message ?? now)) };
+}
+
+/** The window after a step. The checks that follow use the same picture while nothing changes. */
+export async function pictureOfStep(session: AgentPageSession): Promise<string | undefined> {
+  if (session.dialog) return undefined;
+  const take = async (): Promise<string | undefined> => {
+    await session.page.evaluate(() => __qa.flush());
+    const view = await viewOf(session);
+    const showing = [...session.transients.values()].filter(
+      ({ id, notice, until, page }) =>
+        notice && until === undefined && page === session.page && !session.toastScreenshots.has(id),
+    );
+    const screenshot = await shoot(session, view, frameFor(view, undefined));
+    if (screenshot) await session.keepPictureOf(showing, screenshot);
+    return screenshot;
+  };
+  return session.ask(take()).catch(() => undefined);
 }

@@ -33,7 +33,7 @@ export interface Setback {
 export interface Transcript {
   entries: readonly Entry[];
   /** The steps that were tried, in words, each with its place among the entries. */
-  steps: readonly { at: number; text: string }[];
+  steps: readonly { at: number; text: string; screenshot?: string }[];
   checks: readonly MadeCheck[];
   setbacks: readonly Setback[];
 }

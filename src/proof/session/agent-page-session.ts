@@ -5,7 +5,8 @@ import { offTrace } from '../../browser/trace/off-trace.js';
 import type { Redactor } from '../../redact/redactor.js';
 import { NAMING_SCRIPT } from '../locators/durable.js';
 import { everyNode, type SnapshotNode, takeSnapshot } from './snapshot.js';
-import { PageSession } from './page-session.js';
+import { type Box, boxOfWords, markOf } from './marks.js';
+import { PageSession, type TransientText } from './page-session.js';
 import { type Framing, takeScreenshot } from './screenshot.js';
 import { refIn, selectorOf } from '../locators/selector.js';
 import { PLACEHOLDER, type Variables } from '../text/variables.js';
@@ -27,6 +28,8 @@ export class AgentPageSession extends PageSession {
   readonly templates = new Map<string, string>();
   /** A picture of each toast while it showed, by its id. */
   readonly toastScreenshots = new Map<string, string>();
+  /** Where the toast is in that picture. */
+  readonly toastMarks = new Map<string, Box>();
   readonly #told = new Set<string>();
   #dialogsTold = 0;
 
@@ -81,7 +84,7 @@ export class AgentPageSession extends PageSession {
     for (const { id } of fresh) this.#told.add(id);
     const showing = fresh.filter(({ until, page }) => until === undefined && page === this.page);
     const picture = showing.length > 0 ? await this.screenshot() : undefined;
-    if (picture) for (const { id } of showing) this.toastScreenshots.set(id, picture);
+    if (picture) await this.keepPictureOf(showing, picture);
     // A toast is seen together with its container and its parts.
     const distinct = fresh.filter(({ text }, at) =>
       fresh.every((other, index) => index === at || !hasWords(other.text, text) || (other.text === text && index > at)),
@@ -92,6 +95,17 @@ export class AgentPageSession extends PageSession {
         .slice(-5)
         .map(({ text, until }) => `A message ${until === undefined ? 'shows' : 'showed and vanished'}: ${say(text)}`),
     ];
+  }
+
+  /** Notes a picture of the window that was just taken. What can be found after it was in it. */
+  async keepPictureOf(messages: TransientText[], screenshot: string): Promise<void> {
+    const window = this.page.viewportSize();
+    for (const { id } of messages) this.toastScreenshots.set(id, screenshot);
+    for (const { id, text } of window ? messages.slice(-5) : []) {
+      const box = await this.ask(boxOfWords(this.page, text.split('\n')[0]!)).catch(() => undefined);
+      const mark = markOf(box, { x: 0, y: 0, ...window! });
+      if (mark) this.toastMarks.set(id, mark);
+    }
   }
 
   /** A JPEG with password fields and any visible known secret covered. Undefined if the page cannot be pictured. */

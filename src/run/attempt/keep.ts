@@ -1,20 +1,22 @@
 // The way out of an attempt: whatever it saw is redacted here, once, before anything judges, stores or shows it.
 import path from 'node:path';
 import type { BrowserEvent } from '../../browser/guarded.js';
+import type { Ticket } from '../../project/tickets/ticket.js';
+import type { Variables } from '../../proof/text/variables.js';
 import type { Attempt } from '../../record/schema.js';
 import { NO_USAGE } from '../../record/totals.js';
 import { mapRecord, redactRecord } from '../../redact/record.js';
+import { errorsIn } from '../../verdict/errors-seen.js';
 import type { AttemptResult } from '../../verdict/evidence.js';
 import { standingEntries } from '../../verdict/opinions.js';
 import type { TicketRun } from '../ticket/ticket-run.js';
 import { writeJournal } from './journal-file.js';
 
-const MAX_LISTED = 30;
-
 export interface FinishedAttempt {
   result: AttemptResult;
   /** Where the attempt's own events begin. */
   firstEvent?: number;
+  variables?: Variables;
   finalUrl?: string;
   trace?: string;
   /** An error that ends the whole run. */
@@ -44,6 +46,10 @@ export function keepAttempt(ticketRun: TicketRun, finished: FinishedAttempt, sta
     summary: conclusion?.summary ?? '',
     fault,
     steps: result.steps.map(({ text }) => text),
+    pictures: result.steps.some(({ screenshot }) => screenshot)
+      ? result.steps.map(({ screenshot = '' }) => screenshot)
+      : undefined,
+    ...redactRecord(redactor, startOf(ticketRun.ticket, finished.variables)),
     journal: journal && ticketRun.relative(journal),
     finalUrl,
     screenshots: [...result.screenshots],
@@ -59,19 +65,21 @@ export function keepAttempt(ticketRun: TicketRun, finished: FinishedAttempt, sta
   return result;
 }
 
+/** Only values that the ticket's text names are kept: a setup may print others that are nobody's business. */
+function startOf(ticket: Ticket, variables: Variables = {}): Pick<Attempt, 'setup' | 'variables'> {
+  const text = [ticket.title, ticket.description, ...ticket.criteria].join('\n');
+  const named = Object.entries(variables).flatMap(([name, value]) =>
+    text.includes(`{{${name}}}`) ? { name, value } : [],
+  );
+  return { setup: ticket.setup, variables: named.length > 0 ? named : undefined };
+}
+
 function trafficOf(
   log: readonly BrowserEvent[],
 ): Pick<Attempt, 'consoleErrors' | 'networkErrors' | 'writes' | 'refusals'> {
-  const listed = (lines: string[]): string[] => [...new Set(lines)].slice(0, MAX_LISTED);
   const refusals = log.filter((event) => event.type === 'refusal').map(({ type: _type, ...refusal }) => refusal);
   return {
-    consoleErrors: listed(log.filter((event) => event.type === 'consoleError').map(({ text }) => text)),
-    networkErrors: listed(
-      log.flatMap((event) => {
-        if (event.type === 'requestFailed') return `${event.method} ${event.url}: ${event.error}`;
-        return event.type === 'response' && event.status >= 400 ? `${event.method} ${event.url}: ${event.status}` : [];
-      }),
-    ),
+    ...errorsIn(log),
     writes: log.filter((event) => event.type === 'write').map(({ method, url }) => ({ method, url })),
     refusals: [...new Map(refusals.map((refusal) => [`${refusal.reason} ${refusal.rule}`, refusal])).values()],
   };

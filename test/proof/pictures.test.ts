@@ -1,0 +1,59 @@
+import type { Page } from 'playwright';
+import { expect, test } from 'vitest';
+import type { Evaluated } from '../../src/proof/checks/check.js';
+import { bench, serve } from './bench.js';
+
+const { live } = bench();
+
+/** The ids of what lies under the middle of each mark, in a picture of the window. */
+function marked(page: Page, { mark, otherMark }: Evaluated) {
+  const middles = [mark, otherMark].flatMap((one) =>
+    one ? { x: one.x + one.width / 2, y: one.y + one.height / 2 } : [],
+  );
+  return page.evaluate(
+    (all) => all.map(({ x, y }) => document.elementFromPoint(x * innerWidth, y * innerHeight)?.id),
+    middles,
+  );
+}
+
+test('a mark is around the words that matched, and around both things that were compared', async () => {
+  const rows = Array.from({ length: 80 }, (_, at) => `<tr><td id="r${at}">Order ${at}</td><td>open</td></tr>`);
+  const { url } = await serve({
+    '/': `<a id="decoy">my order renamed</a><div style="display:flex;gap:400px"><p id="a">A</p><p id="b" style="margin-top:40px">B</p></div>
+      <p id="real">Order renamed</p><div style="height:30px;overflow:auto"><p style="margin-top:90px">Scrolled away</p></div>
+      <table>${rows.join('')}</table>`,
+  });
+  const agent = await live(url);
+  await agent.goto('/');
+  const { page } = agent.session;
+  const result = async (request: Parameters<typeof agent.check>[0]) => (await agent.check(request)).result;
+
+  expect(await marked(page, await result({ kind: 'text', expected: 'Order renamed' }))).toEqual(['real']);
+  expect(await marked(page, await result({ kind: 'text', target: 'table', expected: 'Order 7' }))).toEqual(['r7']);
+  const aligned = await result({ kind: 'aligned', target: '#a', other: '#b', expected: 'top' });
+  expect([aligned.outcome, aligned.url, await marked(page, aligned)]).toEqual(['failed', `${url}/`, ['a', 'b']]);
+  expect((await result({ kind: 'text', expected: 'Scrolled away' })).mark).toBeUndefined();
+
+  const low = await result({ kind: 'text', target: 'table', expected: 'Order 60' });
+  expect(low.screenshot).not.toBe(aligned.screenshot);
+  expect(low.mark!.height).toBeLessThan(0.05);
+  expect(low.mark!.y).toBeCloseTo(0.49, 1);
+  const whole = await result({ kind: 'count', target: 'tr', expected: 80 });
+  expect(whole.mark!.y + whole.mark!.height).toBeLessThan(1);
+});
+
+test('a message that has gone is shown and marked as it was', async () => {
+  const { url } = await serve({
+    '/': `<a>order renamed</a><p id="toast" role="status" style="position:fixed;right:0;bottom:0;margin:0"></p>
+      <button onclick="toast.textContent = 'Order renamed'; setTimeout(() => {}, 600000)">Save</button>`,
+  });
+  const agent = await live(url);
+  await agent.goto('/');
+  await agent.click('button');
+  await agent.session.news();
+  const [whileShown] = agent.session.toastScreenshots.values();
+  await agent.session.page.locator('#toast').evaluate((toast) => toast.remove());
+  const { result } = await agent.check({ kind: 'text', expected: 'Order renamed' });
+  expect(result).toMatchObject({ outcome: 'held', screenshot: whileShown });
+  expect(Math.min(result.mark!.x, result.mark!.y)).toBeGreaterThan(0.8);
+});
