@@ -20,6 +20,7 @@ export const causeSchema = z.enum([
   'timeout',
   'stopped',
   'step', // a recorded step can no longer be taken
+  'data', // a value that the recording only observed is now another
   'no-recording',
   'no-criteria', // the ticket has none, or only a model's draft
   'worker', // no worker of the queue would or could finish it
@@ -50,6 +51,10 @@ export const checkResultSchema = z.object({
   /** The page's address when it was made, and the console and network errors on the way there. */
   url: z.string().optional(),
   errors: z.array(z.string()).optional(),
+  /** Only an observed value has changed. `at` is the check's place in its recording, and `expected` the new value, if there is one. */
+  moved: z
+    .object({ at: z.int(), was: z.string(), expected: z.string().optional(), observed: z.array(z.string()).optional() })
+    .optional(),
   /** The agent's reason for taking the check back. */
   withdrawn: z.string().optional(),
   /** It was a guess or was misaimed, and a later check took its place. */
@@ -111,6 +116,8 @@ export const criterionResultSchema = z.object({
   reason: z.string(),
   cause: causeSchema.optional(),
   flaky: z.boolean(),
+  /** The ticket's reason why this verdict does not set the exit code. */
+  quarantine: z.string().optional(),
   /** Why a second look was called for, in words. */
   surprises: z.array(z.string()),
   opinions: z.array(opinionSchema),
@@ -155,6 +162,8 @@ export const attemptSchema = z.object({
   writes: z.array(requestSchema),
   /** Whether the agent says that it undid its writes. */
   undone: z.boolean().optional(),
+  /** Nothing is known to have undone its writes. `steps` are those that made and named them. */
+  leftBehind: z.object({ why: z.string(), steps: z.array(z.string()) }).optional(),
   /** `rule` is the line for `guard.allow` or `guard.drop` that matches the request. */
   refusals: z.array(requestSchema.extend({ reason: z.string(), harmless: z.boolean(), rule: z.string() })),
 });

@@ -45,6 +45,7 @@ export const CAUSE_WORDS: Record<Cause, string> = {
   timeout: 'Time ran out',
   stopped: 'The run was stopped',
   step: 'A recorded step can no longer be taken',
+  data: 'It needs a new look',
   'no-recording': 'There is no recording to replay',
   'no-criteria': 'The ticket needs criteria',
   worker: 'No worker tested it',
