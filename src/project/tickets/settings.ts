@@ -3,6 +3,7 @@ import { emulationSchema, ruleSchema } from '../config/schema.js';
 import { fault, pageUrl, text } from '../config/values.js';
 import { quote } from '../input/problem.js';
 import { ambiguousChange, meansNothing } from './changes.js';
+import { quarantineSchema } from './quarantine.js';
 import { sourceSchema } from './sources/source.js';
 
 const change = z
@@ -51,6 +52,10 @@ export const settingsSchema = z.strictObject({
   owns: z.array(text).default([]).describe('Names of test objects, such as order:test-12'),
   setup: text.optional().describe('One shell command; join several with &&'),
   teardown: text.optional().describe('One shell command; join several with &&'),
+  repeatable: z.boolean().optional().describe('true if its changes may be made again, though it has no setup'),
+  quarantine: quarantineSchema
+    .optional()
+    .describe('A reason, or one for each criterion by its number, as in { 2: BUG-7 }'),
   testsLogin: z.boolean().default(false).describe('true if the ticket tests signing in or out, or a password form'),
   uploads: z.array(text).default([]).describe("Files that the agent may upload, from the project's root"),
   expect: z

@@ -27,6 +27,10 @@ export const ticketSchema = z.object({
   owns: z.array(text),
   setup: text.optional(),
   teardown: text.optional(),
+  /** Its changes may be made again, though it has no setup. */
+  repeatable: z.boolean().optional(),
+  /** Why its verdicts, or those of the criteria with these numbers, do not set the exit code. */
+  quarantine: z.union([text, z.record(z.string(), text)]).optional(),
   /** The ticket tests signing in, signing out or a password form, and gets a throwaway login. */
   testsLogin: z.boolean(),
   /** Files that the agent may upload, from the project's root. */
@@ -37,3 +41,8 @@ export const ticketSchema = z.object({
 });
 
 export type Ticket = z.infer<typeof ticketSchema>;
+
+/** Whether a ticket's changes may be made more than once: by a replay, a second agent or a spec. */
+export function mayRepeat({ setup, repeatable }: Pick<Ticket, 'setup' | 'repeatable'>): boolean {
+  return setup !== undefined || repeatable === true;
+}

@@ -59,6 +59,14 @@ export async function resolveTicket(
       'Give one verdict for each criterion, or a single one with no brackets.',
     );
   }
+  for (const key of typeof ticket.quarantine === 'object' ? Object.keys(ticket.quarantine) : []) {
+    if (/^[1-9]\d*$/.test(key) && Number(key) <= ticket.criteria.length) continue;
+    report(
+      ['quarantine', key],
+      `quarantine names ${quote(key)}, and the criteria are numbered from 1 to ${ticket.criteria.length}.`,
+      "Give a criterion's number and the reason, as in: quarantine: { 1: BUG-7 }",
+    );
+  }
   const device = await deviceFault(ticket.browser.device);
   if (device) report(['device'], device.cause, device.remedy);
   ticket.uploads = ticket.uploads.map((name, index) => {
