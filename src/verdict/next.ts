@@ -39,7 +39,7 @@ function needsAgent(evidence: TicketEvidence, number: number): boolean {
   const [replayed] = opinionsOn(evidence, number);
   if (!replayed) return true;
   const weight = weigh(replayed.opinion);
-  if (weight.kind === 'blocked') return weight.cause === 'step';
+  if (weight.kind === 'blocked') return weight.cause === 'step' || weight.cause === 'data';
   return weight.kind !== 'firm' || weight.verdict !== evidence.recording?.criteria[number - 1]?.verdict;
 }
 
