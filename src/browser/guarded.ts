@@ -1,6 +1,7 @@
 import type { BrowserContext, BrowserContextOptions, Download, Page } from 'playwright';
 
 import type { Requests } from './readiness/requests.js';
+import type { SimulatedEvent } from './simulated.js';
 
 /** Where the app lives and what it takes to reach it, with secrets already read. */
 export interface Site {
@@ -66,6 +67,7 @@ export interface Refusal {
 /** Something that happened in a context. Its text is already redacted. */
 export type BrowserEvent =
   | Refusal
+  | SimulatedEvent
   /** A write that reached the app. */
   | { type: 'write'; method: string; url: string }
   | { type: 'refresh'; url: string }

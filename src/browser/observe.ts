@@ -4,6 +4,7 @@ import { ignore } from './bounded.js';
 import { REFUSED_HEADER } from './guard/guard.js';
 import type { BrowserEvent } from './guarded.js';
 import type { BrowserLog } from './browser-log.js';
+import { echoesSimulation, simulatedEvent } from './simulated.js';
 
 /** What browsers and HTTP libraries say when a request is stopped, and for how long after a refusal it is an echo. */
 const ECHO = /Failed to fetch|Network ?Error|ERR_FAILED|Unknown Error/i;
@@ -34,14 +35,19 @@ export function observe(
 
   context.on('response', (response) => {
     if (REFUSED_HEADER in response.headers()) return;
+    const simulated = simulatedEvent(context, response.request(), response.status());
+    if (simulated) return log(pageOf(response.request()), simulated);
     log(pageOf(response.request()), { type: 'response', ...describe(response.request()), status: response.status() });
   });
   context.on('requestfailed', (request) => {
+    const simulated = simulatedEvent(context, request);
+    if (simulated) return log(pageOf(request), simulated);
     const error = request.failure()?.errorText ?? 'failed';
     const isEcho = ECHO.test(error) && performance.now() - browserLog.lastRefusalAt < ECHO_MS;
     if (!NO_FAULT.test(error) && !isEcho) log(pageOf(request), { type: 'requestFailed', ...describe(request), error });
   });
   context.on('console', (message) => {
+    if (echoesSimulation(context, message)) return;
     // A full browser asks for an icon that the page never named.
     if (message.type() === 'error' && !message.location().url.endsWith('/favicon.ico'))
       logError(message.page(), message.text());

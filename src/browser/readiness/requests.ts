@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events';
 import type { BrowserContext, Page, Request } from 'playwright';
+import { heldRequests } from '../simulated.js';
 
 const GIVEN_UP_MS = 60_000;
 /** Chromium reports no end for the script of a shared worker, and nothing but its name tells it from another. */
@@ -59,7 +60,7 @@ export class Requests extends EventEmitter<{ change: [OpenRequest, 'began' | 'en
     for (const { request, isData, since } of this.#open.values()) {
       if (now - since >= (isData ? GIVEN_UP_MS : SCRIPT_GIVEN_UP_MS)) this.#open.delete(request);
     }
-    return [...this.#open.values()].filter((open) => open.page === page);
+    return [...this.#open.values()].filter((open) => open.page === page && !heldRequests.has(open.request));
   }
 
   /** The HTTP status with which the page's address was last loaded. */

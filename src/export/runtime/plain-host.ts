@@ -5,6 +5,7 @@ import { Requests } from '../../browser/readiness/requests.js';
 import { settle, SHORT_TIMER_MS } from '../../browser/readiness/settle.js';
 import { callOf, type TargetSession } from '../../browser/chromium/target-session.js';
 import type { Host } from '../../proof/session/page-session.js';
+import { echoesSimulation, simulatedEvent } from '../../browser/simulated.js';
 
 /** Lets steps and checks run in an ordinary context. It observes as the guarded one does, and refuses nothing. */
 export async function plainHost(context: BrowserContext, site: Host['site']): Promise<Host> {
@@ -28,13 +29,21 @@ export async function plainHost(context: BrowserContext, site: Host['site']): Pr
     page.on('download', (download) => log.push({ type: 'download', name: download.suggestedFilename(), download }));
   });
   context.on('response', (response) =>
-    log.push({ type: 'response', ...about(response.request()), status: response.status() }),
+    log.push(
+      simulatedEvent(context, response.request(), response.status()) ?? {
+        type: 'response',
+        ...about(response.request()),
+        status: response.status(),
+      },
+    ),
   );
   context.on('requestfailed', (request) => {
     const error = request.failure()?.errorText ?? 'failed';
-    if (!error.includes('ERR_ABORTED')) log.push({ type: 'requestFailed', ...about(request), error });
+    if (!error.includes('ERR_ABORTED'))
+      log.push(simulatedEvent(context, request) ?? { type: 'requestFailed', ...about(request), error });
   });
   context.on('console', (message) => {
+    if (echoesSimulation(context, message)) return;
     const counts = message.type() === 'error' && !message.location().url.endsWith('/favicon.ico');
     if (counts && !internalPages.has(message.page()!)) log.push({ type: 'consoleError', text: message.text() });
   });

@@ -15,6 +15,8 @@ function noticeOf(event: BrowserEvent): string | undefined {
         : undefined;
     case 'requestFailed':
       return event.own ? `No answer (${event.error}): ${event.method} ${event.url}` : undefined;
+    case 'simulated':
+      return `Simulated: ${event.method} ${event.url} got ${event.status ?? 'no answer'}.`;
     case 'consoleError':
       return `Console error: ${event.text.slice(0, 300)}`;
     case 'asked':

@@ -1,12 +1,13 @@
 import { z } from 'zod';
-import { mediaOptions } from '../../proof/steps/schema.js';
-import { act, showPage } from '../act.js';
+import { mediaOptions, type Step } from '../../proof/steps/schema.js';
+import { act, showPage, takeStep } from '../act.js';
 import type { ToolContext } from '../tool-context.js';
 import { defineTool, type Reply, type Tool } from '../tool.js';
 
 const MAX_WAIT_SECONDS = 30;
 
-async function goTo(context: ToolContext, address: string): Promise<Reply> {
+/** Opens an address of the app, in a tab or as a user that the step `first` may provide. */
+export async function goTo(context: ToolContext, address: string, first?: Step): Promise<Reply> {
   const { baseUrl, origins } = context.guarded.site;
   const [wanted, from] = [context.session.fill(address), context.session.page.url()];
   // A snapshot gives a link's address as the page would resolve it, such as `?page=2`.
@@ -17,6 +18,7 @@ async function goTo(context: ToolContext, address: string): Promise<Reply> {
   if (!url || !/^https?:$/.test(url.protocol) || !origins.includes(url.origin)) {
     throw new Error(`Refused: navigation stays on ${origins.join(', ') || new URL(baseUrl).hostname}.`);
   }
+  if (first) await takeStep(context, first);
   return act(context, { action: 'goto', url: url.href });
 }
 
@@ -35,9 +37,14 @@ export const navigationTools: Tool[] = [
   }),
   defineTool({
     name: 'browser_tabs',
-    description: 'Manage tabs.',
-    input: z.object({ action: z.enum(['list', 'new', 'close', 'select']), index: z.int().min(0).optional() }),
-    async handle(context, { action, index }) {
+    description: 'Manage tabs. A new one opens at `url`.',
+    input: z.object({
+      action: z.enum(['list', 'new', 'close', 'select']),
+      index: z.int().min(0).optional(),
+      url: z.string().optional(),
+    }),
+    async handle(context, { action, index, url }) {
+      if (action === 'new' && url) return goTo(context, url, { action: 'tab', do: 'new' });
       if (action === 'list') return showPage(context, [`${context.session.tabs().length} open.`]);
       if (action === 'close' && context.session.tabs().length === 1) throw new Error('The last tab stays open.');
       return act(context, { action: 'tab', do: action, index });

@@ -10,6 +10,7 @@ import { awaited, calm, missingData, outage, readiness } from '../session/readin
 import type { PageSession } from '../session/page-session.js';
 import { echoesReading } from '../rules/remembered.js';
 import { mapTexts } from '../text/variables.js';
+import { simulationOf } from '../simulation/simulation.js';
 
 export interface Evaluation {
   result: Evaluated;
@@ -78,7 +79,8 @@ async function conclude(
   const loading = final || session.dialog ? undefined : (await readiness(session, 1000)).loading;
   if (loading) return unknown(`The page is still loading: ${loading}. So far: ${found}`);
   if (session.page.url().startsWith('chrome-error:')) return unknown('The page could not be loaded.');
-  return { outcome: 'failed', found, finding };
+  const note = simulationOf(session).held.length > 0 ? ' (a request is still held back by the simulation)' : '';
+  return { outcome: 'failed', found: found + note, finding };
 }
 
 async function undecided(session: PageSession, error: unknown): Promise<Conclusion> {
@@ -91,7 +93,7 @@ async function undecided(session: PageSession, error: unknown): Promise<Conclusi
 
 /** Checks share one wait from the last step, which ends early on a page where nothing can still change. */
 async function isNoUseWaiting(session: PageSession): Promise<boolean> {
-  if (awaited(session).length > 0) return false;
+  if (awaited(session).length > 0 || simulationOf(session).held.length > 0) return false;
   return session.patience.isSpent || session.ask(session.patience.isStill(session.page)).catch(() => false);
 }
 
@@ -138,7 +140,7 @@ export async function evaluate(session: PageSession, stored: AnyCheck): Promise<
   const check = mapTexts(stored, (text) => session.fillStored(text));
   if (kindOf(check).expression) check.expected = stored.expected;
   const [description, expected] = [describeCheck(check), describeExpected(check)];
-  const { finding, lost, outcome, found, ...rest } = await poll(session, check);
+  const { finding, lost, outcome, found, ...rest } = await simulationOf(session).whileTimePasses(poll(session, check));
   const isEcho = outcome === 'held' && echoesReading(stored, session.remembered, session.began.time);
   const vacuous = isEcho ? `it expects what was just read there, so ${ANY_PAGE}` : rest.vacuous;
   const result = {

@@ -2,6 +2,7 @@ import { LOADING_SIGNS } from '../../browser/readiness/signs.js';
 import { type Reader, reader } from './read.js';
 import { type Sight, sight } from './sight.js';
 import { type Watch, watch } from './watch.js';
+import { movableClock } from './clock.js';
 
 declare global {
   /** Exists in the browser only, in every frame of a session. */
@@ -18,5 +19,6 @@ export const PAGE_SCRIPT = inPage(`
   const sight = (${String(sight)})();
   const signs = ${JSON.stringify(LOADING_SIGNS)};
   const watch = (${String(watch)})(sight, signs);
+  (${String(movableClock)})();
   Object.defineProperty(window, '__qa', { value: { ...sight, ...watch, ...(${String(reader)})(sight, watch, signs) } });
 `);

@@ -1,7 +1,7 @@
 import { casesOf, isStep } from './cases.js';
 import type { Entry, StepEntry } from './entry.js';
 
-const setsWindow = ({ step }: StepEntry): boolean => step.action === 'resize' || step.action === 'media';
+const setsWindow = ({ step }: StepEntry): boolean => ['resize', 'media', 'simulate'].includes(step.action);
 
 /** Whether what a step did is still there once another page is opened. */
 export const outlastsPage = (entry: StepEntry): boolean => Boolean(entry.wrote ?? entry.stored) || setsWindow(entry);

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Request } from 'playwright';
 import { shortUrl } from '../checks/kinds/address.js';
 import type { PageSession } from './page-session.js';
+import { simulationOf } from '../simulation/simulation.js';
 
 /** Requests that stay open by design. */
 const ENDLESS =
@@ -75,11 +76,13 @@ export function missingData(session: PageSession): { refused?: string; failed?: 
     if (one.type === 'refusal' && !one.harmless && one.reason === 'write') {
       refused = `The guard refused ${one.method} ${where}, so content may be missing. Its rule: ${one.rule}`;
     }
+    if (one.type === 'simulated') failed.set(where.split('?')[0]!, `a simulation failed the request for ${where}`);
     if (one.type !== 'response' && one.type !== 'requestFailed') continue;
     if (!one.own || one.method !== 'GET' || !/^(xhr|fetch|script)$/.test(one.resource)) continue;
     const path = where.split('?')[0]!;
     if (one.type === 'response' && one.status < 500) failed.delete(path);
     else failed.set(path, `the page's request for ${path} failed`);
   }
+  if (simulationOf(session).held.length > 0) failed.set('', 'a simulation is holding a request back');
   return { refused, failed: [...failed.values()][0] };
 }

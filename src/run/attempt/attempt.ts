@@ -11,6 +11,7 @@ import type { TicketRun } from '../ticket/ticket-run.js';
 import type { Actor } from './actor.js';
 import { setUp, tearDown } from './hooks.js';
 import { keepAttempt, type FinishedAttempt } from './keep.js';
+import { simulationOf } from '../../proof/simulation/simulation.js';
 
 const NOTHING_DONE: ActorResult = {
   entries: [],
@@ -89,7 +90,10 @@ async function inBrowser(
     });
     const signal = AbortSignal.any([runContext.signal, guarded.lost]);
     result = { ...blank, ...(await actor({ task, guarded, session, variables, signal })), events: guarded.log };
-    if (!signal.aborted && needsLoginCheck(result)) seen.login = await visit.check();
+    if (!signal.aborted && needsLoginCheck(result)) {
+      await simulationOf(session).end({ drop: true });
+      seen.login = await visit.check();
+    }
   } catch (error) {
     const isCutOff = runContext.signal.aborted || visit?.guarded.lost.aborted;
     // No login, no browser or no disk: the next ticket would fare no better.

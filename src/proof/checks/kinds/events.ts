@@ -19,7 +19,7 @@ import {
 
 const LARGEST_DOWNLOAD = 50e6;
 
-type Sent = Extract<BrowserEvent, { type: 'response' | 'requestFailed' | 'refusal' }>;
+type Sent = Extract<BrowserEvent, { type: 'response' | 'requestFailed' | 'refusal' | 'simulated' }>;
 
 function nothing(what: string, check: AnyCheck, earlier: boolean): Observation {
   const reach = check.during === 'load' ? 'since the page loaded' : 'since the last action';
@@ -40,7 +40,8 @@ function requestsIn(session: PageSession, check: AnyCheck, events: BrowserEvent[
   const isOwn = (url: string): boolean => origins.includes(new URL(url).origin);
   return events.filter(
     (one): one is Sent =>
-      (one.type === 'response' || one.type === 'requestFailed' || one.type === 'refusal') &&
+      'method' in one &&
+      one.type !== 'write' &&
       URL.canParse(one.url) &&
       (!method || one.method === method) &&
       (isOwn(one.url) || !/^(\/|$)/.test(path!)) &&
@@ -84,6 +85,11 @@ export const request: Kind = {
     if (!one) {
       const earlier = requestsIn(session, check, session.events('load')).length > 0;
       return Promise.resolve(nothing('such request', check, earlier));
+    }
+    if (one.type === 'simulated') {
+      // It shows that the page asked, and nothing of what the app would have answered.
+      if (!fits(one)) throw new Malformed('The failure of this request was simulated. Check what the page shows.');
+      return Promise.resolve({ matches: true, final: true, found: `${one.method} ${one.url}: failed by a simulation` });
     }
     const result = one.type === 'response' ? one.status : one.type === 'refusal' ? 'refused by the guard' : one.error;
     return Promise.resolve({
