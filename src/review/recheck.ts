@@ -101,7 +101,7 @@ export async function recheck(options: RecheckOptions): Promise<TicketResult> {
             ticketRun,
             plan,
             recordingActor(ticketRun, entries, {
-              screenshots: 'all',
+              screenshots: 'checks',
               pause: pause && ((check) => pause(redactRecord(runContext.redactor, check))),
             }),
           );

@@ -3,7 +3,7 @@ import { Baseline } from '../checks/baseline.js';
 import { mapTexts } from '../text/variables.js';
 import { casesOf } from './cases.js';
 import type { Check, Evaluated } from '../checks/check.js';
-import { withPicture } from '../checks/picture.js';
+import { pictureOfStep, withPicture } from '../checks/picture.js';
 import type { AgentPageSession } from '../session/agent-page-session.js';
 import type { StepOptions } from '../steps/executor.js';
 import type { Entry } from './entry.js';
@@ -11,7 +11,8 @@ import { Player } from './player.js';
 import type { Transcript } from './transcript.js';
 
 export interface ReplayOptions extends StepOptions {
-  screenshots: 'all' | 'failed';
+  /** What is pictured: every step and check, every check, or only checks that did not hold. */
+  screenshots: 'steps' | 'checks' | 'failed';
   /** Whether to try each case's checks before its actions too. */
   baseline?: boolean;
   /** Awaited after each check, while the page still shows it. */
@@ -25,6 +26,7 @@ export async function replay(
   options: ReplayOptions,
 ): Promise<Transcript> {
   const player = new Player(session, options);
+  const pictures = new Map<object | undefined, string | undefined>();
   const baseline = options.baseline ? new Baseline(session, false) : undefined;
   const filled = (check: Check): Check => mapTexts(check, (text) => session.fillStored(text));
   const caseOf = new Map(casesOf(entries).flatMap((one) => one.entries.map((entry) => [entry, one.entries] as const)));
@@ -40,12 +42,16 @@ export async function replay(
         await offTrace(session.page, () => baseline.beforeStep(entry.step.action));
       }
       await player.step(entry, at);
+      const [taken, before] = [player.steps.at(-1), player.steps.at(-2)];
+      if (options.screenshots !== 'steps' || taken?.at !== at || options.signal?.aborted) continue;
+      const unchanged = entry.step.action === 'read' ? pictures.get(before) : undefined;
+      pictures.set(taken, unchanged ?? (await offTrace(session.page, () => pictureOfStep(session))));
     } else {
       let heldBefore: boolean | undefined;
       const made = await offTrace(session.page, () =>
         player.check(entry.check, at, async (evaluation) => {
           heldBefore = await baseline?.heldBefore(filled(entry.check), evaluation, entry.check);
-          const isPictured = options.screenshots === 'all' || evaluation.result.outcome !== 'held';
+          const isPictured = options.screenshots !== 'failed' || evaluation.result.outcome !== 'held';
           return isPictured ? withPicture(session, entry.check, evaluation) : evaluation.result;
         }),
       );
@@ -54,6 +60,7 @@ export async function replay(
       await options.pause?.(made.result);
     }
   }
-  const { steps, checks, setbacks } = player;
+  const { checks, setbacks } = player;
+  const steps = player.steps.map((step) => ({ ...step, screenshot: pictures.get(step) }));
   return { entries, steps, checks, setbacks };
 }

@@ -75,8 +75,10 @@ async function attemptAndRule(
 
 function actorFor(ticketRun: TicketRun, plan: AttemptPlan): Actor {
   if (!('entries' in plan)) return agentActor(ticketRun, plan);
+  // Each case is pictured once: by the recording's attempt, or by the replay of the agent's.
+  const isPictured = ticketRun.attempts.some(({ task, kind }) => task === plan.of && kind === 'recording');
   return recordingActor(ticketRun, plan.entries, {
-    screenshots: plan.kind === 'recording' ? 'all' : 'failed',
+    screenshots: isPictured ? 'failed' : 'steps',
     baseline: plan.kind === 'replay',
   });
 }
