@@ -103,9 +103,10 @@ function toCandidate(draft: Draft, file: string, absolute: string): Candidate {
 async function read(absolute: string, file: string): Promise<Reading> {
   const { name, ext } = path.parse(absolute);
   const extension = ext.toLowerCase();
+  if (extension === '.xlsx') return (await import('./formats/xlsx.js')).readXlsx(absolute, name);
   const reader = await READERS[extension]?.();
   if (!reader) {
-    const remedy = `Save it as one of ${Object.keys(READERS).join(', ')}.`;
+    const remedy = `Save it as one of ${Object.keys(READERS).join(', ')}, .xlsx.`;
     return { drafts: [], stray: true, problem: { cause: 'Tickets are not read from this type of file.', remedy } };
   }
   const text = readText(absolute, file, LIMITS.ticketFileBytes);

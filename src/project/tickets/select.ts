@@ -18,7 +18,7 @@ export interface Selection {
 }
 
 const FOLDER = path.join('.qa', 'tickets');
-const ABOUT_THE_FOLDER = /^(readme|liesmich|license|contributing|changelog|_?template)(\.|$)/i;
+const ABOUT_THE_FOLDER = /^(readme|liesmich|license|contributing|changelog|_?template)(\.|$)|^~\$/i;
 
 function statOf(file: string) {
   try {

@@ -3,7 +3,15 @@ import type { Note } from './draft.js';
 import { type Entry, joinScenarios, lastLineOf, leadsIn, toOutline, wholeText } from './outline.js';
 import { holdsCriteria, type Section } from './sections.js';
 import { hasCriteriaColumn, tableCriteria } from './table.js';
-import { isPlaceholder, isPointer, isRemark, sectionKind, statesADemand, stepLetter } from './vocabulary.js';
+import {
+  isAboutProcess,
+  isPlaceholder,
+  isPointer,
+  isRemark,
+  sectionKind,
+  statesADemand,
+  stepLetter,
+} from './vocabulary.js';
 
 export interface Found {
   criteria: string[];
@@ -68,7 +76,7 @@ function adoptLists(entries: Entry[]): Entry[] {
   return adopted;
 }
 
-function readSection(section: Section, isLeaf: boolean, found: Found): void {
+function readSection(section: Section, isLeaf: boolean, isResult: boolean, found: Found): void {
   const { heading, context } = section;
   const entries = adoptLists(joinScenarios(toOutline(section.blocks)));
   const before = found.criteria.length;
@@ -81,6 +89,7 @@ function readSection(section: Section, isLeaf: boolean, found: Found): void {
       continue;
     if (isListed(entry)) take(found, entry, context);
     else if (isPlaceholder(entry.text) || isRemark(entry.text)) continue;
+    else if (isResult) take(found, entry, context);
     else if (!statesADemand(entry.text) && (isPointer(entry.text) || index < firstListed || leadsIn(entry.text))) {
       note('stands among the criteria, and was read as description. Make it a list item to have it tested.');
     } else {
@@ -104,13 +113,34 @@ function isSelfEvident(entry: Entry): boolean {
   return isScenario(entry) || /[[☐☑☒]|A[CK]/.test(entry.marker ?? '');
 }
 
-/** With criteria `elsewhere`, only a heading adds more. */
-export function findCriteria(sections: Section[], elsewhere: boolean): Found {
+interface Surroundings {
+  /** Another field has criteria, so only a heading adds more. */
+  elsewhere: boolean;
+  /** There is a field for criteria, and it is empty. */
+  emptyField: boolean;
+  /** The text is a step's expected result, in which every sentence counts. */
+  isResult: boolean;
+}
+
+const isProcess = (section?: Section): boolean =>
+  section?.heading !== undefined &&
+  section.holds !== 'criteria' &&
+  (isAboutProcess(section.heading.text) || isProcess(section.parent));
+
+export function findCriteria(sections: Section[], { elsewhere, emptyField, isResult }: Surroundings): Found {
+  // Where the place for criteria was left empty, the template's definition of done does not stand in for them.
+  const hasPlace = emptyField || sections.some(({ holds }) => holds === 'criteria');
+  const isLeftOut = (section: Section) => hasPlace && section.holds !== 'single' && isProcess(section);
   const found: Found = { criteria: [], used: [], notes: [] };
   const read = (...kinds: Section['holds'][]) => {
     for (const [index, section] of sections.entries()) {
       const isLeaf = (sections[index + 1]?.context.length ?? 0) <= section.context.length;
-      if (kinds.includes(section.holds)) readSection(section, isLeaf, found);
+      if (!kinds.includes(section.holds) || isLeftOut(section)) continue;
+      readSection(section, isLeaf, isResult, found);
+      if (section.holds === 'fallback' && section.heading && isAboutProcess(section.heading.text)) {
+        const text = `${quote(section.heading.text)} was read as criteria, as the ticket has no others.`;
+        found.notes.push({ line: section.heading.from, text });
+      }
     }
   };
   read('criteria', 'single');
@@ -122,7 +152,12 @@ export function findCriteria(sections: Section[], elsewhere: boolean): Found {
   for (const [index, { holds, heading, blocks }] of sections.entries()) {
     // Such as "Edge cases", whose author may well expect them to be tested.
     const follows = holds === 'unknown' && start >= 0 && index > start && blocks.some(({ kind }) => kind === 'item');
-    if ((holds === 'fallback' || follows) && announced && heading && blocks.length > 0) {
+    if (
+      (holds === 'fallback' || follows) &&
+      (announced || isLeftOut(sections[index]!)) &&
+      heading &&
+      blocks.length > 0
+    ) {
       found.notes.push({
         line: heading.from,
         text: `${quote(heading.text)} was read as description, not as criteria.`,

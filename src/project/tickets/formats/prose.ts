@@ -8,8 +8,11 @@ import { bare, criteriaQualifier, isScenarioTitle, sectionKind, stepLetter } fro
 
 export type Prose = Pick<Draft, 'description' | 'criteria' | 'notes' | 'problems'> & { title?: string };
 
-/** A whole ticket, the body of an issue, a field of nothing but criteria, or the description beside such a field. */
-export type Part = 'document' | 'body' | 'criteria' | 'context';
+/**
+ * A whole ticket, the body of an issue, a field of nothing but criteria, a step's expected result, the description
+ * beside such a field (`context`), or the description beside an empty one (`instead`).
+ */
+export type Part = 'document' | 'body' | 'criteria' | 'result' | 'context' | 'instead';
 
 function findTitle(blocks: Block[]): Block | undefined {
   const [first] = blocks;
@@ -74,7 +77,8 @@ export function readProse(text: string, part: Part, firstLine: number): Prose {
     );
   }
 
-  const blocks = toBlocks(isJiraMarkup(lines, part === 'criteria') ? jiraToMarkdown(lines) : lines);
+  const isField = part === 'criteria' || part === 'result';
+  const blocks = toBlocks(isJiraMarkup(lines, isField) ? jiraToMarkdown(lines) : lines);
   const unclosed = blocks.find((block) => block.unclosed && /\n\s*([-*+#•]|\d+[.)])/.test(block.text));
   if (unclosed) {
     return refuse(firstLine + unclosed.from, 'This code block is never closed, and may hide criteria.', 'Close it.');
@@ -82,9 +86,13 @@ export function readProse(text: string, part: Part, firstLine: number): Prose {
   const title = part === 'document' ? findTitle(blocks) : undefined;
   const { sections, notes } = toSections(
     blocks.filter((block) => block !== title),
-    part === 'criteria',
+    isField,
   );
-  const found = findCriteria(sections, part === 'context');
+  const found = findCriteria(sections, {
+    elsewhere: part === 'context',
+    emptyField: part === 'instead',
+    isResult: part === 'result',
+  });
   if (title) found.used.push([title.from, title.to]);
   return {
     title: (title?.level === LABEL ? title.text.replace(/^[*_]+|[*_]+$/g, '') : title?.text)?.replace(

@@ -32,6 +32,7 @@ function classify(heading: Block, parent: Section | undefined): Pick<Section, 'h
     };
   const qualifier = criteriaQualifier(heading.text);
   if (qualifier !== undefined) return { holds: 'criteria', context: qualifier ? [...context, qualifier] : context };
+  if (kind === 'fallback' && /definition of|\bdod\b/i.test(heading.text)) return { holds: 'fallback', context: [] };
   // Under "## Acceptance criteria", "### Comments" is a part of the app; a mere label is a part of the ticket.
   if (inside && (kind === undefined || (kind !== 'aside' && heading.level !== LABEL))) {
     return {

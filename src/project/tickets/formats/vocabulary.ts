@@ -48,9 +48,14 @@ export function bare(text: string): string {
 export function sectionKind(heading: string): 'criteria' | 'fallback' | 'aside' | 'other' | undefined {
   const name = bare(heading).replace(/ ?\((a[ck]s?|dod|optional|\d+)\)$/i, '');
   if (CRITERIA.test(name)) return 'criteria';
-  if (FALLBACK.test(name)) return 'fallback';
+  if (FALLBACK.test(name) || /^definition of (done|ready)\b/i.test(name)) return 'fallback';
   if (ASIDE.test(name)) return 'aside';
   return OTHER.test(name) ? 'other' : undefined;
+}
+
+/** A list about how the team works, such as "code reviewed", which no browser can test. */
+export function isAboutProcess(heading: string): boolean {
+  return /\b(definition of (done|ready)|do[dr]|checkliste?)\b/i.test(heading);
 }
 
 const QUALIFIED = new RegExp(`^((?:\\S+ ){0,2})(?:${ACCEPTANCE})(?![\\p{L}])(.*)$`, 'iu');
