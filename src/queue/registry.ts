@@ -1,5 +1,5 @@
 import { UsageError } from '../errors.js';
-import type { Ticket } from '../project/tickets/ticket.js';
+import { mayRepeat, type Ticket } from '../project/tickets/ticket.js';
 import { fingerprint } from '../project/tickets/fingerprint.js';
 import type { TicketResult } from '../record/schema.js';
 
@@ -66,7 +66,7 @@ export class Registry {
     const overBudget = this.spent >= this.maxTokens;
     if (type === 'admit') {
       // Without a setup only an agent writes. A worker that is lost from here on could not tell of it.
-      if (!overBudget && ticket.changes.length > 0 && !ticket.setup) checkpoint.note({ wrote: true });
+      if (!overBudget && ticket.changes.length > 0 && !mayRepeat(ticket)) checkpoint.note({ wrote: true });
       return { version: PROTOCOL, type: 'admission', granted: !overBudget };
     }
     const found = await recordingOf(runContext.project.root, ticket).catch((error: unknown) => {

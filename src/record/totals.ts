@@ -22,9 +22,13 @@ export function totalUsage(parts: readonly { usage: Usage }[]): Usage {
   );
 }
 
-/** A ticket without a result counts as undecided, never as passed. */
+/** A ticket without a result counts as undecided, never as passed. A quarantined criterion does not count. */
 export function exitCodeOf(run: Run): number {
-  if (run.tickets.some((ticket) => ticket.verdict === 'fail')) return EXIT.failed;
+  const verdicts = run.tickets.flatMap(({ verdict, criteria }) => {
+    const counted = criteria.filter(({ quarantine }) => quarantine === undefined);
+    return counted.length < criteria.length ? counted.map((criterion) => criterion.verdict) : verdict;
+  });
+  if (verdicts.includes('fail')) return EXIT.failed;
   const whole = run.state === 'finished' && run.tickets.length >= run.planned.length;
-  return whole && run.tickets.every((ticket) => ticket.verdict === 'pass') ? EXIT.ok : EXIT.undecided;
+  return whole && verdicts.every((verdict) => verdict === 'pass') ? EXIT.ok : EXIT.undecided;
 }

@@ -1,5 +1,7 @@
 import path from 'node:path';
 import { fingerprint } from '../../project/tickets/fingerprint.js';
+import { quarantineOf } from '../../project/tickets/quarantine.js';
+import { mayRepeat } from '../../project/tickets/ticket.js';
 import type { TicketResult } from '../../record/schema.js';
 import { totalUsage, worstVerdict } from '../../record/totals.js';
 import { redactRecord } from '../../redact/record.js';
@@ -20,7 +22,7 @@ export function startingEvidence({ runContext, ticket }: TicketRun, past?: Past)
     criteria,
     fingerprint: fingerprint(ticket),
     expect: ticket.expect,
-    writesOnce: ticket.changes.length > 0 && !ticket.setup,
+    writesOnce: ticket.changes.length > 0 && !mayRepeat(ticket),
     recordings,
     verify,
     past,
@@ -48,7 +50,7 @@ export function resultOf(
     fingerprint: fingerprint(ticket),
     verdict: worstVerdict(criteria),
     report: ticketRun.relative(path.join(runContext.dir, 'reports', `${ticket.id}.md`)),
-    criteria,
+    criteria: criteria.map((criterion, index) => ({ ...criterion, quarantine: quarantineOf(ticket, index + 1) })),
     findings,
     attempts,
     warnings: ticketRun.warnings,

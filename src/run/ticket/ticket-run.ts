@@ -1,11 +1,13 @@
 import path from 'node:path';
-import type { Ticket } from '../../project/tickets/ticket.js';
+import { mayRepeat, type Ticket } from '../../project/tickets/ticket.js';
 import { resolveEmulation, type ResolvedEmulation } from '../../browser/chromium/emulation.js';
 import type { StepOptions } from '../../proof/steps/executor.js';
 import type { Attempt, Usage } from '../../record/schema.js';
 import { NO_USAGE, totalUsage } from '../../record/totals.js';
 import type { RunContext } from '../run-context.js';
 import { TicketCheckpoint } from './checkpoint.js';
+
+const REMEDY = 'If its changes may be made again, add `repeatable: true` to it, and it will be replayed and recorded.';
 
 /** One ticket's way through a run: its attempts so far, and whether another is safe. */
 export class TicketRun {
@@ -18,6 +20,8 @@ export class TicketRun {
   readonly checkpoint: TicketCheckpoint;
   readonly startedAt = Date.now();
   teardownFailed = false;
+  /** The steps of its recording do not undo what they change. */
+  recordingLeavesData = false;
   /** The login that its latest setup or teardown was given. */
   statePath?: string;
 
@@ -28,12 +32,12 @@ export class TicketRun {
     this.checkpoint = new TicketCheckpoint(runContext.dir, ticket.id);
   }
 
-  /** Why no further attempt is safe. Data is changed twice only where `setup` gives each attempt its own start. */
+  /** Why no further attempt is safe. Data is changed twice only where the ticket provides for that. */
   get notRepeated(): string | undefined {
-    if (!this.checkpoint.notes.wrote || (this.ticket.setup !== undefined && !this.teardownFailed)) return undefined;
+    if (!this.checkpoint.notes.wrote || (mayRepeat(this.ticket) && !this.teardownFailed)) return undefined;
     const writes = this.attempts.flatMap((made) => made.writes).map(({ method, url }) => `${method} ${url}`);
     const changed = writes.length > 0 ? `has changed data (${writes.join(', ')})` : 'may have changed data';
-    return `It is not repeated: it ${changed}, and ${this.teardownFailed ? 'its teardown failed' : 'the ticket has no setup'}.`;
+    return `It is not repeated: it ${changed}, and ${this.teardownFailed ? 'its teardown failed' : 'the ticket has no setup'}.${this.teardownFailed ? '' : ` ${REMEDY}`}`;
   }
 
   /** A ticket's device replaces the config's viewport, which would otherwise outrank the device's own. */
