@@ -2,6 +2,7 @@
 const TICK_MS = 250;
 /** A longer gap between two ticks is a sleep. */
 const GAP_MS = 5000;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 let ticker: NodeJS.Timeout | undefined;
 let [last, asleep] = [0, 0];
@@ -27,7 +28,7 @@ export function awakeTimeout(ms: number): AbortSignal {
   const deadline = awakeNow() + ms;
   const look = (): void => {
     const left = deadline - awakeNow();
-    if (left > 0) setTimeout(look, left).unref();
+    if (left > 0) setTimeout(look, Math.min(left, LONGEST_TIMER_MS)).unref();
     else controller.abort(new DOMException('The time is up.', 'TimeoutError'));
   };
   look();

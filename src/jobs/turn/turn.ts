@@ -152,7 +152,7 @@ async function drive(
 
   /** Keeps the turn open while it waits for the provider, so that it can still be stopped or time out. */
   async function pause(ms: number): Promise<void> {
-    const message = `${tally.failure} Trying again in ${Math.round(ms / 1000)} s.`;
+    const message = `Trying again in ${Math.round(ms / 1000)} s (${tally.failure})`;
     tally.failure = undefined;
     onLine(JSON.stringify({ type: 'error', message }));
     await sleep(ms, undefined, { signal: interrupted.signal }).catch(() => {});

@@ -1,12 +1,21 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Visit } from '../../auth/logins.js';
+import { timeAsleep } from '../../awake-clock.js';
 import type { Policy } from '../../browser/guarded.js';
 import { codeOf, isBug, messageOf, QaError } from '../../errors.js';
 import { AgentPageSession } from '../../proof/session/agent-page-session.js';
 import { builtInVariables, type Variables } from '../../proof/text/variables.js';
 import type { ActorResult, AttemptPlan, AttemptResult } from '../../verdict/evidence.js';
-import { type Circumstances, faultOf, isCleanPass, isWorthRetrying, needsLoginCheck } from '../../verdict/faults.js';
+import {
+  type Circumstances,
+  faultOf,
+  isCleanPass,
+  isWorthRetrying,
+  metOutage,
+  needsLoginCheck,
+} from '../../verdict/faults.js';
 import type { TicketRun } from '../ticket/ticket-run.js';
 import type { Actor } from './actor.js';
 import { setUp, tearDown } from './hooks.js';
@@ -33,6 +42,11 @@ export async function runAttempt(ticketRun: TicketRun, plan: AttemptPlan, actor:
   for (let tries = 1; ; tries++) {
     const result: AttemptResult = await runContext.attemptLock.run(alone, () => tryOnce(ticketRun, plan, actor));
     const { fault } = result;
+    if (await isBackAfterOutage(ticketRun, result, tries)) {
+      const why = fault?.message ?? 'The app could not serve a request.';
+      runContext.emit({ type: 'notice', text: `${ticket.id}: ${why} Trying again.` });
+      continue;
+    }
     if (!fault) return result;
     runContext.signal.throwIfAborted();
     if (!isWorthRetrying(fault, tries)) return result;
@@ -41,6 +55,20 @@ export async function runAttempt(ticketRun: TicketRun, plan: AttemptPlan, actor:
     alone = fault.cause === 'login';
     runContext.emit({ type: 'notice', text: `${ticket.id}: ${fault.message} Trying again.` });
   }
+}
+
+/** If an outage spoilt an attempt that is safe to repeat, waits for it to pass. */
+async function isBackAfterOutage(ticketRun: TicketRun, result: AttemptResult, tries: number): Promise<boolean> {
+  const { runContext, ticket } = ticketRun;
+  if (ticketRun.notRepeated) return false;
+  if (result.fault?.cause === 'setup') return tries === 1 && runContext.waitForApp(ticket.role);
+  if (!metOutage(result, tries)) return false;
+  // Only a part of the app may be down, which no look at one page would show. So the second pause is a long one.
+  const share = tries === 1 ? 1 / 30 : 1 / 4;
+  await sleep(runContext.project.config.timeouts.outage * 1000 * share, undefined, { signal: runContext.signal });
+  // A role's next attempt begins with that wait.
+  if (!ticket.role) await runContext.waitForApp(undefined);
+  return true;
 }
 
 async function tryOnce(ticketRun: TicketRun, plan: AttemptPlan, actor: Actor): Promise<AttemptResult> {
@@ -73,12 +101,14 @@ async function inBrowser(
   const { plan, task, emulation } = blank;
   const { redactor, dir, logins } = runContext;
   const seen: Circumstances = { testsLogin: ticket.testsLogin };
+  const asleep = timeAsleep();
   let result = blank;
   let visit: Visit | undefined;
   let session: AgentPageSession | undefined;
   let fatal: Error | undefined;
   try {
-    visit = await logins.open(ticket.role, { emulation, policy: policyFor(ticketRun, plan), trace: true });
+    const visitPlan = { emulation, policy: policyFor(ticketRun, plan), trace: true };
+    visit = await runContext.despiteOutage(() => logins.open(ticket.role, visitPlan));
     const { guarded, page } = visit;
     guarded.onWrite(() => ticketRun.noteWrite());
     const screenshotPath = screenshotPaths(path.join(dir, 'screenshots', task));
@@ -106,6 +136,7 @@ async function inBrowser(
   const ending = {
     stopped: runContext.signal.aborted || Boolean(fatal),
     browserLost: visit?.guarded.lost.aborted,
+    slept: timeAsleep() > asleep && !isCleanPass(result),
     agentFault: result.fault,
   };
   result = { ...result, fault: faultOf({ ...seen, ...ending }) };

@@ -1,5 +1,6 @@
+import { once } from 'node:events';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { awakeTimeout } from '../../awake-clock.js';
 import { startCommand } from '../command.js';
 import type { WaveRun } from './context.js';
 
@@ -13,7 +14,7 @@ export async function verify({ crew, state, taskFile, save }: WaveRun): Promise<
     crew.say(`  verify: ${command}`);
     const log = path.join(state.dir, `verify-${wave}.log`);
     const started = startCommand(command, crew.settings.cwd, log);
-    const late = sleep(Math.min(verifyTimeoutMs, 2 ** 31 - 1), 'late', { signal: crew.signal, ref: false });
+    const late = once(awakeTimeout(verifyTimeoutMs), 'abort', { signal: crew.signal }).then(() => 'late' as const);
     const code = await Promise.race([started.exitCode, late.catch(() => undefined)]);
     const output = await started.end();
     if (crew.signal.aborted) return false;
