@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { UsageError } from '../errors.js';
 import { findRoot, loadPlan } from '../project/load.js';
+import { mayRepeat } from '../project/tickets/ticket.js';
 import type { Opinion, TicketResult } from '../record/schema.js';
 import { newRunId, readRun } from '../record/store.js';
 import type { RunEvent } from '../run/events.js';
@@ -44,10 +45,10 @@ export async function recheck(options: RecheckOptions): Promise<TicketResult> {
   const baseUrl =
     new URL(project.config.baseUrl).href === URL.parse(run.baseUrl)?.href ? undefined : project.config.baseUrl;
   if (baseUrl && !options.here) throw new OtherAddressError(run, baseUrl);
-  if (!ticket.setup && result.attempts.some(({ writes }) => writes.length > 0)) {
+  if (!mayRepeat(ticket) && result.attempts.some(({ writes }) => writes.length > 0)) {
     throw new UsageError(
       `${ticketId} changes data and has no setup, so it is not run twice.`,
-      'Give it a setup and a teardown, or look at the app yourself.',
+      'Give it a setup and a teardown, or `repeatable: true`, or look at the app yourself.',
     );
   }
 
