@@ -5,6 +5,7 @@ import type { Visit } from '../../auth/logins.js';
 import { timeAsleep } from '../../awake-clock.js';
 import type { Policy } from '../../browser/guarded.js';
 import { codeOf, isBug, messageOf, QaError } from '../../errors.js';
+import { mayRepeat } from '../../project/tickets/ticket.js';
 import { AgentPageSession } from '../../proof/session/agent-page-session.js';
 import { builtInVariables, type Variables } from '../../proof/text/variables.js';
 import type { ActorResult, AttemptPlan, AttemptResult } from '../../verdict/evidence.js';
@@ -161,8 +162,8 @@ function isFromBrowser(error: unknown): boolean {
 
 function policyFor({ runContext, ticket }: TicketRun, { kind }: AttemptPlan): Omit<Policy, 'loginOrigins'> {
   const { allow, drop, logout } = runContext.project.config.guard;
-  // Without a setup, a replay never writes: it would be doing a second time what may be done once.
-  const mayWrite = ticket.changes.length > 0 && (kind === 'agent' || kind === 'second' || ticket.setup);
+  // Unless the ticket may be repeated, a replay never writes: it would be doing a second time what may be done once.
+  const mayWrite = ticket.changes.length > 0 && (kind === 'agent' || kind === 'second' || mayRepeat(ticket));
   return { writes: mayWrite ? (ticket.writes ?? 'any') : 'none', testsLogin: ticket.testsLogin, allow, drop, logout };
 }
 
