@@ -7,7 +7,8 @@ import { authFolder, withLock } from './state/auth-folder.js';
 import { roleNamed, signsInAlone } from './sign-in/credentials.js';
 import type { LoginContext } from './login-context.js';
 import { LoginRejected, signIn, type FreshLogin } from './sign-in/sign-in.js';
-import { loadLogin, NewerState, saveLogin, stateFile, type Login } from './state/state-file.js';
+import { SavedLogin } from './state/saved-login.js';
+import { loadLogin, NewerState, type Login } from './state/state-file.js';
 import { tokenRotation } from './state/token-rotation.js';
 import { checkFailure, tryState, withSoundCheck } from './check/saved-state.js';
 
@@ -17,6 +18,7 @@ export class RoleLogin {
   readonly file: string;
   /** Whether every visit may use a copy of one state. */
   shareable: boolean;
+  private readonly saved: SavedLogin;
   private current?: Login;
   /** The file as this process last saw it. A difference means that another process has signed in. */
   private seen?: string;
@@ -33,7 +35,8 @@ export class RoleLogin {
   ) {
     const { root } = loginContext.project;
     this.role = roleNamed(loginContext, name);
-    this.file = this.role.storageState ? path.resolve(root, this.role.storageState) : stateFile(root, name);
+    this.saved = new SavedLogin(loginContext.project, name);
+    this.file = this.role.storageState ? path.resolve(root, this.role.storageState) : this.saved.file;
     this.shareable = this.role.login?.shared ?? true;
   }
 
@@ -51,7 +54,7 @@ export class RoleLogin {
   async captureBy(signInOtherwise: () => Promise<FreshLogin>): Promise<void> {
     await authFolder(this.loginContext.project.root);
     this.current = await this.soundly(signInOtherwise);
-    saveLogin(this.file, this.current);
+    await this.saved.save(this.current);
   }
 
   async throwaway(): Promise<Login> {
@@ -108,7 +111,7 @@ export class RoleLogin {
       const tried = await tryState(this.loginContext, this.name, login.state);
       login = tried.status === 'alive' ? { ...login, state: tried.state } : await this.signIn();
     }
-    saveLogin(this.file, login);
+    await this.saved.save(login);
     return login;
   }
 
@@ -118,13 +121,13 @@ export class RoleLogin {
     const remedy = role.storageState
       ? `Write that file anew, or give roles.${name} a login and a password in its place.`
       : `Sign in by hand: qa auth capture ${name} --headed`;
-    const login = await loadLogin(this.file);
+    const login = await (role.storageState ? loadLogin(this.file) : this.saved.load());
     if (!login) throw new EnvironmentError(`The role "${name}" has no password, and ${shown} does not exist.`, remedy);
     const tried = await this.soundly(() => tryState(loginContext, name, login.state));
     if (tried.status !== 'alive')
       throw checkFailure(loginContext, name, tried, `The login in ${shown} has ended`, remedy);
     if (tokenRotation(login.state, tried.state) !== 'spent') return login;
-    if (!role.storageState) saveLogin(this.file, { ...login, state: tried.state });
+    if (!role.storageState) await this.saved.save({ ...login, state: tried.state });
     throw new EnvironmentError(
       `The login in ${shown} has single-use tokens, so jobs cannot share it.`,
       `Give roles.${name} a login and a password in .qa/config.yaml, and each job gets its own login.`,

@@ -2,6 +2,7 @@ import type { BrowserContext, Page } from 'playwright';
 import type { Redactor } from '../redact/redactor.js';
 import { bounded, ignore } from './bounded.js';
 import { contextOptionsFor } from './chromium/emulation.js';
+import { limitConsole } from './console-limit.js';
 import { Guard } from './guard/guard.js';
 import type { ContextPlan, Guarded, BrowserEvent, SavedState, Site } from './guarded.js';
 import type { Interceptor } from './guard/interceptor.js';
@@ -81,8 +82,8 @@ export class GuardedContext implements Guarded {
   }
 
   async act<T>(action: () => Promise<T>): Promise<T> {
-    this.guard.log.makeRoom();
-    await Promise.all(this.#ordinaryTabs().map((tab) => this.#actionIn(tab)));
+    this.guard.begin('action');
+    await Promise.all(this.#ordinaryTabs().map((tab) => this.#actionIn(tab, Date.now())));
     return action();
   }
 
@@ -127,7 +128,8 @@ export class GuardedContext implements Guarded {
     await this.learnSecrets();
     const stored = await this.context.storageState({ indexedDB: true });
     const sessionStorage = this.#storage.present;
-    const state = { ...stored, ...(Object.keys(sessionStorage).length > 0 && { sessionStorage }) };
+    const seenAtLogin = [...this.guard.seenAtLogin];
+    const state = { ...stored, seenAtLogin, ...(Object.keys(sessionStorage).length > 0 && { sessionStorage }) };
     learnFromState(this.redactor, state);
     return state;
   }
@@ -172,6 +174,7 @@ export class GuardedContext implements Guarded {
     const scripts = [
       guard.sockets.script,
       callOf(reportProgress, PAGE_BINDING),
+      callOf(limitConsole),
       callOf(removeSpeculationRules),
       callOf(countTimers, SHORT_TIMER_MS),
       callOf(answerNativePrompts, PAGE_BINDING),
@@ -205,7 +208,7 @@ export class GuardedContext implements Guarded {
         throw new Error(`page.goto: net::ERR_ABORTED at ${url.slice(0, 200)}`);
       }
       if (tab.isInternal) return;
-      this.guard.log.makeRoom();
+      this.guard.begin('navigation');
       if (page.url() === 'about:blank') await (seeding ??= this.#readTabs().then(() => this.#storage.seed(page)));
     });
   }
@@ -216,7 +219,9 @@ export class GuardedContext implements Guarded {
     if (news === 'document') {
       this.guard.sockets.newDocumentIn(await tab.id);
     } else if (news === 'input') {
-      await this.#actionIn(tab);
+      await this.#actionIn(tab, 0);
+    } else if (news === 'submit') {
+      this.guard.formSubmitted();
     } else {
       // One attempt to leave may run several handlers.
       const last = this.log.at(-1);
@@ -225,9 +230,9 @@ export class GuardedContext implements Guarded {
     }
   }
 
-  async #actionIn({ page, id }: Tab): Promise<void> {
+  async #actionIn({ page, id }: Tab, since: number): Promise<void> {
     const before = page.url();
-    this.guard.sockets.actionIn(await id, () => page.url() !== before);
+    this.guard.sockets.actionIn(await id, since, () => page.url() !== before);
   }
 
   readonly #isOwn = (url: string): boolean => URL.canParse(url) && this.site.origins.includes(new URL(url).origin);

@@ -23,6 +23,7 @@ export interface Emulation {
 export interface Rule {
   method?: string;
   path: string;
+  header?: string;
   body?: string;
 }
 
@@ -41,6 +42,8 @@ export interface Policy {
 /** Playwright's storageState, with each origin's sessionStorage beside it. */
 export type SavedState = Exclude<BrowserContextOptions['storageState'], string | undefined> & {
   sessionStorage?: Record<string, Record<string, string>>;
+  /** The signatures of the requests, other than GETs, that the app sent while this login was made. */
+  seenAtLogin?: string[];
 };
 
 export interface ContextPlan {
@@ -62,6 +65,8 @@ export interface Refusal {
   harmless: boolean;
   /** The rule that would match this request, as one line of YAML for `guard.allow` or `guard.drop`. */
   rule: string;
+  /** Set for a form that was submitted, which is no read: the ticket's setting that would let it through. */
+  needs?: 'changes' | 'writes';
 }
 
 /** Something that happened in a context. Its text is already redacted. */
@@ -70,7 +75,9 @@ export type BrowserEvent =
   | SimulatedEvent
   /** A write that reached the app. */
   | { type: 'write'; method: string; url: string }
-  | { type: 'refresh'; url: string }
+  | { type: 'refresh'; method: string; url: string }
+  /** Any other request that is no GET and was sent. */
+  | { type: 'allowed'; method: string; url: string; reason: string }
   | { type: 'response'; method: string; url: string; status: number; own: boolean; resource: string }
   /** A network failure that no guard caused, and that was no mere cancellation. */
   | { type: 'requestFailed'; method: string; url: string; error: string; own: boolean; resource: string }

@@ -1,12 +1,15 @@
 // Scripts that run in every page before its own. Each is sent as text, so it may use nothing from around it.
+// A new tab or frame keeps the window of its first, empty document, so each may run twice in one window.
 
 export const PAGE_BINDING = '__qaTell';
 
 /** Says when a document begins and when it first gets input. One action may begin in a document and end in the next. */
 export function reportProgress(binding: string): void {
   const scope = window as unknown as Record<string, (news: string) => Promise<void>>;
-  const tell = (news: string): void => void scope[binding]?.(news).catch(() => undefined);
+  // In a new tab the binding throws until Playwright has connected it.
+  const tell = (news: string): void => void (async () => scope[binding]?.(news))().catch(() => undefined);
   if (window === top) tell('document');
+  addEventListener('submit', () => tell('submit'), true);
   for (const type of ['pointerdown', 'keydown', 'beforeinput']) {
     addEventListener(type, () => tell('input'), { capture: true, once: true });
   }
@@ -22,7 +25,7 @@ export function removeSpeculationRules(): void {
 /** Answers what would otherwise wait for a person, and says what was asked. */
 export function answerNativePrompts(binding: string): void {
   const scope = window as unknown as Record<string, (news: string, what: string) => Promise<void>>;
-  const tell = (what: string): void => void scope[binding]?.('asked', what).catch(() => undefined);
+  const tell = (what: string): void => void (async () => scope[binding]?.('asked', what))().catch(() => undefined);
 
   window.print = () => {
     tell('print');
@@ -60,6 +63,7 @@ export function answerNativePrompts(binding: string): void {
 
 /** Counts the short timers that are still to fire, such as a debounce. One that keeps setting itself is a clock. */
 export function countTimers(longestMs: number): void {
+  if ('__qaTimers' in window) return;
   const pending = new Set<unknown>();
   let depth = 0;
   Object.defineProperty(window, '__qaTimers', { get: () => pending.size });

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
+import { EnvironmentError } from '../errors.js';
 import { COMMANDS } from './catalog.js';
 import { reportFailure } from './failure.js';
 
@@ -22,6 +23,11 @@ const wanted = first === 'help' ? second : first;
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
 try {
+  if (process.platform === 'win32')
+    throw new EnvironmentError(
+      'qa does not run on native Windows.',
+      'Use WSL: run `wsl --install`, then install Node and qa-fanout inside it.',
+    );
   for (const [name, summary] of Object.entries(COMMANDS)) {
     const command = program.command(name).summary(summary).description(summary);
     // Only the command in use is loaded: `qa agent status` must not pay for Playwright.

@@ -6,7 +6,8 @@ import { opVersion } from '../auth/secrets/one-password.js';
 import { references } from '../auth/secrets/secrets.js';
 import type { LoginContext } from '../auth/login-context.js';
 import { loginContextFor } from '../auth/app-access.js';
-import { loadLogin, stateFile } from '../auth/state/state-file.js';
+import { SavedLogin } from '../auth/state/saved-login.js';
+import { loadLogin } from '../auth/state/state-file.js';
 import { findBrowser } from '../browser/chromium/find.js';
 import { SharedBrowser } from '../browser/chromium/shared-browser.js';
 import { EnvironmentError } from '../errors.js';
@@ -93,9 +94,10 @@ async function examineApp(checkup: Checkup, loginContext: LoginContext, hasBrows
 async function checkSavedLogins({ root, config }: Project): Promise<string> {
   const git = (...args: string[]) => execa('git', args, { cwd: root, reject: false });
   for (const [name, role] of Object.entries(config.roles)) {
-    const file = role.storageState ? path.resolve(root, role.storageState) : stateFile(root, name);
+    const saved = new SavedLogin({ root, config }, name);
+    const file = role.storageState ? path.resolve(root, role.storageState) : saved.file;
     const shown = path.relative(root, file);
-    if (!signsInAlone(role) && !(await loadLogin(file)))
+    if (!signsInAlone(role) && !(await (role.storageState ? loadLogin(file) : saved.load())))
       throw new EnvironmentError(
         `The role "${name}" has no password, and ${shown} does not exist.`,
         role.storageState ? `Correct roles.${name}.storageState.` : `Sign in by hand: qa auth capture ${name} --headed`,

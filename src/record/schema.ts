@@ -165,7 +165,17 @@ export const attemptSchema = z.object({
   /** Nothing is known to have undone its writes. `steps` are those that made and named them. */
   leftBehind: z.object({ why: z.string(), steps: z.array(z.string()) }).optional(),
   /** `rule` is the line for `guard.allow` or `guard.drop` that matches the request. */
-  refusals: z.array(requestSchema.extend({ reason: z.string(), harmless: z.boolean(), rule: z.string() })),
+  refusals: z.array(
+    requestSchema.extend({
+      reason: z.string(),
+      harmless: z.boolean(),
+      rule: z.string(),
+      /** For a submitted form, the ticket's setting that would let it through. */
+      needs: z.enum(['changes', 'writes']).optional(),
+    }),
+  ),
+  /** What was sent beside GETs and `writes`, with the reason why the guard took it for no write. */
+  allowed: z.array(requestSchema.extend({ reason: z.string(), count: z.number() })).optional(),
 });
 
 /** A defect that no criterion rules out. It changes no verdict and no exit code. */

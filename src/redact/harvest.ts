@@ -43,8 +43,14 @@ function percentDecoded(text: string): string {
   }
 }
 
-/** The secrets in a named value, which may be JSON to any depth. */
-export function* harvest(name: string, value: unknown, source: Source, depth = 0, nested = false): Generator<string> {
+/** The secrets in a named value, which may be JSON to any depth, each with the name that it stands under. */
+export function* harvest(
+  name: string,
+  value: unknown,
+  source: Source,
+  depth = 0,
+  nested = false,
+): Generator<[name: string, secret: string]> {
   if (depth > MAX_DEPTH) return;
   if (typeof value === 'object' && value !== null) {
     // Key-value rows, as IndexedDB stores and Playwright's encoding of them have.
@@ -64,13 +70,14 @@ export function* harvest(name: string, value: unknown, source: Source, depth = 0
     return;
   }
   const bare = SCHEME.exec(value)?.[1];
-  if (bare !== undefined && !isOrdinary(bare)) yield bare;
+  if (bare !== undefined && !isOrdinary(bare)) yield [name, bare];
   if (!isSecret(name, value, source, nested)) return;
-  yield value;
+  yield [name, value];
   // A signed cookie wraps an id that the app also uses alone.
   if (source === 'cookie' && !value.startsWith('eyJ')) {
     yield* percentDecoded(value)
       .split(/[.:|&]|--/)
-      .filter((part) => isOpaque(part, 20) && !isUuid(part));
+      .filter((part) => isOpaque(part, 20) && !isUuid(part))
+      .map((part): [string, string] => [name, part]);
   }
 }

@@ -24,6 +24,11 @@ export function namesSecret(name: string): boolean {
   return namesToken(name) || SESSION_NAME.test(words.join('')) || SHORT_NAMES.has(words.at(-1) ?? '');
 }
 
+export function namesRefreshToken(name: string): boolean {
+  const words = wordsOf(name);
+  return /refresh(token|jwt)?(cookie|value)?$/.test(words.join('')) || words.at(-1) === 'rt';
+}
+
 /** A name such as `lastOrderId`, whose random-looking value the app may well show. */
 export function namesData(name: string): boolean {
   return /^(ids?|uuid|guid|sha\d*|hash|commit|ref|slug|name|version|path|url|email)$/.test(wordsOf(name).at(-1) ?? '');

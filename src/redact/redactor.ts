@@ -1,6 +1,7 @@
 import { harvest, type Source } from './harvest.js';
-import { tokenSpans } from './looks.js';
+import { namesRefreshToken, tokenSpans } from './looks.js';
 import { Needles } from './needles.js';
+import { Respelled, SEAM } from './respelled.js';
 import { layersOf } from './unescape.js';
 
 export const REDACTED = '[redacted]';
@@ -53,11 +54,23 @@ function plainForms(secret: string): string[] {
   return [...new Set(spellings)].flatMap((form) => [...layersOf(form)].map((layer) => layer.text));
 }
 
+function blank(text: string, spans: Span[]): string {
+  let result = '';
+  let done = 0;
+  for (const [start, end] of spans.sort((a, b) => a[0] - b[0])) {
+    if (start >= done) result += text.slice(done, start) + REDACTED;
+    done = Math.max(done, end);
+  }
+  return result + text.slice(done);
+}
+
 /** Removes secrets from text. One serves a whole run, and only ever learns more. */
 export class Redactor {
   readonly #secrets = new Set<string>();
   readonly #passwords = new Set<string>();
+  readonly #refreshTokens = new Set<string>();
   readonly #needles = new Needles<Reach>();
+  readonly #respelled = new Respelled();
 
   /** Grows with each new secret, so that a holder of redacted text can tell when to redact it again. */
   get size(): number {
@@ -73,7 +86,14 @@ export class Redactor {
 
   /** A cookie, storage or header value, which is a secret only if its name or its look says so. */
   learn(name: string, value: string, source: Source = 'storage'): void {
-    for (const secret of harvest(name, value, source)) this.#remember(secret);
+    for (const [label, secret] of harvest(name, value, source)) {
+      this.#remember(secret);
+      if (namesRefreshToken(label)) this.#refreshTokens.add(secret);
+    }
+  }
+
+  isRefreshToken(value: string): boolean {
+    return this.#refreshTokens.has(value);
   }
 
   /** Whether a value is one that `add` was given, and too particular to be sent for any other reason. */
@@ -98,13 +118,25 @@ export class Redactor {
         spans.push([layer.toSource(start), layer.toSource(end)]);
       }
     }
-    let result = '';
-    let done = 0;
-    for (const [start, end] of spans.sort((a, b) => a[0] - b[0])) {
-      if (start >= done) result += text.slice(done, start) + REDACTED;
-      done = Math.max(done, end);
-    }
-    return result + text.slice(done);
+    return blank(text, spans);
+  }
+
+  /** Redacts texts that a page shows one after the other, such as those before, in and after a `<mark>`. */
+  redactPieces(pieces: readonly string[]): string[] {
+    const spans = [...this.#knownSpans(pieces.join(SEAM))].sort((a, b) => a[0] - b[0]);
+    let offset = 0;
+    return pieces.map((piece) => {
+      const [from, to] = [offset, offset + piece.length];
+      offset = to + SEAM.length;
+      const within = spans.filter(([start, end]) => start < to && end > from);
+      return (
+        piece &&
+        blank(
+          piece,
+          within.map(([start, end]) => [Math.max(start - from, 0), end - from]),
+        )
+      );
+    });
   }
 
   /** A copy with every string in its arrays and plain objects redacted, keys included. */
@@ -123,12 +155,16 @@ export class Redactor {
     if (this.#secrets.has(secret)) return;
     this.#secrets.add(secret);
     for (const form of plainForms(secret)) this.#needles.add(form, reachOf(form));
+    if (reachOf(secret) !== 'labelled') this.#respelled.add(secret);
     for (const form of base64Forms(secret)) this.#needles.add(form, 'anywhere');
   }
 
   *#knownSpans(text: string): Generator<Span> {
     for (const { start, end, value } of this.#needles.findIn(text)) {
       if (stands(value, text, start, end)) yield [start, end];
+    }
+    for (const { start, end, secret } of this.#respelled.findIn(text)) {
+      if (stands(reachOf(secret), text, start, end)) yield [start, end];
     }
   }
 }

@@ -1,4 +1,4 @@
-import type { BrowserEvent } from '../browser/guarded.js';
+import type { BrowserEvent, Refusal } from '../browser/guarded.js';
 import type { MadeCheck } from '../proof/recording/transcript.js';
 import type { Fault } from './evidence.js';
 
@@ -17,15 +17,19 @@ export function outageIn(event: BrowserEvent): Fault | undefined {
   return { cause: 'app', message: `${event.method} ${event.url} was answered with ${event.status} (${meaning}).` };
 }
 
+function remedyFor({ reason, needs, rule }: Refusal): string {
+  if (reason !== 'write') return '';
+  if (needs === 'changes')
+    return ' It sends a form. If the ticket may change data, say what under changes: in its front matter.';
+  if (needs === 'writes') return ` It sends a form. If the ticket may do that, add this line under its writes: ${rule}`;
+  return ` If it only reads, add this line under guard.allow in .qa/config.yaml; if the page works without it, under guard.drop: ${rule}`;
+}
+
 /** The first event that keeps the page from behaving as it would for a user. */
 export function interferenceIn(events: readonly BrowserEvent[]): Fault | undefined {
   for (const event of events) {
     if (event.type === 'refusal' && !event.harmless) {
-      const remedy =
-        event.reason === 'write'
-          ? ` If it only reads, add this line under guard.allow in .qa/config.yaml; if the page works without it, under guard.drop: ${event.rule}`
-          : '';
-      return { cause: 'guard', message: `The guard refused ${event.method} ${event.url}.${remedy}` };
+      return { cause: 'guard', message: `The guard refused ${event.method} ${event.url}.${remedyFor(event)}` };
     }
     const outage = outageIn(event);
     if (outage) return outage;

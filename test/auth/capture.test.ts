@@ -72,7 +72,7 @@ test('a wrong password is sent once, is explained, and leaves the saved state al
   const { shop, config, logins, root, file } = await shopLogins();
   await logins.capture('admin');
   const saved = readFileSync(file, 'utf8');
-  expect(JSON.parse(saved)).toMatchObject({ version: 1, cookies: [{ name: 'shop_session' }] });
+  expect(JSON.parse(saved)).toMatchObject({ version: 2, cookies: [{ name: 'shop_session' }] });
   expect(statSync(file).mode & 0o777).toBe(0o600);
 
   setEnv({ QA_TEST_PASSWORD: 'not-the-Password-7' });
@@ -89,8 +89,8 @@ test('a wrong password is sent once, is explained, and leaves the saved state al
   expect(readFileSync(file, 'utf8')).toBe(saved);
   expect(existsSync(`${root}/.qa/auth/admin.failed.png`)).toBe(true);
 
-  writeFileSync(file, '{"version": 2, "cookies": []}');
-  expect(await failureOf(startLogins(config, root).logins.capture('admin'))).toContain('has version 2');
+  writeFileSync(file, '{"version": 3, "cookies": []}');
+  expect(await failureOf(startLogins(config, root).logins.capture('admin'))).toContain('has version 3');
 });
 
 test('a check that holds when signed out is refused, and so is one that never holds', async () => {

@@ -1,5 +1,6 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { failureOf, READ_ONLY, startLogins } from './setup.js';
+import { failureOf, READ_ONLY, setEnv, startLogins } from './setup.js';
 import { FORM, PASSWORD, SEND, startSite } from './site.js';
 
 const SIGNED_IN = `/session u=kim p=${PASSWORD}`;
@@ -116,4 +117,38 @@ test('the check is not fooled by a phone, a locale, a slow answer, a remembered 
   pages['/me'] = () => 503;
   pages['/home'] = `<script>fetch('/me')</script>Something went wrong`;
   expect(await visit.check()).toBe('unreachable');
+});
+
+test('a "Login" button after the search box of a header opens a dialog', async () => {
+  const { logins, posts } = await startSite({
+    '/login': `<header><input placeholder="Search Packages"><button type=button onclick="box.hidden = false">Login</button></header>
+      <div id=box role=dialog hidden><h1>Login</h1>${FORM}</div>`,
+  });
+  await logins.capture('admin');
+  expect(posts).toEqual([SIGNED_IN]);
+});
+
+test('a refresh that the app made while qa signed in is let through later, with no other sign', async () => {
+  const home = `<p id=who></p><script>fetch('/api/renew', { method: 'POST' }).then(() => (who.innerText = 'Signed in as Kim'))</script>`;
+  const { logins } = await startSite({ '/login': FORM, '/home': home, '/api/renew': 'ok' });
+  const { guarded } = await logins.open('admin', READ_ONLY);
+  expect(guarded.log.filter(({ type }) => type !== 'response')).toContainEqual(
+    expect.objectContaining({ type: 'refresh' }),
+  );
+});
+
+test('a login under QA_BASE_URL is kept beside the usual one, and fills its place only while that is free', async () => {
+  const [usual, other] = [await startSite({ '/login': FORM }), await startSite({ '/login': FORM })];
+  const savedFor = (file: string) => JSON.parse(readFileSync(file, 'utf8')).savedFor;
+  await usual.logins.capture('admin');
+  setEnv({ QA_BASE_URL: other.config.baseUrl });
+  const { logins } = startLogins(other.config, usual.root);
+  await logins.capture('admin');
+  const { file } = logins.describe('admin');
+  expect(file).toBe(`${usual.root}/.qa/auth/admin@127.0.0.1_${other.port}.storageState.json`);
+  expect([usual.file, file].map(savedFor)).toEqual([usual.config.baseUrl, other.config.baseUrl]);
+
+  const alone = startLogins(other.config);
+  await alone.logins.capture('admin');
+  expect(savedFor(alone.file)).toBe(other.config.baseUrl);
 });

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { TOTP } from 'otpauth';
 import { expect, test, vi } from 'vitest';
 import { secretVariables } from '../../src/auth/logins.js';
@@ -85,3 +86,19 @@ test('variables that the config names are listed, and one that is not set is exp
     /QA_TEST_PASSWORD.*not set/,
   );
 });
+
+test.runIf(process.platform === 'linux')(
+  "op runs in the caller's session, to which 1Password ties its approval",
+  async () => {
+    const sessionOf = (pid: number) => readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1]!.split(' ')[3];
+    const op = startOp({}, 'prompt');
+    setEnv(op.env);
+    const stop = new AbortController();
+    const asking = readReference(REFERENCE, { seconds: 120, signal: stop.signal });
+    await vi.waitUntil(() => op.calls().length === 1, 60_000);
+    const session = sessionOf(op.calls()[0]!.pid);
+    stop.abort(new Error('stopped'));
+    await expect(asking).rejects.toThrow('stopped');
+    expect(session).toBe(sessionOf(process.pid));
+  },
+);

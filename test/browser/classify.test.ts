@@ -7,11 +7,21 @@ import { READ_ONLY } from '../support/browser.js';
 const APP = 'https://app.shop.example';
 
 /** Decides a request written as `METHOD url body`. */
-function decision(line, policy = {}, { after, ...sent } = {}) {
+function decision(line, policy = {}, { after, seenAtLogin = [], ...sent } = {}) {
   const [, method, url, body] = /^(\S+) (\S+) ?(.*)$/s.exec(line);
   return classifyRequest(
     { method, url: new URL(url, APP).href, body, headers: {}, kind: 'other', ...sent },
-    { origins: [APP], policy: { ...READ_ONLY, ...policy }, isPassword: (value) => value === 'tiger lily 7', after },
+    {
+      origins: [APP],
+      policy: { ...READ_ONLY, ...policy },
+      isPassword: (value) => value === 'tiger lily 7',
+      after,
+      evidence: {
+        seenAtLogin,
+        isSecret: (value) => /^(rt|csrf)-1$/.test(value),
+        isRefreshToken: (value) => value === 'rt-1',
+      },
+    },
   );
 }
 
@@ -102,16 +112,28 @@ test('writes are refused or logged, however they are dressed', () => {
   );
 });
 
-test('a refresh is a read, and a login needs a ticket that tests it', () => {
+test('a refresh is a read on evidence, and a login needs a ticket that tests it', () => {
   const refreshes = [
-    'POST /auth/refresh',
-    'POST /api/v1/token/refresh/ {"refresh":"a"}',
-    'POST /api/refresh-token',
-    'POST /auth/token {"refreshToken":"a"}',
-    'POST https://id.other.example/oauth/token grant_type=refresh_token',
-    graphql('mutation { refreshToken { token } }'),
+    'POST /api/v1/token/refresh/ {"refresh":"rt-1"}',
+    'POST /auth/token {"refreshToken":"rt-1"}',
+    'POST /api/renew {"token":"rt-1"}',
+    'POST https://id.other.example/oauth/token grant_type=refresh_token&refresh_token=rt-1',
   ];
   expect(exceptions('refresh', refreshes)).toEqual([]);
+  const byCookie = ['POST /auth/refresh', 'POST /api/refresh-token {}', graphql('mutation { refreshToken { token } }')];
+  const headers = { cookie: 'theme=dark; shop_refresh=rt-1' };
+  expect(exceptions('refresh', byCookie, {}, { headers })).toEqual([]);
+  const loans = [
+    'POST /api/renew',
+    'POST /api/renew {"loan":7,"csrf":"csrf-1"}',
+    'POST /api/sessions/renew {"id":7}',
+    'POST /connect grant_type=authorization_code&code=a',
+    'POST /integrations {"refresh_token":"rt-1"}',
+  ];
+  expect(exceptions('no write', loans, {}, { headers })).toEqual([]);
+  expect(exceptions('no write', byCookie, {}, { headers: { cookie: 'sid=1' } })).toEqual([]);
+  const seenAtLogin = [`POST ${APP}/api/renew `];
+  expect(loans.slice(0, 2).map((line) => outcome(line, {}, { seenAtLogin }))).toEqual(['refresh', 'no write']);
 
   const logins = [
     'POST /user/login user_name=a',
@@ -140,15 +162,20 @@ test('a refresh is a read, and a login needs a ticket that tests it', () => {
   expect([provider(false), provider(true)]).toEqual(['no navigation', 'read']);
 });
 
-test("a third party's write is harmless unless it may be the app's own API", () => {
+test("a third party's write is harmless only at a known collector", () => {
   const posts = (urls) => urls.map((url) => `POST https://${url}`);
-  const analytics = [
-    'analytics.other.example/api/2/',
-    'other.example/e',
+  const analytics = ['o1.ingest.sentry.io/api/2/store/', 'api.segment.io/v1/t', 'app.shop.example:81/collect'];
+  const backends = [
+    'api.shop.example/orders',
+    'app.shop.example:81/find',
+    'db.other.example/rest/v1/rpc/find',
+    'tracking.shop.example/api/shipments',
+    'x1.other.example/prod/orders',
     'other.example/v1/track',
-    'app.shop.example:81/collect',
+    'analytics.other.example/report',
+    'eu.i.posthog.com/flags/',
+    'notsentry.io/a',
   ];
-  const backends = ['api.shop.example/orders', 'app.shop.example:81/find', 'db.other.example/rest/v1/rpc/find'];
   expect(exceptions('dropped', posts(analytics), { writes: 'any' })).toEqual([]);
   expect(exceptions('no write', posts(backends), { writes: 'any' })).toEqual([]);
   expect(outcome('POST /api/analytics')).toBe('no write');
@@ -160,6 +187,7 @@ test('after an action, only upkeep and subscriptions pass a socket', () => {
     'ping',
     '3',
     '{"type":"auth","token":"a"}',
+    '{"type":"ping","ts":1}',
     '{"subscribe":"status/#"}',
     '{"command":"subscribe","identifier":"a"}',
   ];
@@ -169,11 +197,13 @@ test('after an action, only upkeep and subscriptions pass a socket', () => {
     '{"id":"5","type":"complete"}',
     '{"action":"subscribe","plan":"pro"}',
     '42["rename"]',
+    '{"action":"subscribe","channel":"cooking"}',
+    '{"type":"ping","user":7}',
+    '{"type":"join","room":4}',
   ];
   expect(exceptions('read', frames(chatter), {}, { after: 'action' })).toEqual([]);
   expect(exceptions('no write', frames(changes), { allow: [{ path: '/*' }] }, { after: 'action' })).toEqual([]);
   expect(exceptions('read', frames(changes), {}, { after: 'load' })).toEqual([]);
-  expect(outcome('WS /live {"type":"join","room":4}', {}, { after: 'navigation' })).toBe('read');
   expect(outcome('WS /live {"type":"subscribe","payload":{"query":"mutation { a }"}}', {}, { after: 'load' })).toBe(
     'no write',
   );
@@ -203,6 +233,80 @@ test('rules match method, path, query and body', () => {
     'DELETE /orders/7': 'no write',
   };
   expect(Object.fromEntries(Object.keys(table).map((line) => [line, outcome(line, policy)]))).toEqual(table);
+});
+
+const livewire = (...methods) =>
+  `POST /livewire/update ${JSON.stringify({ components: [{ snapshot: '{}', updates: {}, calls: methods.map((method) => ({ method, params: [] })) }] })}`;
+const rpc = (...methods) => `POST /rpc ${JSON.stringify(methods.map((method) => ({ jsonrpc: '2.0', method })))}`;
+const action = (id) => ['POST / [7]', { headers: { 'next-action': id } }];
+
+test.each([
+  ['{ method: POST, path: /, header: next-action=40aa11 }', action('40aa11'), action('40bb22')],
+  ['{ method: POST, path: /rpc, body: method=list }', [rpc('list')], [rpc('list', 'purge')], [rpc('listAndPurge')]],
+  ['{ method: POST, path: /livewire/update, body: find }', [livewire('find')], [livewire('find', 'purge')]],
+  [
+    '{ method: POST, path: /api/trpc/a.list }',
+    ['POST /api/trpc/a.list,a.list?batch=1'],
+    ['POST /api/trpc/a.list,a.purge?batch=1'],
+  ],
+  [
+    '{ method: PUT, path: /index.php?rest_route=/wp/v2/a }',
+    ['PUT /index.php?rest_route=%2Fwp%2Fv2%2Fa'],
+    ['PUT /index.php?rest_route=/wp/v2/b'],
+  ],
+  [
+    '{ method: POST, path: /wp-admin/admin-ajax.php, body: action=find }',
+    ['POST /wp-admin/admin-ajax.php action=find'],
+    ['POST /wp-admin/admin-ajax.php action=purge&q=action=find'],
+    ['POST /wp-admin/admin-ajax.php?action=purge action=find'],
+  ],
+  ['{ method: POST, path: /orders?/find }', ['POST /orders?/find'], ['POST /orders?/purge']],
+  [
+    '{ method: POST, path: /graphql, body: find }',
+    [graphql('mutation { find }')],
+    [graphql('mutation { find purge }')],
+  ],
+  [
+    '{ method: POST, path: /graphql, body: Find }',
+    ['POST /graphql {"operationName":"Find","variables":{}}'],
+    ['POST /graphql {"operationName":"Purge","variables":{"q":"Find"}}'],
+  ],
+])('where one address serves many operations, only a rule that names one covers it: %s', (rule, read, ...others) => {
+  const under = (list, rules) => [read, ...others].map(([line, sent]) => outcome(line, { [list]: rules }, sent));
+  const refused = others.map(() => 'no write');
+  expect(decision(read[0], {}, read[1]).rule).toBe(rule);
+  expect(under('allow', [parse(rule)])).toEqual(['read', ...refused]);
+  expect(under('writes', [parse(rule)])).toEqual(['write', ...refused]);
+  const vague = [{ path: '*' }, { path: '*?rest_route=*', body: '*' }, { path: '/', header: 'next-action=*' }];
+  expect([...under('allow', vague), ...under('writes', vague)]).toEqual(Array(2 + others.length * 2).fill('no write'));
+});
+
+test('a batch passes once each of its operations has a rule, and the next missing one is offered', () => {
+  const allow = [{ path: '/rpc', body: 'method=list' }];
+  allow.push(parse(decision(rpc('list', 'count'), { allow }).rule));
+  expect(outcome(rpc('list', 'count'), { allow })).toBe('read');
+  expect(outcome('POST /find {"type":"book","where":[{"op":"eq"}]}', { allow: [{ path: '/find' }] })).toBe('read');
+});
+
+test('signing a record off or in is an ordinary write, and a rule that spells a name out lifts the guess', () => {
+  const records = ['POST /timesheets/12/sign-off', 'POST /visitors/7/sign-in', 'POST /api/visitors/7/sign_out'];
+  expect(exceptions('write', records, { writes: 'any' })).toEqual([]);
+  const lookalikes = [...records, 'POST /payments/callback', 'POST /admins {"email":"a","password":"b"}'];
+  expect(exceptions('no write', lookalikes, { testsLogin: true })).toEqual([]);
+  expect(exceptions('no logout', ['POST /users/7/sign-out', 'GET /shops/7/signout', 'POST /shops/7/logout'])).toEqual(
+    [],
+  );
+
+  const named = ['POST /reception/sign-in', 'POST /week/sign-off', 'POST /ajax.php do=sign_off'];
+  const writes = named.map((line) => parse(decision(line).rule));
+  expect(named.map((line) => outcome(line, { writes: [{ path: '/*' }] }))).toEqual([
+    'no login',
+    'no logout',
+    'no logout',
+  ]);
+  expect(exceptions('write', named, { writes })).toEqual([]);
+  expect(outcome('POST /reception/sign-in password=b', { writes })).toBe('no login');
+  expect(outcome('POST /week/sign-off', { writes, logout: [{ path: '/week/*' }] })).toBe('no logout');
 });
 
 test("a refusal's rule is one line that allows or drops that request, and not its neighbour", () => {

@@ -80,7 +80,7 @@ test('passwords are neither shown nor taken, and known secrets are redacted', as
   expect(first).toContain('visible');
   expect([first, ...inspected].join()).not.toMatch(/never-told|nor-this|canary/);
   expect(await call('browser_type', { target: '#label', text: 'guess' })).toContain('Refused');
-  await call('browser_click', { target: refOf(first, /"Pin"/) });
+  await call('browser_click', { target: '#label input' });
   expect(await call('browser_press_key', { key: 'g' })).toContain('Refused');
 });
 

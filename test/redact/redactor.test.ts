@@ -121,3 +121,24 @@ test('redactDeep copies plain data, keys included, among the secrets of many log
   });
   expect(value).toHaveProperty('login-7-token');
 });
+
+test('a secret goes in any letter case, and when markup or a snapshot cuts it up', () => {
+  const redactor = knowing('Straße-Lily 7', 'sunshine', '123456');
+  const shown = [
+    'STRASSE-LILY 7',
+    'straße-lily 7',
+    'Stra<mark class="hit">ße-Li</mark>ly 7',
+    'SUNSHINE',
+    'sun<b>shine',
+  ];
+  expect(shown.map((text) => redactor.redact(`Is ${text}.`))).toEqual(shown.map(() => 'Is [redacted].'));
+  expect(redactor.redactPieces(['Found', 'It is Stra', 'ße-Li', 'ly 7 now', ''])).toEqual([
+    'Found',
+    'It is [redacted]',
+    '[redacted]',
+    '[redacted] now',
+    '',
+  ]);
+  const ordinary = ['The sun shine', 'Sunshine Ltd', '1', '2', '3', '4', '5', '6'];
+  expect(redactor.redactPieces(ordinary)).toEqual(ordinary);
+});

@@ -22,6 +22,8 @@ interface Group {
 }
 
 const wordsOf = (control: Control): string => `${control.label} ${control.hints}`;
+const isEntry = (field: Control): boolean =>
+  field.kind === 'field' && field.type !== 'search' && !says.MARGINAL_FIELD.test(wordsOf(field));
 const placeOf = (screen: Screen): string => URL.parse(screen.url)?.pathname ?? '';
 
 export function findLoginForm(screens: Screen[]): LoginForm | undefined {
@@ -59,9 +61,7 @@ function sends(button: Control, { fields }: Group): boolean {
 }
 
 function asLoginForm({ fields: all, submit }: Group, screen: Screen): LoginForm | undefined {
-  const fields = all.filter(
-    (field) => field.kind === 'field' && field.type !== 'search' && !says.MARGINAL_FIELD.test(wordsOf(field)),
-  );
+  const fields = all.filter(isEntry);
   const last = fields.at(-1);
   if (!last) return undefined;
   const action = submit?.label ?? '';
@@ -122,7 +122,14 @@ export function findCookieButton(screens: Screen[]): Control | undefined {
 
 /** What may bring up a login form, the likeliest first. */
 export function findOpeners(screens: Screen[]): Control[] {
-  const submits = screens.flatMap((screen) => groupsOf(screen).map((group) => group.submit));
+  // A header's "Login" follows its search box, but does not send it.
+  const isSent = ({ fields, submit }: Group): boolean =>
+    fields.some(isEntry) || (submit?.type === 'submit' && submit.form !== -1 && !says.LOG_IN.test(submit.label));
+  const submits = screens.flatMap((screen) =>
+    groupsOf(screen)
+      .filter(isSent)
+      .map((group) => group.submit),
+  );
   const candidates = clickable(screens).filter((control) => {
     const { label, href } = control;
     if (submits.includes(control) || label.length > 60 || says.LOG_OUT.test(`${label} ${href}`)) return false;

@@ -75,20 +75,12 @@ export async function opVersion(limits: OpLimits): Promise<string> {
 
 async function askOp(args: string[], { seconds, signal }: OpLimits): Promise<OpAnswer> {
   signal?.throwIfAborted();
-  // In a group of its own, so that `op` ends with it.
-  const child = execa(process.execPath, [CHILD, ...args], { detached: true, stdin: 'ignore', reject: false });
-  const end = (): void => {
-    try {
-      if (child.pid) process.kill(-child.pid, 'SIGKILL');
-    } catch {
-      // It has ended by itself.
-    }
-  };
+  // Not detached: the desktop app's approval holds for one terminal session, and a new one would be asked again.
+  const child = execa(process.execPath, [CHILD, ...args], { reject: false });
+  const end = (): void => void child.stdin.end();
   const deadline = AbortSignal.timeout(seconds * 1000);
   for (const cause of [deadline, signal]) cause?.addEventListener('abort', end);
-  process.on('exit', end);
   const result = await child;
-  process.off('exit', end);
   for (const cause of [deadline, signal]) cause?.removeEventListener('abort', end);
 
   signal?.throwIfAborted();

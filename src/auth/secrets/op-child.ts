@@ -1,24 +1,40 @@
-// Runs one op-js call. op-js blocks its process until `op` ends, so it gets a process that can be killed.
-import childProcess, { type SpawnSyncReturns } from 'node:child_process';
+// Runs one op-js call. op-js would block until `op` ends, trim what it prints, throw on a mere warning and ignore the
+// exit code. So it only says what to run, in a process of its own where `spawnSync` can be taken from it.
+import childProcess, { type SpawnOptionsWithoutStdio } from 'node:child_process';
+import { once } from 'node:events';
+import { text } from 'node:stream/consumers';
 import op from '@1password/op-js';
 import { codeOf, messageOf } from '../../errors.js';
 import type { OpAnswer } from './one-password.js';
 
-// op-js trims what `op` prints, throws on a mere warning and ignores the exit code. So the answer is taken from
-// the process that it ran, and not from what it made of it.
-let ran: SpawnSyncReturns<Buffer> | undefined;
-const { spawnSync } = childProcess;
-childProcess.spawnSync = ((...args: Parameters<typeof spawnSync>) =>
-  (ran = spawnSync(...args) as SpawnSyncReturns<Buffer>)) as typeof spawnSync;
+type Call = [command: string, args: string[], options: SpawnOptionsWithoutStdio];
 
-function ask(reference: string | undefined): OpAnswer {
-  try {
-    if (reference === undefined) op.version();
-    else op.read.parse(reference);
-  } catch (error) {
-    if (!ran || ran.error) return { status: null, stdout: '', stderr: messageOf(error), code: codeOf(ran?.error) };
-  }
-  return { status: ran?.status ?? null, stdout: String(ran?.stdout ?? ''), stderr: String(ran?.stderr ?? '') };
+function callFor(reference: string | undefined): Call {
+  let asked: Call | undefined;
+  const note = (...call: Call): object => {
+    asked = call;
+    return { status: 0, stdout: Buffer.alloc(0), stderr: Buffer.alloc(0) };
+  };
+  Object.assign(childProcess, { spawnSync: note });
+  if (reference === undefined) op.version();
+  else op.read.parse(reference);
+  return asked!;
 }
 
-process.stdout.write(JSON.stringify(ask(process.argv[2])));
+async function run([command, args, { env }]: Call): Promise<OpAnswer> {
+  const child = childProcess.spawn(command, args, { env, stdio: ['ignore', 'pipe', 'pipe'] });
+  // The input closes when qa gives up, and when qa dies.
+  process.stdin.resume().on('end', () => {
+    child.kill('SIGKILL');
+    child.once('exit', () => process.exit(1));
+    if (child.exitCode !== null) process.exit(1);
+  });
+  try {
+    const [stdout, stderr] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
+    return { status: child.exitCode, stdout, stderr };
+  } catch (error) {
+    return { status: null, stdout: '', stderr: messageOf(error), code: codeOf(error) };
+  }
+}
+
+process.stdout.write(JSON.stringify(await run(callFor(process.argv[2]))), () => process.exit());

@@ -5,7 +5,7 @@ import type { SavedState } from '../../browser/guarded.js';
 import { codeOf, EnvironmentError } from '../../errors.js';
 import { replaceFile } from '../../replace-file.js';
 
-const VERSION = 1;
+const VERSION = 2;
 const REMEDY = "Name a file that Playwright's storageState() or `qa auth capture` wrote.";
 
 /** A login that was confirmed. */
@@ -13,6 +13,8 @@ export interface Login {
   state: SavedState;
   /** The origins that signing in passed through. */
   loginOrigins: string[];
+  /** The origin of the app that it was saved for. Files of version 1, and Playwright's, do not say. */
+  savedFor?: string;
 }
 
 export class NewerState extends EnvironmentError {}
@@ -22,6 +24,8 @@ const fileSchema = z.object({
   origins: z.array(z.looseObject({ origin: z.string() })).default([]),
   sessionStorage: z.record(z.string(), z.record(z.string(), z.string())).optional(),
   loginOrigins: z.array(z.string()).default([]),
+  seenAtLogin: z.array(z.string()).optional(),
+  savedFor: z.string().optional(),
 });
 
 export function stateFile(root: string, name: string): string {
@@ -29,8 +33,8 @@ export function stateFile(root: string, name: string): string {
 }
 
 /** Playwright reads the file as it is: it passes over the keys that it does not know. */
-export function saveLogin(file: string, { state, loginOrigins }: Login): void {
-  replaceFile(file, `${JSON.stringify({ version: VERSION, ...state, loginOrigins }, null, 2)}\n`, {
+export function saveLogin(file: string, { state, loginOrigins, savedFor }: Login): void {
+  replaceFile(file, `${JSON.stringify({ version: VERSION, ...state, loginOrigins, savedFor }, null, 2)}\n`, {
     mode: 0o600,
   });
 }
@@ -52,6 +56,6 @@ export async function loadLogin(file: string): Promise<Login | undefined> {
     );
   const parsed = fileSchema.safeParse(json);
   if (!parsed.success) throw new EnvironmentError(`${file} is not a storageState file.`, REMEDY);
-  const { loginOrigins, ...state } = parsed.data;
-  return { state: state as unknown as SavedState, loginOrigins };
+  const { loginOrigins, savedFor, ...state } = parsed.data;
+  return { state: state as unknown as SavedState, loginOrigins, savedFor };
 }

@@ -10,11 +10,17 @@ import { findBrowser } from './find.js';
 const NEEDED =
   /^(PATH|HOME|USER|LOGNAME|TMPDIR|LANG|LANGUAGE|LC_\w+|DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|XDG_\w+|DBUS_SESSION_BUS_ADDRESS|FONTCONFIG_\w+|LD_LIBRARY_PATH|SSL_CERT_(FILE|DIR)|CHROME_DEVEL_SANDBOX|(https?|all|no)_proxy)$/i;
 
+/** A full browser would show a PDF in its own viewer. With this it downloads one, as the headless shell does. */
+const PREFERENCES = { plugins: { always_open_pdf_externally: true } };
+
 /**
  * Chromium takes a closed control pipe as the cue to shut down in good order, and on the way it sends the requests
  * that were waiting for the guard. This relays the pipe, and kills the browser's process group before it can notice.
+ * It also fills the empty profile that Playwright has made, which no option of a launch does.
  */
 const TETHER = `#!/bin/sh
+for argument; do case $argument in --user-data-dir=*) profile=\${argument#*=}/Default ;; esac; done
+mkdir -p "$profile" && echo '${JSON.stringify(PREFERENCES)}' >"$profile/Preferences"
 { cat <&3; kill -s KILL -- -$$; } | { "$QA_BROWSER" "$@" 3<&0 </dev/null; kill -s KILL -- -$$; }
 `;
 

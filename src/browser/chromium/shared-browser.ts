@@ -5,6 +5,7 @@ import { bounded, ignore } from '../bounded.js';
 import type { ContextPlan, Guarded } from '../guarded.js';
 import { GuardedContext } from '../guarded-context.js';
 import { Interceptor } from '../guard/interceptor.js';
+import { proxyLogins } from './proxy.js';
 import { launch } from './launch.js';
 import { makeRawFolder, removeRawFolder } from '../trace/raw-folder.js';
 
@@ -93,6 +94,7 @@ export class SharedBrowser {
       this.#running = undefined;
       this.#losses++;
     };
+    for (const { password } of proxyLogins()) this.options.redactor.add(password);
     const launched = this.#rawFolder().then((folder) => launch(this.options.headed ?? false, folder));
     const running: Promise<Interceptor> = launched.then(async (browser) => {
       browser.on('disconnected', forget);

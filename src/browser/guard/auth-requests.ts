@@ -1,6 +1,7 @@
 // Recognises the requests that end, start or prolong a login.
 import { wordsOf } from '../../redact/looks.js';
-import { actionsAmong, type Field, isSafeMethod, type Outgoing } from './outgoing.js';
+import type { Rule } from '../guarded.js';
+import { actionsAmong, type Field, isSafeMethod, type Outgoing, readOutgoing } from './outgoing.js';
 
 const AFFIX =
   '(?:do|user|users|account|admin|auth|ajax|api|app|customer|member|session|sso|saml|oidc|oauth2?|global|force|perform|process|special|site|wp|jspringsecurity)';
@@ -37,10 +38,24 @@ const rootFields = ({ operations }: Outgoing): string[] => operations.flatMap(({
 const actionsOf = ({ query, fields, onlyQueries }: Outgoing): string[] =>
   actionsAmong([...query, ...(onlyQueries ? [] : fields)]).map(([, value]) => value);
 
+/** Whose id may stand before a real login or logout. */
+const LOGIN_OWNER =
+  /^(users?|accounts?|members?|sessions?|devices?|tenants?|orgs?|organi[sz]ations?|realms?|sites?|workspaces?|teams?|apps?|[a-z]|o?auth\d?|sso|saml|oidc)$/;
+
+/** A timesheet is signed off and a visitor signed in: `/timesheets/12/sign-off` acts on a record, not on the login. */
+function signsRecord(request: Outgoing): boolean {
+  const [verb = '', id = '', collection] = routeOf(request).toReversed();
+  // A GET that is taken for a read is sent, so it gets less benefit of the doubt.
+  const verbs = isSafeMethod(request.method) ? /^signoff$/ : /^sign(in|on|out|off)$/;
+  const isId = /\d/.test(id) && !AUTH_AREA.test(id) && !/^(saml2|2fa)$/.test(id);
+  return verbs.test(verb) && isId && collection !== undefined && !LOGIN_OWNER.test(collection);
+}
+
 export function hasLogoutPath(request: Outgoing): boolean {
   const { segments, method } = request;
   const route = routeOf(request);
   if (method === 'WS' || (isSafeMethod(method) && STATIC_FILE.test(segments.at(-1) ?? ''))) return false;
+  if (signsRecord(request)) return false;
   const topicFrom = isSafeMethod(method) ? segments.findIndex((segment) => LIBRARY.test(segment)) : -1;
   if ((topicFrom < 0 ? segments : segments.slice(0, topicFrom)).some((segment) => says(LOGOUT, segment))) return true;
 
@@ -68,7 +83,8 @@ export function signsOut(request: Outgoing): boolean {
   );
 }
 
-export function refreshesToken(request: Outgoing): boolean {
+/** What a request is called is a reason to look for evidence, and never enough to send it. */
+export function looksLikeRefresh(request: Outgoing): boolean {
   const { method, fields, operations } = request;
   if (method !== 'POST' && method !== 'GET') return false;
   if (operations.length > 0) {
@@ -99,7 +115,7 @@ const ACCOUNT_CHANGE =
 export function signsIn(request: Outgoing): boolean {
   const { method, query, fields, url } = request;
   const given = [...query, ...fields].filter(isFilled).map(([name]) => squash(name));
-  const hasPassword = given.some((name) => PASSWORD_FIELD.test(name));
+  const hasPassword = hasPasswordField(request);
   if (url.password !== '') return true;
   if (request.operations.length > 0) {
     const mutated = request.operations.filter(({ mutates }) => mutates).flatMap((operation) => operation.fields);
@@ -108,7 +124,7 @@ export function signsIn(request: Outgoing): boolean {
   // A socket "logs in" with the token that the page already has.
   if (method === 'WS')
     return hasPassword && actionsOf(request).some((action) => says(LOGIN, action) || action === 'auth');
-  if (method !== 'POST' && !hasPassword) return false;
+  if ((method !== 'POST' || signsRecord(request)) && !hasPassword) return false;
 
   const route = routeOf(request);
   if (route.some((word) => ACCOUNT_CHANGE.test(word)) && !LOGIN.test(route.at(-1) ?? '')) {
@@ -124,6 +140,16 @@ export function signsIn(request: Outgoing): boolean {
   );
 }
 
+/** Whether the address or the action is that of a login, as against a form that only has a login's fields. */
+export function isAtLogin(request: Outgoing): boolean {
+  const route = routeOf(request);
+  if (signsRecord(request)) return false;
+  return (
+    [...route, ...actionsOf(request), ...rootFields(request)].some((word) => says(LOGIN, word)) ||
+    route.some((word) => AUTH_AREA.test(word))
+  );
+}
+
 /** The later screens of a login, which a ticket that tests it must get through. */
 export function continuesLogin(request: Outgoing): boolean {
   const route = routeOf(request);
@@ -134,3 +160,16 @@ export function continuesLogin(request: Outgoing): boolean {
       route.some((word) => LOGIN.test(word)))
   );
 }
+
+/** Whether a rule itself spells out what looks like a login or a logout, so that its author has seen that. */
+export function spellsOutAuth({ path, body = '' }: Rule, { method, url }: Outgoing): boolean {
+  const address = URL.parse(path.replaceAll('*', '1'), url.origin);
+  if (!address) return false;
+  const fields = body === '' || body.includes('=') ? body : `action=${body}`;
+  const sent = { method: method === 'WS' ? 'POST' : method, url: address.href, body: fields };
+  const spelled = readOutgoing({ ...sent, headers: {}, kind: 'other' });
+  return signsOut(spelled) || signsIn(spelled);
+}
+
+export const hasPasswordField = ({ query, fields }: Outgoing): boolean =>
+  [...query, ...fields].filter(isFilled).some(([name]) => PASSWORD_FIELD.test(squash(name)));

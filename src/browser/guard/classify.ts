@@ -1,26 +1,41 @@
 import { isKeepalive, opensSocket } from './socket-keepalive.js';
-import type { Policy, Refusal, Rule } from '../guarded.js';
+import type { Policy, Refusal } from '../guarded.js';
 import { isSafeMethod, type Outgoing, parseJson, readOutgoing, type Sent } from './outgoing.js';
 import { isHarmless, isSameSite } from './third-party.js';
-import { matches, ruleFor } from './rules.js';
-import { continuesLogin, hasLogoutPath, refreshesToken, signsIn, signsOut } from './auth-requests.js';
+import { type LoginEvidence, provesRefresh, wasUsedAtLogin } from './refresh.js';
+import { covers, matches, ruleFor, touches } from './rules.js';
+import {
+  continuesLogin,
+  hasLogoutPath,
+  hasPasswordField,
+  isAtLogin,
+  looksLikeRefresh,
+  signsIn,
+  signsOut,
+  spellsOutAuth,
+} from './auth-requests.js';
 
 export interface Circumstances {
   origins: string[];
   policy: Policy;
   isPassword: (value: string) => boolean;
-  /** For a WebSocket frame: what the user has done in the document that sends it. */
-  after?: 'load' | 'action' | 'navigation';
+  evidence: LoginEvidence;
+  /** For a WebSocket frame: whether it may be the answer to something that the user did. */
+  after?: 'load' | 'action';
 }
 
-export type RequestClass = { type: 'read' } | { type: 'refresh' } | { type: 'write'; method: string } | Refusal;
+export type RequestClass =
+  /** `reason` says why it is sent although it is no GET. */
+  { type: 'read'; reason?: string } | { type: 'refresh' } | { type: 'write'; method: string } | Refusal;
 
-function onlyReads(request: Outgoing, after: Circumstances['after']): boolean {
-  if (request.operations.some(({ mutates }) => mutates)) return false;
-  if (request.method === 'WS') {
-    return after === 'load' || request.onlyQueries || isKeepalive(request.body, request.url, after === 'navigation');
-  }
-  return isSafeMethod(request.method) || (request.method === 'POST' && request.onlyQueries) || opensSocket(request);
+function asRead(request: Outgoing, { after, evidence }: Circumstances): RequestClass | undefined {
+  const { method, onlyQueries } = request;
+  if (request.operations.some(({ mutates }) => mutates)) return undefined;
+  if (isSafeMethod(method)) return { type: 'read' };
+  if (onlyQueries && /^(POST|WS)$/.test(method)) return { type: 'read', reason: 'GraphQL query' };
+  const keepsSocket =
+    method === 'WS' ? after === 'load' || isKeepalive(request, evidence.isSecret) : opensSocket(request);
+  return keepsSocket ? { type: 'read', reason: 'socket upkeep' } : undefined;
 }
 
 function valuesIn({ query, fields, body, operations }: Outgoing): string[] {
@@ -30,26 +45,31 @@ function valuesIn({ query, fields, body, operations }: Outgoing): string[] {
 }
 
 /** What becomes of a request. docs/guards.md lists these steps in the same order. */
-export function classifyRequest(sent: Sent, { origins, policy, isPassword, after }: Circumstances): RequestClass {
+export function classifyRequest(sent: Sent, circumstances: Circumstances): RequestClass {
+  const { origins, policy, isPassword, evidence } = circumstances;
   const request = readOutgoing(sent);
   const { url, method, kind } = request;
   const own = origins.includes(url.origin);
   const atProvider = policy.loginOrigins.includes(url.origin) && !own;
   const related = own || atProvider || isSameSite(url, origins);
-  const listedIn = (rules: Rule[], ours = own): boolean => rules.some((rule) => matches(rule, request, ours));
-  const dropped = listedIn(policy.drop, true);
+  const routes = Array.isArray(policy.writes) ? policy.writes : [];
+  const dropped = touches(policy.drop, request);
   const refuse = (reason: Refusal['reason'], harmless = false): Refusal => ({
     type: 'refusal',
     reason,
     method,
     url: sent.url,
     harmless: harmless || dropped,
-    rule: ruleFor(request, own),
+    rule: ruleFor(request, own, [...policy.allow, ...routes]),
   });
 
-  const logout = listedIn(policy.logout, true) || (related ? signsOut(request) : hasLogoutPath(request));
-  const refresh = !logout && refreshesToken(request);
-  const login = !refresh && related && signsIn(request);
+  const isVouchedFor =
+    !hasPasswordField(request) &&
+    [...policy.allow, ...routes].some((rule) => matches(rule, request, own) && spellsOutAuth(rule, request));
+  const logout =
+    touches(policy.logout, request) || (!isVouchedFor && (related ? signsOut(request) : hasLogoutPath(request)));
+  const mayRefresh = !logout && looksLikeRefresh(request);
+  const login = !mayRefresh && !isVouchedFor && related && signsIn(request);
   if (!policy.testsLogin) {
     const prefetched = /prefetch/.test(sent.headers['sec-purpose'] ?? '') || 'next-router-prefetch' in sent.headers;
     if (logout) return refuse('logout', prefetched || kind === 'beacon');
@@ -59,15 +79,15 @@ export function classifyRequest(sent: Sent, { origins, policy, isPassword, after
   const mayVisit = own || (atProvider && policy.testsLogin);
   if (!/^https?:$/.test(url.protocol) || (kind === 'page' && !mayVisit)) return refuse('navigation');
   if (dropped) return refuse('write');
-  if (refresh) return { type: 'refresh' };
-  if (policy.testsLogin && (logout || atProvider || (own && (login || continuesLogin(request)))))
-    return { type: 'read' };
-  if (onlyReads(request, after)) return { type: 'read' };
 
-  // One endpoint serves all of GraphQL, so only a rule that names a mutation can vouch for it.
-  const mutates = request.operations.some((operation) => operation.mutates);
-  if (listedIn(policy.allow.filter((rule) => !mutates || rule.body !== undefined))) return { type: 'read' };
-  if (policy.writes === 'any' ? own : policy.writes !== 'none' && listedIn(policy.writes))
-    return { type: 'write', method };
+  const read = asRead(request, circumstances);
+  const allowed = !read && covers(policy.allow, request, own, 'allow');
+  if (mayRefresh && (read || allowed || provesRefresh(request, evidence))) return { type: 'refresh' };
+  if (read) return read;
+  const isLoginStep =
+    own && (login || continuesLogin(request)) && (isAtLogin(request) || wasUsedAtLogin(request, evidence));
+  if (policy.testsLogin && (logout || atProvider || isLoginStep)) return { type: 'read', reason: 'testsLogin' };
+  if (allowed) return { type: 'read', reason: 'guard.allow' };
+  if (policy.writes === 'any' ? own : covers(routes, request, own, 'writes')) return { type: 'write', method };
   return refuse('write', isHarmless(request, origins));
 }

@@ -3,6 +3,7 @@ import { Kind, OperationTypeNode, parse, type OperationDefinitionNode } from 'gr
 /** What a GraphQL request would run. */
 export interface Operation {
   mutates: boolean;
+  name?: string;
   /** The top-level fields, without their aliases. */
   fields: string[];
 }
@@ -31,5 +32,6 @@ export function operationOf(envelope: unknown): Operation | undefined {
     .flatMap(({ selectionSet }) => selectionSet.selections)
     .map((one) => (one.kind === Kind.FIELD ? one.name.value : '...'))
     .filter((name) => name !== '__typename');
-  return { mutates: run.some(({ operation }) => operation === OperationTypeNode.MUTATION), fields };
+  const mutates = run.some(({ operation }) => operation === OperationTypeNode.MUTATION);
+  return { mutates, fields, name: run.length === 1 ? run[0]!.name?.value : undefined };
 }

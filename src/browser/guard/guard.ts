@@ -1,14 +1,17 @@
 import type { Redactor } from '../../redact/redactor.js';
 import { type Circumstances, classifyRequest } from './classify.js';
-import type { ContextPlan } from '../guarded.js';
+import type { ContextPlan, Refusal } from '../guarded.js';
 import { BrowserLog } from '../browser-log.js';
 import { learnFromRequest } from '../learn-secrets.js';
-import type { Sent } from './outgoing.js';
+import { isSafeMethod, readOutgoing, type Sent } from './outgoing.js';
+import { signatureOf } from './refresh.js';
 import { SiteCredentials } from './site-credentials.js';
 import { Sockets } from './sockets.js';
 
 /** Marks the answer that the guard gives in the server's place. */
 export const REFUSED_HEADER = 'x-qa-refused';
+
+const MAX_SEEN_AT_LOGIN = 200;
 
 /** Applies one context's policy to what it sends, and keeps the account. */
 export class Guard {
@@ -18,11 +21,16 @@ export class Guard {
   /** The targets of the product's own pages. */
   readonly internalIds = new Set<string>();
   readonly writeListeners: (() => void)[] = [];
+  /** What the app sent, other than by GET, while qa signed in. A capture adds to it. */
+  readonly seenAtLogin: string[];
+  /** The action under way: the writes to the app that were refused since it began, and whether it sent a form. */
+  #action?: { refusals: Refusal[]; submitted: boolean };
 
   constructor(
     private readonly plan: ContextPlan,
     private readonly redactor: Redactor,
   ) {
+    this.seenAtLogin = [...(plan.state?.seenAtLogin ?? [])];
     this.log = new BrowserLog(redactor);
     this.credentials = new SiteCredentials(plan.site);
     this.sockets = new Sockets(plan, (sent, rootId, after) => this.admits(sent, rootId, after));
@@ -31,16 +39,55 @@ export class Guard {
   admits(sent: Sent, rootId: string | undefined, after?: Circumstances['after']): boolean {
     const { policy, site } = this.plan;
     learnFromRequest(this.redactor, sent);
-    if (policy === 'capture') return true;
+    if (policy === 'capture') {
+      this.#noteAtLogin(sent);
+      return true;
+    }
 
     // A secret header's value is the app's to send around. It signs nobody in.
     const isPassword = (value: string): boolean =>
       this.redactor.isPassword(value) && !Object.values(site.headers).includes(value);
-    const decision = classifyRequest(sent, { origins: site.origins, policy, isPassword, after });
+    const evidence = {
+      seenAtLogin: this.seenAtLogin,
+      isSecret: (value: string): boolean => this.redactor.isSecret(value),
+      isRefreshToken: (value: string): boolean => this.redactor.isRefreshToken(value),
+    };
+    const decision = classifyRequest(sent, { origins: site.origins, policy, isPassword, evidence, after });
     if (rootId !== undefined && this.internalIds.has(rootId)) return decision.type !== 'refusal';
 
     if (decision.type === 'write') for (const listener of this.writeListeners) listener();
-    if (decision.type !== 'read') this.log.add({ ...decision, url: sent.url });
+    const { method, url } = sent;
+    if (decision.type === 'refusal') this.#logRefusal(decision, sent);
+    else if (decision.type !== 'read') this.log.add({ method, ...decision, url });
+    else if (decision.reason) this.log.add({ type: 'allowed', method, url, reason: decision.reason });
     return decision.type !== 'refusal';
+  }
+
+  begin(what: 'action' | 'navigation'): void {
+    this.log.makeRoom();
+    this.#action = what === 'action' ? { refusals: [], submitted: false } : undefined;
+  }
+
+  /** The page and the network each tell of a form, in either order. */
+  formSubmitted(): void {
+    const { policy } = this.plan;
+    if (!this.#action || policy === 'capture') return;
+    this.#action.submitted = true;
+    for (const refusal of this.#action.refusals.splice(0))
+      refusal.needs = policy.writes === 'none' ? 'changes' : 'writes';
+  }
+
+  #logRefusal(refusal: Refusal, { url, kind }: Sent): void {
+    const isOwn = this.plan.site.origins.includes(new URL(url.replace(/^ws/, 'http')).origin);
+    this.log.add(refusal);
+    if (refusal.reason !== 'write' || refusal.harmless || !isOwn) return;
+    this.#action?.refusals.push(refusal);
+    if (this.#action?.submitted || kind === 'page') this.formSubmitted();
+  }
+
+  #noteAtLogin(sent: Sent): void {
+    if (isSafeMethod(sent.method) || sent.kind === 'beacon' || this.seenAtLogin.length >= MAX_SEEN_AT_LOGIN) return;
+    const signature = signatureOf(readOutgoing(sent));
+    if (signature.length < 1000 && !this.seenAtLogin.includes(signature)) this.seenAtLogin.push(signature);
   }
 }

@@ -57,7 +57,8 @@ export class Interceptor {
       );
     });
     cdp.on('Fetch.authRequired', ({ requestId, frameId, request, authChallenge }) => {
-      this.#answerChallenge(requestId, frameId, request.url, authChallenge.source === 'Proxy').catch(ignore);
+      const proxy = authChallenge.source === 'Proxy' ? authChallenge.origin : undefined;
+      this.#answerChallenge(requestId, frameId, request.url, proxy).catch(ignore);
     });
     cdp.on('Security.certificateError', ({ eventId, requestURL }) => {
       const action = this.#acceptsCertificate(requestURL) ? 'continue' : 'cancel';
@@ -150,9 +151,10 @@ export class Interceptor {
     }
   }
 
-  async #answerChallenge(requestId: string, frameId: string, url: string, byProxy: boolean): Promise<void> {
+  async #answerChallenge(requestId: string, frameId: string, url: string, proxy?: string): Promise<void> {
     const source = await this.targets.sourceOf(frameId);
-    const login = source && !byProxy && this.#guards.get(source.contextId)?.credentials.answerChallenge(url, requestId);
+    const credentials = source && this.#guards.get(source.contextId)?.credentials;
+    const login = proxy ? credentials?.answerProxy(proxy, requestId) : credentials?.answerChallenge(url, requestId);
     await this.cdp.send('Fetch.continueWithAuth', {
       requestId,
       authChallengeResponse: login ? { response: 'ProvideCredentials', ...login } : { response: 'CancelAuth' },

@@ -1,3 +1,4 @@
+import { proxyLogins } from '../chromium/proxy.js';
 import type { Site } from '../guarded.js';
 import type { Sent } from './outgoing.js';
 import { isTrustedHost, mayGetCredentials } from './trust.js';
@@ -39,6 +40,14 @@ export class SiteCredentials {
     if (!this.#deserves(url) || this.#answered.has(requestId)) return undefined;
     this.#answered.add(requestId);
     return this.site.basicAuth;
+  }
+
+  /** A proxy gets the login that the environment names for it, whichever site is asked for. */
+  answerProxy(origin: string, requestId: string): Site['basicAuth'] {
+    const login = proxyLogins().find(({ host }) => host === URL.parse(origin)?.host);
+    if (!login || this.#answered.has(`proxy ${requestId}`)) return undefined;
+    this.#answered.add(`proxy ${requestId}`);
+    return { username: login.username, password: login.password };
   }
 
   hasContacted(url: string): boolean {

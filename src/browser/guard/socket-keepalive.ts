@@ -2,15 +2,18 @@
 import { jsonOfFrame, type Outgoing } from './outgoing.js';
 
 const UPKEEP = /^((pusher:|client_?)?(ping|pong)|heart_?beat|hb|keep_?-?alive|ka|auth|authenticate|connection_init)$/i;
-const SUBSCRIBING = /^(pusher:)?(un)?(subscribe(_events)?|sub|listen)$/i;
-const JOINING = /^(join|leave|watch|unwatch)$/i;
+const LISTENING = /^(un)?(subscribe|sub|listen|watch|join|leave)$/i;
+/** What a heartbeat or a greeting may hold beside its verb. With anything more, "ping" may be a nudge to a colleague. */
+const BOOKKEEPING = /^(|id|seq|ref|n|t|ts|time|timestamp|(access_?)?token|jwt|auth|authorization)$/i;
 const VERB_KEYS = ['action', 'command', 'cmd', 'method', 'op', 'event', 'msg', 'type'];
-/** Users subscribe to things too. With one of these it is about the socket. */
-const CHANNEL = /"(channels?|topics?|identifier|streams?|event_type|(un)?subscribe)"\s*:|^(UN)?SUBSCRIBE\r?\n/;
 
 const FRAMING = [
   /^(\s*|\{\})$/,
-  /^(CONNECT|STOMP)\r?\n/,
+  /^(CONNECT|STOMP|(UN)?SUBSCRIBE)\r?\n/,
+  /^\{"command":"(un)?subscribe","identifier":/, // Action Cable
+  /^\{"event":"pusher:(un)?subscribe",/,
+  /^\{"type":"connection_init"[,}]/, // GraphQL
+  /^\{"(un)?subscribe":"[^"]*[/#][^"]*"\}$/, // A topic in the manner of MQTT
   /^\{"msg":"(connect|sub|unsub)",/, // Meteor
   /^\{("protocol":"\w+","version":\d+|"type":6)\}\W$/, // SignalR
   /^\[[^,]*,[^,]*,"[^"]*","(heartbeat|phx_join|phx_leave)",/, // Phoenix
@@ -29,16 +32,27 @@ function verbOf(frame: string): string {
   return verb ?? (keys.length === 1 ? keys[0]! : '');
 }
 
-/** `navigated`: the action moved the page to another view, which is when apps change what they listen to. */
-export function isKeepalive(frame: string, url: URL, navigated: boolean): boolean {
+/** Frames that start or end listening to one kind of thing have the same kind. Other frames have none. */
+export function listeningKind(frame: string): string | undefined {
+  const verb = LISTENING.exec(verbOf(frame))?.[2]?.toLowerCase().replace('leave', 'join');
+  const json = jsonOfFrame(frame);
+  const keys = typeof json === 'object' && json !== null ? Object.keys(json) : [];
+  return verb && [verb, ...keys.filter((key) => !LISTENING.test(key)).sort()].join();
+}
+
+export function isKeepalive(
+  { body: frame, url, fields }: Pick<Outgoing, 'body' | 'url' | 'fields'>,
+  isSecret: (value: string) => boolean = () => false,
+): boolean {
   const verb = verbOf(frame);
+  const isBare = fields.every(
+    ([name, value]) => [name, value].includes(verb) || BOOKKEEPING.test(name) || isSecret(value),
+  );
   return (
-    UPKEEP.test(verb) ||
+    (UPKEEP.test(verb) && isBare) ||
     FRAMING.some((pattern) => pattern.test(frame)) ||
     (url.searchParams.has('EIO') && ENGINE_IO.test(frame)) ||
-    (/graphql|subscriptions/i.test(url.pathname) && END_OF_SUBSCRIPTION.test(verb)) ||
-    (SUBSCRIBING.test(verb) && (navigated || CHANNEL.test(frame))) ||
-    (JOINING.test(verb) && navigated)
+    (/graphql|subscriptions/i.test(url.pathname) && END_OF_SUBSCRIPTION.test(verb))
   );
 }
 
@@ -46,6 +60,6 @@ export function isKeepalive(frame: string, url: URL, navigated: boolean): boolea
 export function opensSocket({ url, body, method }: Outgoing): boolean {
   if (method !== 'POST') return false;
   if (url.searchParams.has('EIO'))
-    return body !== '' && body.split('\x1e').every((packet) => isKeepalive(packet, url, false));
+    return body !== '' && body.split('\x1e').every((packet) => isKeepalive({ body: packet, url, fields: [] }));
   return url.searchParams.has('negotiateVersion') && body === '';
 }

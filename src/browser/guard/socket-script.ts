@@ -4,6 +4,8 @@ export interface FrameQuestion {
   id: number;
   url: string;
   body: string;
+  /** When the app sent it. Under load the question can arrive much later, even after the frame itself. */
+  at: number;
 }
 
 /**
@@ -20,6 +22,8 @@ export function holdFrames(binding: string, hold: string, origins: string[]): vo
 
   const waiting = new Map<number, (admitted: boolean) => void>();
   let lastId = 0;
+  // Taken before anything can set the page's clock.
+  const now = Date.now.bind(Date);
   Object.defineProperty(scope, '__qaAnswer', {
     value(id: number, admitted: boolean) {
       waiting.get(id)?.(admitted);
@@ -32,7 +36,7 @@ export function holdFrames(binding: string, hold: string, origins: string[]): vo
       waiting.set(id, resolve);
       // A page's binding returns the answer. A worker's returns nothing, and the answer comes through __qaAnswer.
       const answer = (scope[binding] as (question: string) => Promise<boolean> | undefined)(
-        JSON.stringify({ id, url, body }),
+        JSON.stringify({ id, url, body, at: now() }),
       );
       void answer?.then((admitted) => (scope.__qaAnswer as (id: number, admitted: boolean) => void)(id, admitted));
     });

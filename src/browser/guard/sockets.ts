@@ -1,6 +1,8 @@
 import type { Circumstances } from './classify.js';
 import type { ContextPlan } from '../guarded.js';
 import type { Sent } from './outgoing.js';
+import { limitConsole } from '../console-limit.js';
+import { listeningKind } from './socket-keepalive.js';
 import { type FrameQuestion, holdFrames, SOCKET_BINDING } from './socket-script.js';
 import { callOf, type TargetSession } from '../chromium/target-session.js';
 import type { RequestSource } from '../chromium/targets.js';
@@ -19,8 +21,8 @@ const shapeOf = (frame: string): string => frame.replace(/\d{10,}|(?<="(?:seq|re
  * all do: a save may be debounced by any length of time.
  */
 export class Sockets {
-  /** For each tab with an action in its present document, whether that action led to another view. */
-  readonly #acted = new Map<string, () => boolean>();
+  /** For each tab with an action in its present document: since when, and whether the last led to another view. */
+  readonly #acted = new Map<string, { since: number; hasNavigated: () => boolean }>();
   readonly #sentOnLoad = new Set<string>();
   /** The script for pages and workers. A capture has none. */
   readonly script: string | undefined;
@@ -41,8 +43,9 @@ export class Sockets {
     );
   }
 
-  actionIn(tabId: string, hasNavigated: () => boolean): void {
-    this.#acted.set(tabId, hasNavigated);
+  /** `since` is 0 for an action that is heard of only afterwards. */
+  actionIn(tabId: string, since: number, hasNavigated: () => boolean): void {
+    this.#acted.set(tabId, { since: this.#acted.get(tabId)?.since ?? since, hasNavigated });
   }
 
   newDocumentIn(tabId: string): void {
@@ -51,11 +54,18 @@ export class Sockets {
 
   /** A shared or service worker belongs to no tab, and may be answering an action in any. */
   answer(question: string, tabId: string, isShared = false): boolean {
-    const { url, body } = JSON.parse(question) as FrameQuestion;
-    const hasNavigated = isShared ? [...this.#acted.values()][0] : this.#acted.get(tabId);
-    const shape = `${url.replace(/\?.*/, '')} ${shapeOf(body)}`;
-    if (!hasNavigated && this.#sentOnLoad.size < MAX_REMEMBERED && body.length < 2000) this.#sentOnLoad.add(shape);
-    const after = !hasNavigated || this.#sentOnLoad.has(shape) ? 'load' : hasNavigated() ? 'navigation' : 'action';
+    const { url, body, at } = JSON.parse(question) as FrameQuestion;
+    const actions = [...this.#acted].filter(([id, { since }]) => (isShared || id === tabId) && !(at < since));
+    const socket = url.replace(/\?.*/, '');
+    const shape = `${socket} ${shapeOf(body)}`;
+    const kind = listeningKind(body);
+    const listening = kind && `${socket} listens ${kind}`;
+    if (actions.length === 0 && this.#sentOnLoad.size < MAX_REMEMBERED && body.length < 2000)
+      this.#sentOnLoad.add(shape).add(listening ?? shape);
+    // A user may join or subscribe too. It is the page's doing if it did the like unasked, and now shows another view.
+    const listensAnew =
+      listening !== undefined && this.#sentOnLoad.has(listening) && actions.some(([, one]) => one.hasNavigated());
+    const after = actions.length === 0 || this.#sentOnLoad.has(shape) || listensAnew ? 'load' : 'action';
     return this.admits({ method: 'WS', url, headers: {}, body, kind: 'other' }, tabId, after);
   }
 
@@ -73,7 +83,7 @@ export class Sockets {
     // A worker that the browser stops and starts again keeps its target, but not its globals.
     const install = (): void => {
       void session.send('Runtime.addBinding', { name: SOCKET_BINDING });
-      void session.evaluate(script);
+      void session.evaluate(`${script};\n${callOf(limitConsole)}`);
     };
     session.on('Inspector.targetReloadedAfterCrash', () => {
       install();

@@ -2,13 +2,19 @@
 import { getDomain } from 'tldts';
 import type { Outgoing } from './outgoing.js';
 
-const ANALYTICS_HOST =
-  /(^|[.-])(analytics|googletagmanager|doubleclick|segment|mixpanel|amplitude|posthog|sentry|hotjar|fullstory|clarity|datadoghq|nr-data|bugsnag|logrocket|heapanalytics|plausible|matomo|intercom|hubspot|launchdarkly|telemetry|metrics|stats|tracking)[.-]/;
-const ANALYTICS_PATH =
-  /(^|\/)(collect|track(ing)?|analytics|telemetry|beacon|pixel|pageviews?|hit|rum|envelope|matomo\.php|piwik\.php)(\/|$)/i;
+/** Services that only collect, by their own domains. What a host or a path is called says nothing: parcels are tracked too. */
+const COLLECTORS = `google-analytics.com analytics.google.com googletagmanager.com doubleclick.net googleadservices.com
+  segment.io segmentapis.com mixpanel.com amplitude.com posthog.com sentry.io hotjar.com hotjar.io fullstory.com clarity.ms
+  browser-intake-datadoghq.com browser-intake-datadoghq.eu nr-data.net bugsnag.com logrocket.io lr-ingest.io
+  heapanalytics.com plausible.io matomo.cloud cloudflareinsights.com events.launchdarkly.com track.hubspot.com
+  api-iam.intercom.io bat.bing.com px.ads.linkedin.com analytics.tiktok.com dc.services.visualstudio.com
+  applicationinsights.azure.com api.rollbar.com`.split(/\s+/);
+/** Some of them also serve feature flags, which shape the page. */
+const FLAGS = /\/(decide|flags|vardata)\b|(^|\.)lab\./;
+/** The whole paths at which self-hosted Google Analytics, Matomo and Sentry take their reports. */
+const COLLECTOR_PATH = /^\/(([gjr]\/|mp\/)?collect|(matomo|piwik)\.php|api\/\d+\/envelope\/)$/;
 /** Hosting platforms report through the app's own origin. */
 const PLATFORM_PATH = /^\/(cdn-cgi\/rum|_vercel\/(speed-)?insights\/)/;
-const BACKEND_PATH = /(^|\/)(api|rest|rpc|graphql|query|queries|search|v\d+)(\/|$)/i;
 
 function siteOf(hostname: string): string {
   if (/^(127\.|\[::1\]$)|(^|\.)localhost$/.test(hostname)) return 'localhost';
@@ -20,12 +26,10 @@ export function isSameSite(url: URL, origins: string[]): boolean {
 }
 
 /** Whether a page looks the same without this write. */
-export function isHarmless(request: Outgoing, origins: string[]): boolean {
-  const { url, kind, headers } = request;
+export function isHarmless({ url, kind, headers }: Outgoing, origins: string[]): boolean {
   if (kind === 'beacon' || PLATFORM_PATH.test(url.pathname)) return true;
   if (kind === 'page' || origins.includes(url.origin)) return false;
-  if (headers.authorization !== undefined || request.operations.length > 0) return ANALYTICS_HOST.test(url.hostname);
-  if (ANALYTICS_HOST.test(url.hostname)) return true;
-  if (isSameSite(url, origins)) return ANALYTICS_PATH.test(url.pathname) && !/^\/api\//.test(url.pathname);
-  return ANALYTICS_PATH.test(url.pathname) || !BACKEND_PATH.test(url.pathname);
+  if (COLLECTOR_PATH.test(url.pathname) && headers.authorization === undefined) return true;
+  const isCollector = COLLECTORS.some((domain) => `.${url.hostname}`.endsWith(`.${domain}`));
+  return isCollector && !isSameSite(url, origins) && !FLAGS.test(url.hostname + url.pathname);
 }

@@ -72,6 +72,18 @@ function blankPasswordFields(node: unknown): void {
   node.forEach(blankPasswordFields);
 }
 
+/** A snapshot's element is `[name, attributes, ...children]`, and a secret may run through the texts of several. */
+function blankSplitSecrets(html: unknown, redactor: Redactor): void {
+  const places: [parent: unknown[], index: number][] = [];
+  const walk = (node: unknown): void => {
+    if (!Array.isArray(node) || typeof node[0] !== 'string') return;
+    node.forEach((child, index) => (index > 0 && typeof child === 'string' ? places.push([node, index]) : walk(child)));
+  };
+  walk(html);
+  const texts = redactor.redactPieces(places.map(([parent, index]) => parent[index] as string));
+  places.forEach(([parent, index], at) => (parent[index] = texts[at]));
+}
+
 /** A password as weak as `admin` is no secret inside a text, but it is one as all that was typed. */
 function blankCalls(events: Json[], redactor: Redactor): void {
   const stateCalls = new Set<unknown>();
@@ -137,6 +149,8 @@ export function scrubTrace(raw: Uint8Array, redactor: Redactor, secretHeaders: s
     scrubbed[rename(name)] = clean;
   }
   for (const { name, events } of logs) {
+    for (const { type, snapshot } of events)
+      if (type === 'frame-snapshot') blankSplitSecrets((snapshot as Json).html, redactor);
     scrubbed[name] = Buffer.from(
       events.map((event) => `${rename(JSON.stringify(redactor.redactDeep(event)))}\n`).join(''),
     );

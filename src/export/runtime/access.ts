@@ -1,8 +1,10 @@
+import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import type { Browser, BrowserContext } from '@playwright/test';
 import type { SavedState } from '../../browser/guarded.js';
 import { seedSession } from '../../browser/storage/storage-script.js';
 import { callOf } from '../../browser/chromium/target-session.js';
+import { statePathFor } from '../../auth/state/state-path.js';
 import { isTrustedHost, mayGetCredentials } from '../../browser/guard/trust.js';
 import { type Settings, valueOf } from './settings.js';
 
@@ -47,6 +49,11 @@ export async function sendSecrets(browser: Browser, baseUrl: string, settings: S
   });
   await session.send('Fetch.enable', { patterns: origins.map((origin) => ({ urlPattern: `${origin}/*` })) });
   return () => session.detach();
+}
+
+/** The login that was saved for QA_BASE_URL, if there is one. */
+export function savedLoginAt(usualFile: string): string {
+  return [statePathFor(usualFile)].find(existsSync) ?? usualFile;
 }
 
 export async function readLogin(file: string, role: string): Promise<SavedState> {

@@ -4,7 +4,7 @@ import { isTrustedHost } from '../../browser/guard/trust.js';
 import { Player } from '../../proof/recording/player.js';
 import { PageSession } from '../../proof/session/page-session.js';
 import { builtInVariables, type Variables } from '../../proof/text/variables.js';
-import { basicAuthOf, confirmLogin, originsOf, readLogin, restoreLogin, sendSecrets } from './access.js';
+import { basicAuthOf, confirmLogin, originsOf, readLogin, restoreLogin, savedLoginAt, sendSecrets } from './access.js';
 import { SpecRunner } from './spec-runner.js';
 import { runHook } from './hooks.js';
 import { plainHost } from './plain-host.js';
@@ -42,7 +42,7 @@ export function testWith(settings: Settings): TestType<Fixtures, object> {
       const baseUrl = baseUrlFrom(baseURL);
       const root = path.resolve(process.env.QA_ROOT || path.join(path.dirname(testInfo.file), settings.root));
       const { role } = ticket;
-      const stateFile = role && path.join(root, settings.roles[role]!.state);
+      const stateFile = role && savedLoginAt(path.join(root, settings.roles[role]!.state));
       const env = { QA_BASE_URL: baseUrl, QA_STORAGE_STATE: stateFile, QA_TICKET: ticket.id };
       const place = { root, env, seconds: timeouts.hook };
       const stopSending = await sendSecrets(browser, baseUrl, settings);

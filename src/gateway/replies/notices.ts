@@ -24,6 +24,7 @@ function noticeOf(event: BrowserEvent): string | undefined {
     case 'download':
       return `Downloaded ${JSON.stringify(event.name)}.`;
     case 'refresh':
+    case 'allowed':
       return undefined;
   }
 }

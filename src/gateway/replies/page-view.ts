@@ -113,9 +113,17 @@ export class PageView {
   // Secrets go before anything is cut, since half a secret would no longer be recognised.
   private async read(snapshot: SnapshotNode[]): Promise<OutlineNode[]> {
     await Promise.all([this.hidePasswords(snapshot), this.learnSecrets()]);
+    this.hideSplitSecrets(snapshot);
     const outline = outlineOf(snapshot);
     for (const node of everyNode(outline)) node.line = this.redactor.redact(node.line);
     return outline;
+  }
+
+  /** A highlight cuts a text into several nodes, none of which holds the whole secret. */
+  private hideSplitSecrets(snapshot: SnapshotNode[]): void {
+    const leaves = everyNode(snapshot).filter(({ children, text, name }) => children.length === 0 && (text ?? name));
+    const pieces = this.redactor.redactPieces(leaves.map(({ text, name }) => text ?? name!));
+    leaves.forEach((leaf, at) => (leaf[leaf.text === undefined ? 'name' : 'text'] = pieces[at]));
   }
 
   private async hidePasswords(snapshot: SnapshotNode[]): Promise<void> {

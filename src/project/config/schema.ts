@@ -36,6 +36,13 @@ export const ruleSchema = z
         fault('can match no request.', 'Start it with /, * or https://.'),
       )
       .describe('A path in which * stands for any characters, with an optional ?name=value; or a whole URL'),
+    header: text
+      .refine(
+        (header) => /^[\w-]+\s*[:=]\s*\S/.test(header),
+        fault('is not a header with its value.', 'Write name=value, such as next-action=40aa11.'),
+      )
+      .optional()
+      .describe('A header that the request has, as name=value, in which * stands for any characters'),
     body: text.optional().describe('Text that the body contains, in which * stands for any characters'),
   })
   .describe('A rule such as { method: POST, path: /api/search }');

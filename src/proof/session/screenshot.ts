@@ -27,7 +27,7 @@ async function masksIn(frame: Frame, redactor: Redactor): Promise<Locator[]> {
     const spaced = Array.from(line.replace(/\s+/g, '').slice(0, 2000), (mark) =>
       mark.replace(/[^\p{L}\p{N}]/u, '.{1,2}'),
     );
-    const holder = frame.getByText(new RegExp(spaced.join('\\s*')));
+    const holder = frame.getByText(new RegExp(spaced.join('\\s*'), 'i'));
     // Text that CSS or several shadow roots put together has no one element: cover the frame.
     masks.push((await holder.count()) > 0 ? holder : frame.locator(':root'));
   }

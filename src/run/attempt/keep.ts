@@ -74,13 +74,26 @@ function startOf(ticket: Ticket, variables: Variables = {}): Pick<Attempt, 'setu
   return { setup: ticket.setup, variables: named.length > 0 ? named : undefined };
 }
 
+function allowedIn(log: readonly BrowserEvent[]): Attempt['allowed'] {
+  const listed = new Map<string, NonNullable<Attempt['allowed']>[number]>();
+  for (const event of log) {
+    if (event.type !== 'allowed' && (event.type !== 'refresh' || event.method === 'GET')) continue;
+    const { method, url } = event;
+    const reason = event.type === 'refresh' ? 'token refresh' : event.reason;
+    const key = `${method} ${url} ${reason}`;
+    listed.set(key, { method, url, reason, count: (listed.get(key)?.count ?? 0) + 1 });
+  }
+  return listed.size > 0 ? [...listed.values()] : undefined;
+}
+
 function trafficOf(
   log: readonly BrowserEvent[],
-): Pick<Attempt, 'consoleErrors' | 'networkErrors' | 'writes' | 'refusals'> {
+): Pick<Attempt, 'consoleErrors' | 'networkErrors' | 'writes' | 'refusals' | 'allowed'> {
   const refusals = log.filter((event) => event.type === 'refusal').map(({ type: _type, ...refusal }) => refusal);
   return {
     ...errorsIn(log),
     writes: log.filter((event) => event.type === 'write').map(({ method, url }) => ({ method, url })),
+    allowed: allowedIn(log),
     refusals: [...new Map(refusals.map((refusal) => [`${refusal.reason} ${refusal.rule}`, refusal])).values()],
   };
 }
