@@ -15,7 +15,7 @@ const MAY_IMPORT = {
   proof: ['browser', 'redact'],
   verdict: ['proof', 'browser:types', 'record:types'],
   gateway: ['browser', 'proof', 'verdict', 'redact'],
-  agents: ['codex', 'jobs', 'project', 'auth', 'gateway', 'record', 'proof:types', 'verdict:types', 'redact:types'],
+  agents: ['codex', 'jobs', 'project', 'auth', 'gateway', 'record', 'proof', 'verdict:types', 'redact:types'],
   report: ['record', 'project'],
   run: ['agents', 'jobs', 'project', 'browser', 'auth', 'proof', 'verdict', 'gateway', 'record', 'report', 'redact'],
   review: ['run', 'report', 'record', 'project', 'proof', 'verdict', 'browser', 'redact'],

@@ -1,6 +1,7 @@
 import type { Limits } from '../gateway/budget.js';
 import { renderTemplate } from '../project/templates.js';
 import type { Ticket } from '../project/tickets/ticket.js';
+import { clip } from '../proof/text/words.js';
 import type { Variables } from '../proof/text/variables.js';
 
 export interface PromptParts {
@@ -39,7 +40,10 @@ export function ticketPrompt(
     earlier,
     calls: limits?.calls,
     minutes: Number.isFinite(limits?.seconds) && Math.ceil(limits!.seconds / 60),
-    variables: relevant.map(([name, value]) => ({ placeholder: `{{${name}}}`, value: JSON.stringify(value) })),
+    variables: relevant.map(([name, value]) => ({
+      placeholder: `{{${name}}}`,
+      value: JSON.stringify(clip(value, 500)),
+    })),
     recorded,
     page,
   });

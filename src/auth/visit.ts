@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Page } from 'playwright';
+import { bounded } from '../browser/bounded.js';
 import { resolveEmulation } from '../browser/chromium/emulation.js';
 import type { Emulation, Guarded, Policy } from '../browser/guarded.js';
 import type { LoginContext } from './login-context.js';
@@ -55,7 +56,10 @@ export async function checkPublicVisit(guarded: Guarded): Promise<LoginStatus['s
   const answer = guarded.internalPage(async (page) => {
     const document = page.waitForResponse((response) => response.request().isNavigationRequest(), { timeout: 0 });
     const loading = page.goto(guarded.site.baseUrl, { waitUntil: 'commit' });
-    return (await Promise.race([document, loading]))?.status() ?? 200;
+    const status = (await Promise.race([document, loading]))?.status() ?? 200;
+    // Chromium loses a request to close a page that is just committing its document, or its own error page.
+    await loading.catch(() => bounded(page.waitForURL(/^chrome-error:/, { waitUntil: 'commit' }), 1000));
+    return status;
   });
   const status = await answer.catch(() => 503);
   return status < 500 && status !== 429 ? 'alive' : 'unreachable';

@@ -1,21 +1,15 @@
 // A check must be able to fail: a case whose checks all held before its actions shows nothing about them.
-import { type Case, casesOf } from '../proof/recording/cases.js';
+import { kindOf } from '../proof/checks/catalog.js';
+import { type Case, casesOf, isStep } from '../proof/recording/cases.js';
 import type { MadeCheck, Transcript } from '../proof/recording/transcript.js';
 
 type Shown = Pick<Transcript, 'entries' | 'checks'>;
 
 /** That a field holds what was just typed into it is true of any field. */
-function echoesInput({ check }: MadeCheck, { entries }: Case): boolean {
-  return entries.some(
-    (entry) =>
-      'step' in entry &&
-      entry.step.action === 'type' &&
-      entry.step.text === check.expected &&
-      JSON.stringify(entry.step.target) === JSON.stringify(check.target) &&
-      !entries.some(
-        (one) => 'step' in one && one.step.action === 'goto' && entries.indexOf(one) > entries.indexOf(entry),
-      ),
-  );
+function echoesInput({ check, at }: MadeCheck, entries: Shown['entries']): boolean {
+  const last = entries.slice(0, at).findLast(isStep)?.step;
+  const readsField = check.target !== undefined && !kindOf(check).readsContent;
+  return readsField && last?.action === 'type' && last.text === check.expected;
 }
 
 /** What a case's checks show of its actions: a change, nothing, or nothing as it had no action or was meant to have none. */
@@ -25,7 +19,7 @@ function effectOf(tried: Case, { entries, checks }: Shown): 'change' | 'idle' | 
   );
   if (own.some(({ result }) => result.outcome === 'failed')) return 'change';
   const held = own.filter(({ result }) => result.outcome === 'held');
-  if (held.some((made) => made.heldBefore === false && !echoesInput(made, tried))) return 'change';
+  if (held.some((made) => made.heldBefore === false && !echoesInput(made, entries))) return 'change';
   return !tried.unchanged && held.some(({ heldBefore }) => heldBefore) ? 'idle' : 'none';
 }
 

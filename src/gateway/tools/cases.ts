@@ -1,6 +1,8 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { isBug, messageOf } from '../../errors.js';
 import { checkRequestSchema } from '../../proof/checks/schema.js';
+import { refIn } from '../../proof/locators/selector.js';
 import { isLastCaseIdle } from '../../verdict/idle-cases.js';
 import { showPage } from '../act.js';
 import type { ToolContext } from '../tool-context.js';
@@ -35,6 +37,15 @@ function numberOf({ assignment, evidence }: ToolContext, { criterion, finding }:
   return criterion;
 }
 
+/** With no model thinking between two steps, what the second one needs may be a moment in coming. */
+async function waitForTarget({ session }: ToolContext, target: unknown): Promise<void> {
+  if (typeof target !== 'string' || refIn(target) || session.dialog) return;
+  const isHere = async (): Promise<boolean> =>
+    (await session.locate(target).count()) > 0 || session.patience.isStill(session.page);
+  // The step itself says what is wrong with a target that never comes.
+  while (!session.patience.isSpent && !(await session.ask(isHere()).catch(() => true))) await sleep(50);
+}
+
 /** Takes the steps up to the first error, and gives what they said. Only the last page is shown. */
 async function takeSteps(context: ToolContext, steps: Step[], criterion: number, wantsPage: boolean): Promise<Reply> {
   const { assignment, tools, recorder, evidence, view } = context;
@@ -58,6 +69,7 @@ async function takeSteps(context: ToolContext, steps: Step[], criterion: number,
     const coming = calls.slice(at + 1).filter((call) => call.name === 'qa_check');
     recorder.announce(coming.flatMap((call) => checkRequestSchema.safeParse(call.input).data ?? []));
     try {
+      if (name !== 'qa_check' && 'target' in input) await waitForTarget(context, input.target);
       const reply = await tools.call(name, input);
       lines.push(reply.text);
       image = reply.image ?? image;

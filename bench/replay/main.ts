@@ -1,0 +1,87 @@
+// `qa replay` of a 30-step ticket on a React app, against plain Playwright taking the same steps. Whole commands.
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { buildSync } from 'esbuild';
+import { execa } from 'execa';
+import { resolveEmulation } from '../../src/browser/chromium/emulation.js';
+import { findBrowser } from '../../src/browser/chromium/find.js';
+import { loadPlan } from '../../src/project/load.js';
+import { fingerprint } from '../../src/project/tickets/fingerprint.js';
+import type { Entry } from '../../src/proof/recording/entry.js';
+import { RECORDING_VERSION, writeRecording } from '../../src/proof/recording/file.js';
+import { QA } from '../speed/site.js';
+
+const TASKS = 10;
+const RUNS = Number(process.argv[2] ?? 5);
+/** No step or wait of a healthy replay comes near this, and every timeout is at least as long. */
+const TIMEOUT_S = 5;
+
+const here = (file: string): string => path.join(import.meta.dirname, file);
+const [script] = buildSync({
+  entryPoints: [here('app.jsx')],
+  bundle: true,
+  minify: true,
+  jsx: 'automatic',
+  write: false,
+}).outputFiles;
+const files: Record<string, [type: string, body: string]> = {
+  '/app.js': ['text/javascript', script!.text],
+  '/tasks.json': ['application/json', JSON.stringify(Array.from({ length: 40 }, (_, n) => ({ name: `Chore ${n}` })))],
+};
+let [lastRequestAt, longestSilence] = [0, 0];
+const server = createServer(({ url = '/' }, response) => {
+  // Before the ticket's page loads its data, a silence as long as a timeout means that one was waited out.
+  if (lastRequestAt) longestSilence = Math.max(longestSilence, Date.now() - lastRequestAt);
+  lastRequestAt = Date.now();
+  const [type, body] = files[url] ?? ['text/html', '<!doctype html><body><script src="/app.js"></script>'];
+  response.writeHead(200, { 'content-type': type }).end(body);
+});
+await once(server.listen(0, '127.0.0.1'), 'listening');
+const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+
+const root = mkdtempSync(path.join(tmpdir(), 'qa-bench-'));
+mkdirSync(path.join(root, '.qa/tickets'), { recursive: true });
+writeFileSync(path.join(root, '.qa/config.yaml'), `baseUrl: ${url}\n`);
+writeFileSync(path.join(root, '.qa/tickets/T.md'), '# Tasks\n\n## Acceptance criteria\n- A new task is counted.\n');
+const ticket = (await loadPlan(root, { targets: [] })).tickets[0]!;
+const entries = Array.from({ length: TASKS }, (_, at): Entry[] => [
+  { step: { action: 'click', target: [{ role: 'button', name: 'Add' }] } },
+  { step: { action: 'type', target: [{ role: 'textbox', name: 'Name' }], text: `Task ${at + 1}` } },
+  { step: { action: 'click', target: [{ role: 'button', name: 'Save' }] } },
+  { check: { criterion: 1, kind: 'text', expected: `${41 + at} open` } },
+]);
+await writeRecording(path.join(root, '.qa/recordings/T.json'), {
+  version: RECORDING_VERSION,
+  ticket: ticket.id,
+  title: ticket.title,
+  fingerprint: fingerprint(ticket),
+  emulation: resolveEmulation({}),
+  criteria: ticket.criteria.map((text) => ({ text, verdict: 'pass' })),
+  parts: [[{ step: { action: 'goto', url: '/' } }, ...entries.flat()]],
+});
+
+async function seconds(...args: string[]): Promise<number> {
+  lastRequestAt = 0;
+  return (await execa(process.execPath, args, { cwd: root })).durationMs / 1000;
+}
+const median = (values: number[]): number => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)]!;
+try {
+  const [ours, plain]: [number[], number[]] = [[], []];
+  for (let run = 0; run < RUNS; run++) {
+    ours.push(await seconds(QA, 'replay'));
+    plain.push(await seconds(here('plain.js'), url, findBrowser(), String(TASKS)));
+  }
+  if (longestSilence >= TIMEOUT_S * 1000)
+    throw new Error(`A run idled for ${longestSilence} ms: it waited out a timeout.`);
+  const [a, b] = [median(ours), median(plain)];
+  console.log(
+    `qa replay ${a.toFixed(2)} s, plain Playwright ${b.toFixed(2)} s: ${(a / b).toFixed(2)} (medians of ${RUNS})`,
+  );
+} finally {
+  server.close();
+  rmSync(root, { recursive: true, force: true });
+}

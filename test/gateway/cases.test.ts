@@ -1,0 +1,84 @@
+import { expect, test } from 'vitest';
+import { useGateway } from './setup.js';
+
+const { sit } = useGateway();
+const library = (filters: boolean) => ({
+  '/': `<label>Expiration date * <input></label><input aria-label=Search oninput="${filters ? 'for (const book of books.children) book.hidden = !book.textContent.includes(value)' : ''}">
+    <ul id=books><li>Dune<li>Emma</ul><button onclick="this.className = 'used'">Sort</button><button><svg width=9 height=9></svg></button>`,
+});
+const search = { tool: 'type', target: "getByLabel('Search')", text: 'Dune' };
+const shows = (expected: string, more = {}) => ({ tool: 'check', kind: 'text', expected, ...more });
+
+test('a check that held before the action proves nothing, step by step or in a whole case', async () => {
+  const { call, check, finish } = await sit(library(false));
+  await call('browser_type', { target: search.target, text: 'Dune' });
+  expect(await check('text', { expected: 'Dune' })).toMatch(/Check 1 held[^]*held before its actions too/);
+  await check('value', { target: search.target, expected: 'Dune' });
+  expect(await finish('pass')).toMatch(/ungrounded.*held before their actions/);
+
+  const whole = await sit(library(false));
+  const steps = [
+    search,
+    { tool: 'click', target: 'text=Sort' },
+    { tool: 'check', kind: 'count', target: 'li', expected: '>=1' },
+  ];
+  expect(await whole.call('qa_case', { criterion: 1, title: 'Search', steps })).toContain(
+    'held before its actions too',
+  );
+  expect(await whole.finish('pass')).toContain('is ungrounded');
+  expect(await whole.finish('pass', { unchanged: 'Sorting must keep every book.' })).toContain('Accepted');
+  expect(whole.gateway.evidence.conclusion!.claims[0]!.ungrounded).toBeUndefined();
+});
+
+test('a case that shows a change, or is about none, is accepted, and answers with its checks alone', async () => {
+  const { call, finish } = await sit(library(true), { criteria: ['The search leaves the "expiration date" alone.'] });
+  const found = await call('qa_case', {
+    criterion: 1,
+    title: 'Search',
+    steps: [search, shows('Dune'), shows('Emma', { not: true })],
+  });
+  expect(found).toMatch(/^Check 1 held.*\nCheck 2 held.*\nPage: [^\n]*$/);
+  const steps = [{ tool: 'click', target: 'text=Sort' }, shows('Dune')];
+  expect(await call('qa_case', { criterion: 1, title: 'Sort', unchanged: true, steps })).not.toContain('held before');
+  expect(await finish('pass')).toContain('Accepted');
+});
+
+test('a case stops at a step that fails, and shows the page; a missing feature is shown by what is there', async () => {
+  const { call, check, gateway } = await sit(library(true));
+  const steps = [search, { tool: 'click', target: 'text=Export' }, shows('Dune')];
+  expect(await call('qa_case', { criterion: 1, title: 'Export', steps })).toMatch(
+    /Error in step 2; the later[^]*Page: [^]*Sort/,
+  );
+  expect(gateway.evidence.checks).toEqual([]);
+  expect(await call('qa_case', { criterion: 1, title: 'No', steps: [search, { tool: 'finish' }] })).toContain(
+    'none was taken',
+  );
+  expect(await check('control', { expected: ['Export', 'Download'] })).toMatch(
+    /FAILED.*"Search", "Sort", 1 without a name/,
+  );
+});
+
+test('the agent is told what is left, and what it finished is kept when its calls run out', async () => {
+  const { call, check, finish, gateway } = await sit(library(true), { criteria: ['One.', 'Two.'], maxToolCalls: 4 });
+  await check('text', { expected: 'Dune' });
+  expect(await finish('pass', {}, { more: true })).toMatch(/Left: 1 calls[^]*kept/);
+  await call('browser_snapshot');
+  expect(await call('browser_snapshot')).toContain('Call qa_finish now');
+  expect(gateway.keepFinished({ cause: 'timeout', message: 'Out of time.' })).toBe(true);
+  expect(gateway.evidence.conclusion!.claims).toMatchObject([
+    { verdict: 'pass' },
+    { verdict: 'blocked', interference: { cause: 'timeout' } },
+  ]);
+});
+
+test('a modal is shown without the page behind it, which is not repeated when it closes', async () => {
+  const { call, first } = await sit({
+    '/': `<div id=app><h1>Shelf</h1>${'<p>A paragraph'.repeat(20)}</p><a href=/a><h3>Dune</h3><span>1965</span></a>
+      <button onclick="app.ariaHidden = true; modal.hidden = false">Add</button></div>
+      <div id=modal role=dialog hidden><button onclick="app.ariaHidden = null; modal.hidden = true">Close</button></div>`,
+  });
+  expect(first.match(/Dune/g)).toHaveLength(1);
+  const opened = await call('browser_click', { target: 'text=Add' });
+  expect([opened.includes('Close'), opened.includes('A paragraph')]).toEqual([true, false]);
+  expect(await call('browser_click', { target: 'text=Close' })).not.toContain('A paragraph');
+});
