@@ -34,9 +34,17 @@ install_dokuwiki() {
   mkdir -p "$folder"
 }
 
-[ $# -gt 0 ] || fail 'name one or more of gitea, node-red, dokuwiki and actionlint.'
+install_redmine() {
+  command -v apt-get >/dev/null && [ "$(id -u)" = 0 ] || fail 'redmine comes from Debian: run this as root there.'
+  export DEBIAN_FRONTEND=noninteractive
+  apt-get update -qq
+  apt-get install -qq --no-install-recommends redmine-sqlite redmine >/dev/null
+  mkdir -p "$folder"
+}
+
+[ $# -gt 0 ] || fail 'name one or more of gitea, node-red, dokuwiki, redmine and actionlint.'
 for name in "$@"; do
-  declare -F "install_$name" >/dev/null || fail "\"$name\" is not one of gitea, node-red, dokuwiki and actionlint."
+  declare -F "install_$name" >/dev/null || fail "\"$name\" is not one of gitea, node-red, dokuwiki, redmine and actionlint."
   folder=$tools/$name
   if [ ! -e "$folder/.installed" ]; then
     rm -rf "$folder"
