@@ -2,6 +2,7 @@
 export const COMMANDS: Record<string, string> = {
   init: 'Set up .qa/ for an app',
   doctor: 'Check the browser, Codex, 1Password, the config and the app',
+  pull: 'Write issues from GitHub or Jira as tickets',
   tickets: 'Show how tickets were read',
   auth: 'Sign in and save the login of a role',
   probe: 'Sign in, then have one agent confirm the login',
@@ -9,6 +10,7 @@ export const COMMANDS: Record<string, string> = {
   replay: 'Run recordings, with no model',
   report: "Open a run's report",
   ui: 'Review verdicts, past runs and jobs in the browser',
+  publish: "Comment a run's results on a pull request or on its issues",
   recheck: 'Measure a ticket again with a fresh login',
   review: 'Confirm or overturn a verdict',
   export: 'Write recordings as Playwright specs',

@@ -52,8 +52,13 @@ export function define(command: Command): void {
     .argument('[tickets...]', 'files, folders, ids or globs (default: .qa/tickets/)')
     .option('--tag <tag>', 'only tickets with this tag (repeatable)', (tag, tags?: string[]) => [...(tags ?? []), tag])
     .option('--full', 'show descriptions too')
+    .option('--draft', 'have a model propose criteria for the tickets that have none')
     .option('--json', 'print the tickets as JSON')
-    .action(async (targets: string[], options: { tag?: string[]; full?: boolean; json?: boolean }) => {
+    .action(async (targets: string[], options: { tag?: string[]; full?: boolean; draft?: boolean; json?: boolean }) => {
+      if (options.draft) {
+        const { draftTickets } = await import('../draft-tickets.js');
+        return draftTickets({ targets, tags: options.tag }, options.json ?? false);
+      }
       const { tickets, notes, problems } = await inspectTickets(process.cwd(), { targets, tags: options.tag });
       if (!options.json && tickets.length > 0) {
         const criteria = tickets.reduce((sum, ticket) => sum + ticket.criteria.length, 0);
