@@ -107,7 +107,8 @@ export async function readAll(
 
 /** The one element that a check is about. Hidden twins, such as a mobile menu's, do not make it ambiguous. */
 export function theOne(all: Seen[]): Seen {
-  const candidates = all.length > 1 && all.some(({ visible }) => visible) ? all.filter(({ visible }) => visible) : all;
+  const rendered = all.filter(({ hindrance }) => hindrance !== 'hidden');
+  const candidates = [all.filter(({ visible }) => visible), rendered].find((some) => some.length > 0) ?? all;
   if (candidates.length === 1) return candidates[0]!;
   throw new Lost(all.length === 0 ? 'The element was not found.' : `The target matches ${candidates.length} elements.`);
 }

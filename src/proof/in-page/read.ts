@@ -1,4 +1,7 @@
 import type { LoadingSigns } from '../../browser/readiness/signs.js';
+import type { Fields } from './fields.js';
+import type { Media } from './media.js';
+import type { Hindrance, View } from './view.js';
 import type { Sight } from './sight.js';
 import type { Watch } from './watch.js';
 
@@ -8,6 +11,10 @@ export interface Question {
   /** Of a table row, read the cell under this header. */
   column?: string;
   text?: boolean;
+  /** Read also the text that only an open dialog or menu keeps from view. */
+  pastDialogs?: boolean;
+  /** A state of a player or a canvas, which is too costly to read unasked. */
+  media?: string;
   value?: boolean;
   attribute?: string;
   style?: string;
@@ -15,7 +22,11 @@ export interface Question {
 }
 
 export interface Seen {
+  /** A user can see it, after scrolling if need be. */
   visible: boolean;
+  hindrance?: Hindrance;
+  /** Its role or tag, for a message. */
+  sort: string;
   /** It is the frame that every page has, such as body. */
   shell: boolean;
   notice: boolean;
@@ -28,6 +39,9 @@ export interface Seen {
   /** Each way to say a field's value. Undefined for what is no field, and for a password. */
   values?: string[];
   password: boolean;
+  /** It is a rich-text editor, whose blank lines cannot be counted. */
+  rich: boolean;
+  media?: boolean | 'pending';
   attribute?: string | null;
   style?: string;
   /** Only those that can apply to the element. */
@@ -53,7 +67,9 @@ export interface Reader {
   withPlainColours(value: string): string;
 }
 
-export function reader({ isVisible, textOf, lineage }: Sight, watcher: Watch, signs: LoadingSigns): Reader {
+export function reader(page: Sight & View & Fields & Media, watcher: Watch, signs: LoadingSigns): Reader {
+  const { isVisible, textOf, lineage, hindranceOf, seenText, controlOf, valuesOf, isPassword } = page;
+
   /** A snapshot shows a cell or a link, and not the badge in it. The colours and type that one sees are the badge's. */
   function styleOf(element: Element, property: string): string {
     const own = getComputedStyle(element).getPropertyValue(property);
@@ -76,41 +92,58 @@ export function reader({ isVisible, textOf, lineage }: Sight, watcher: Watch, si
         !row.closest('thead,tfoot') &&
         row.querySelector('td,[role=cell],[role=gridcell]') !== null &&
         !row.querySelector(':scope > td[colspan]:not([colspan="1"]):only-child');
-      return all.filter((item) => !isNested(item) && (!selector.startsWith('tr') || isData(item)));
+      // A grid with pinned columns has each row once for each part.
+      const indexes = new Set<string | null>();
+      const isRepeat = ({ ariaRowIndex: at }: Element): boolean => at !== null && indexes.size === indexes.add(at).size;
+      return all.filter((item) => !isNested(item) && (!selector.startsWith('tr') || (isData(item) && !isRepeat(item))));
     }
     const children = [...(list.shadowRoot ?? list).children];
-    const inner = list.querySelectorAll('table,ul,ol');
+    const inner = list.querySelectorAll('table,ul,ol,[role=grid],[role=treegrid]');
     const wraps = inner.length === 1 && !children.some((one, at) => at > 0 && one.localName === children[0]!.localName);
     return wraps ? itemsOf(inner[0]!) : list.matches('table,tbody') ? [] : children;
   }
 
   function cellsUnder(header: string, rows: Element[]): Element[] {
     const plain = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}#%]/gu, '');
-    const headers = rows[0]?.closest('table,[role=table],[role=grid]')?.querySelectorAll('th,[role=columnheader]');
+    const table = rows[0]?.closest('table,[role=table],[role=grid],[role=treegrid]');
+    const headers = table?.querySelectorAll('th,[role=columnheader]');
     const found = [...(headers ?? [])].find((cell) => plain(textOf(cell)) === plain(header));
+    // A grid may keep its cells in any order, and number them.
+    const numbered = `:is([role=gridcell],[role=cell],td)[aria-colindex="${Number(found?.ariaColIndex)}"]`;
+    if (table?.querySelector(numbered)) {
+      const parts = (row: Element): Element[] =>
+        row.ariaRowIndex ? [...table.querySelectorAll(`[aria-rowindex="${Number(row.ariaRowIndex)}"]`)] : [];
+      const cellIn = (row: Element): Element | null => row.querySelector(numbered);
+      return [...new Set(rows.flatMap((row) => cellIn(row) ?? parts(row).map(cellIn).find(Boolean) ?? []))];
+    }
     const index = found ? [...found.parentElement!.children].indexOf(found) : -1;
     return rows.flatMap((row) => (row.querySelector('td,[role*=cell]') && row.children[index]) || []);
   }
 
-  function valuesOf(field: Element): string[] | undefined {
-    if (field instanceof HTMLSelectElement) {
-      const chosen = [...field.selectedOptions];
-      return [chosen.map(({ label }) => label).join(', '), chosen.map(({ value }) => value).join(', ')];
-    }
-    if (field instanceof HTMLInputElement && field.files) return [[...field.files].map(({ name }) => name).join(', ')];
-    if (field.matches('[type=checkbox],[type=radio]')) return undefined;
-    if (field.matches('input,textarea,output,progress,meter')) return [String((field as HTMLInputElement).value)];
-    if (field.hasAttribute('aria-valuenow')) return [field.getAttribute('aria-valuenow')!];
-    return (field as HTMLElement).isContentEditable || field.matches('[role=combobox]') ? [textOf(field)] : undefined;
+  /** The frame that every page has, such as body or an app's root, whatever that is called. */
+  function isShell(element: Element): boolean {
+    if (element.matches('html,body,main,#root,#app,#__next')) return true;
+    if (!element.matches('body > *') || element.hasAttribute('role') || !element.querySelector('main,nav'))
+      return false;
+    return [...document.body.children].every((other) => other === element || textOf(other) === '');
+  }
+
+  function scrollsSideways(element: Element): boolean {
+    const isPage = element.matches('html,body');
+    const boxes = isPage ? [document.documentElement, document.body] : [element];
+    const overflow = boxes.map((one) => getComputedStyle(one).overflowX).find((one) => one !== 'visible');
+    const isWider = (one: Element): boolean => one.scrollWidth > one.clientWidth + 1;
+    if (/hidden|clip/.test(overflow ?? '')) return false;
+    if (isPage) return isWider(document.scrollingElement!) || (overflow !== undefined && isWider(document.body));
+    return overflow !== undefined && isWider(element);
   }
 
   function statesOf(element: Element): Record<string, boolean> {
-    const field = (element instanceof HTMLLabelElement && element.control) || element;
+    const field = controlOf(element);
     const aria = (name: string): boolean => field.getAttribute(`aria-${name}`) === 'true';
     const disabled =
       field.matches(':disabled') || lineage(field).some((at) => at.matches('[aria-disabled=true],[inert]'));
     const readonly = field.hasAttribute('readonly') || aria('readonly');
-    const box = element.getBoundingClientRect();
     const states: Record<string, boolean> = {
       enabled: !disabled,
       disabled,
@@ -122,14 +155,14 @@ export function reader({ isVisible, textOf, lineage }: Sight, watcher: Watch, si
       selected: field.matches('option:checked,[aria-current]:not([aria-current=false])') || aria('selected'),
       pressed: aria('pressed'),
       empty: (valuesOf(field)?.at(-1) ?? textOf(field)) === '',
-      inViewport:
-        isVisible(element) && box.bottom > 0 && box.right > 0 && box.top < innerHeight && box.left < innerWidth,
+      inViewport: !hindranceOf(element, false),
+      scrollsSideways: scrollsSideways(element),
       truncated:
         getComputedStyle(element).overflow !== 'visible' &&
         (element.scrollWidth > element.clientWidth + 1 || element.scrollHeight > element.clientHeight + 1),
     };
     if (field.matches('[type=checkbox],[type=radio],[aria-checked]')) {
-      states.checked = field.matches(':checked') || aria('checked');
+      states.checked = field.matches('input') ? field.matches(':checked') : aria('checked');
       states.unchecked = !states.checked;
     }
     const details = field.matches('summary') ? field.parentElement! : field;
@@ -145,21 +178,26 @@ export function reader({ isVisible, textOf, lineage }: Sight, watcher: Watch, si
     let all = question.items ? elements.flatMap(itemsOf) : elements;
     if (question.column) all = cellsUnder(question.column, all);
     return all.map((element) => {
-      const field = (element instanceof HTMLLabelElement && element.control) || element;
-      const password = field.matches('input[type=password],input[autocomplete*=password],[autocomplete=one-time-code]');
+      const field = controlOf(element);
+      const password = isPassword(field);
+      const hindrance = hindranceOf(element);
       const { x, y, width, height } = element.getBoundingClientRect();
-      const { attribute, style } = question;
-      const text = question.text ? textOf(element) : undefined;
-      const styled = text && all.length <= 200 ? textOf(element, true) : text;
+      const { attribute, style, pastDialogs } = question;
+      const text = question.text ? seenText(element, { pastDialogs }) : undefined;
+      const styled = text && all.length <= 200 ? seenText(element, { pastDialogs, styled: true }) : text;
       return {
-        visible: isVisible(element),
-        shell: element.matches('html,body,main,#root,#app,#__next'),
+        visible: !hindrance,
+        hindrance,
+        sort: element.getAttribute('role') ?? element.localName,
+        shell: isShell(element),
         notice: all.length <= 10 && watcher.isNotice(element),
         around: element.hasAttribute('qa-around'),
         row: element.matches('tr,[role=row]') && element.children.length > 1,
-        texts: text === undefined ? [] : [...new Set([text, styled!])],
+        texts: text === undefined ? [] : [...new Set([text, styled!, ...watcher.bubbleOf(field)])],
         values: question.value && !password ? valuesOf(field) : undefined,
         password,
+        rich: (field as HTMLElement).isContentEditable === true,
+        media: question.media ? page.mediaState(element, question.media) : undefined,
         attribute: attribute && !(password && /^value$/i.test(attribute)) ? element.getAttribute(attribute) : undefined,
         style: style && styleOf(element, style),
         states: question.states ? statesOf(element) : undefined,

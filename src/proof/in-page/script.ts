@@ -1,12 +1,17 @@
 import { LOADING_SIGNS } from '../../browser/readiness/signs.js';
+import { clipping } from './clipping.js';
+import { covers } from './covers.js';
+import { fields } from './fields.js';
+import { media } from './media.js';
 import { type Reader, reader } from './read.js';
 import { type Sight, sight } from './sight.js';
+import { type View, view } from './view.js';
 import { type Watch, watch } from './watch.js';
 import { movableClock } from './clock.js';
 
 declare global {
   /** Exists in the browser only, in every frame of a session. */
-  var __qa: Sight & Watch & Reader;
+  var __qa: Sight & View & Watch & Reader;
 }
 
 /** Source text that calls an in-page function. Some compilers wrap inner functions in `__name`, which a page lacks. */
@@ -16,7 +21,10 @@ export function inPage(code: string): string {
 
 export const PAGE_SCRIPT = inPage(`
   if (window.__qa) return;
-  const sight = (${String(sight)})();
+  const rendered = (${String(sight)})();
+  const clip = (${String(clipping)})(rendered);
+  const view = (${String(view)})(rendered, clip, (${String(covers)})(rendered, clip));
+  const sight = { ...rendered, ...view, ...(${String(fields)})(rendered), ...(${String(media)})() };
   const signs = ${JSON.stringify(LOADING_SIGNS)};
   const watch = (${String(watch)})(sight, signs);
   (${String(movableClock)})();

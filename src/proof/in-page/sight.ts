@@ -1,11 +1,15 @@
 // Functions under in-page/ are sent to the browser as source text: they can use nothing from outside themselves.
 
+/** Gives what to keep of a text in an element. Without `node`, the text is a caption or generated content. */
+export type TextFilter = (text: string, element: Element, node?: Text) => string;
+
+/** What is rendered, even if something cuts it off or lies over it. For what a user can see, ask `View`. */
 export interface Sight {
   /** The element and those around it, innermost first, through shadow roots. */
   lineage: (element: Element) => Element[];
   isVisible: (element: Element) => boolean;
   /** What a person can read: a line for each block. `styled` applies CSS text-transform. */
-  textOf: (element: Element, styled?: boolean) => string;
+  textOf: (element: Element, styled?: boolean, filter?: TextFilter) => string;
 }
 
 export function sight(): Sight {
@@ -20,9 +24,17 @@ export function sight(): Sight {
     return all;
   }
 
+  /** The far side of a card that flips. */
+  function facesAway(element: Element): boolean {
+    const turns = lineage(element).map((one) => new DOMMatrix(getComputedStyle(one).transform));
+    return turns.reduce((inner, outer) => outer.multiply(inner)).m33 < 0;
+  }
+
   /** Whether this element hides itself and everything in it. */
   function conceals(element: Element, style: CSSStyleDeclaration): boolean {
     if (style.display === 'none' || style.opacity === '0') return true;
+    if (/^(inset\((50|100)%\)|inset\([^)]*100%|circle\(0(px|%))/.test(style.clipPath)) return true;
+    if (style.backfaceVisibility === 'hidden' && facesAway(element)) return true;
     const placed = style.position === 'fixed' || style.position === 'absolute';
     if ((!placed && style.overflow === 'visible') || /^(html|body)$/.test(element.localName)) return false;
     if (style.display === 'contents' || style.display === 'inline') return false;
@@ -90,7 +102,7 @@ export function sight(): Sight {
       : undefined;
   }
 
-  function textOf(root: Element, styled = false): string {
+  function textOf(root: Element, styled = false, filter?: TextFilter): string {
     if (!isExposed(root) || (getComputedStyle(root).display !== 'contents' && !root.checkVisibility())) {
       return root instanceof HTMLOptionElement && isVisible(root) ? root.label : '';
     }
@@ -107,19 +119,22 @@ export function sight(): Sight {
         if (spaces.some((space) => parseFloat(space) > 0) || element instanceof SVGElement) edge = GAP;
       } else if (display !== 'contents') edge = inRow || display.startsWith('inline') ? GAP : '\n';
       const shows = style.visibility === 'visible' && style.fontSize !== '0px';
-      const add = (text: string): void => {
-        if (shows) pieces.push(styled ? transformed(text, style.textTransform) : text);
+      const folds = style.whiteSpace.startsWith('pre') ? /[ \t]+/g : /[ \t\r\n]+/g;
+      const add = (whole: string, node?: Text): void => {
+        if (!shows || !whole) return;
+        const kept = filter ? filter(whole, element, node) || GAP : whole;
+        const text = node ? kept.replace(folds, ' ') : kept;
+        pieces.push(styled ? transformed(text, style.textTransform) : text);
       };
       pieces.push(edge);
       const caption = captionOf(element);
       if (caption === undefined) {
         const decorated = budget-- > 0;
         const isRow = display.endsWith('flex') && style.flexDirection.startsWith('row');
-        const folds = style.whiteSpace.startsWith('pre') ? /[ \t]+/g : /[ \t\r\n]+/g;
         if (decorated) add(generated(element, '::before'));
         for (const child of childrenOf(element)) {
           if (child instanceof Element) visit(child, isRow);
-          else if (child instanceof Text) add(child.data.replace(folds, ' '));
+          else if (child instanceof Text) add(child.data, child);
         }
         if (decorated) add(generated(element, '::after'));
       } else add(caption);

@@ -1,5 +1,6 @@
 import type { LoadingSigns } from '../../browser/readiness/signs.js';
 import type { Sight } from './sight.js';
+import type { View } from './view.js';
 
 /** Text that appeared in a page. It is reported when it shows, and again when it ends. */
 export interface TextReport {
@@ -17,6 +18,8 @@ export interface TextReport {
 
 export interface Watch {
   isNotice(element: Element): boolean;
+  /** What the browser's own validation bubble said of a field, while that still applies. */
+  bubbleOf(field: Element): string[];
   /** Resolves once every change so far has been reported. */
   flush(): Promise<unknown>;
   /** When each timer that the page has set will fire. */
@@ -27,7 +30,7 @@ export interface Watch {
   timeToChange(element: Element, since: number): number | undefined;
 }
 
-export function watch({ lineage, textOf }: Sight, signs: LoadingSigns): Watch {
+export function watch({ lineage, textOf, hindranceOf }: Sight & View, signs: LoadingSigns): Watch {
   const LONGEST = 400;
   const LIVE = '[role=alert],[role=status],[aria-live=polite],[aria-live=assertive]';
   const MARKED = ['toast', 'snack', 'notif', 'flash', 'alert', 'error', 'success', 'notice', 'warning']
@@ -42,6 +45,9 @@ export function watch({ lineage, textOf }: Sight, signs: LoadingSigns): Watch {
   const rewritten = new Set<Element>();
   const changedAt = new WeakMap<Element, number>();
   let lastInput = 0;
+  const bubbles = new WeakMap<Element, string>();
+  /** Messages that have so far been rendered only where no one could see them. */
+  const unseen = new WeakSet<TextReport>();
   let dirty = new Set<Element>();
   let [changes, scheduled, lastAnswer, lastAddition] = [0, false, 0, 0];
   let sent: Promise<unknown> = Promise.resolve();
@@ -103,6 +109,18 @@ export function watch({ lineage, textOf }: Sight, signs: LoadingSigns): Watch {
     sent = Promise.resolve(binding?.(report)).catch(() => undefined);
   }
 
+  /** A message is given time to slide in. One that is gone by then is taken as seen. */
+  function lookFor(element: Element, report: TextReport, delay: number): void {
+    later(() => {
+      if (tracked.get(element) !== report) return;
+      const hindrance = hindranceOf(element);
+      if (!hindrance) return void unseen.delete(report);
+      if (hindrance === 'hidden') return;
+      unseen.add(report);
+      if (delay < 5000) lookFor(element, report, delay * 1.5);
+    }, delay);
+  }
+
   function review(element: Element): void {
     const before = tracked.get(element);
     const text = isSmall(element) ? textOf(element) : '';
@@ -110,7 +128,7 @@ export function watch({ lineage, textOf }: Sight, signs: LoadingSigns): Watch {
     if (text === (before?.text ?? '') && !(before?.notice && rewritten.has(element))) return;
     if (before) {
       tracked.delete(element);
-      const replaced = text !== '' || !isSmall(element);
+      const replaced = text !== '' || !isSmall(element) || unseen.has(before);
       // Unmarked text is a message if a timer took it away, and not an answer or other content.
       const timed = now() - before.from > 500 && now() - Math.max(lastAnswer, lastAddition) > 400;
       const unmarked =
@@ -121,6 +139,7 @@ export function watch({ lineage, textOf }: Sight, signs: LoadingSigns): Watch {
     const notice = isNotice(element) && !isProgress(element, text);
     const report = { id: Math.random().toString(36), text, html: htmlOf(element), notice, from: now() };
     tracked.set(element, report);
+    if (notice) lookFor(element, report, 300);
     send(report);
   }
 
@@ -179,6 +198,35 @@ export function watch({ lineage, textOf }: Sight, signs: LoadingSigns): Watch {
   }
   for (const event of ['click', 'keydown', 'input'])
     addEventListener(event, ({ isTrusted }) => isTrusted && (lastInput = now()), true);
+  // The browser draws its validation bubble outside the document, at the field to which it moves the focus.
+  let isOnlyAsking = false;
+  for (const { prototype } of [HTMLFormElement, HTMLInputElement, HTMLSelectElement, HTMLTextAreaElement]) {
+    // oxlint-disable-next-line typescript/unbound-method
+    prototype.checkValidity = new Proxy(prototype.checkValidity, {
+      apply(check, field) {
+        isOnlyAsking = true;
+        try {
+          return check.call(field);
+        } finally {
+          isOnlyAsking = false;
+        }
+      },
+    });
+  }
+  const onInvalid = (event: Event): void => {
+    const field = event.target as HTMLInputElement;
+    if (isOnlyAsking) return;
+    later(() => {
+      const text = field.validationMessage;
+      if (event.defaultPrevented || !text || !field.matches(':focus')) return;
+      bubbles.set(field, text);
+      const html = lineage(field)
+        .slice(1)
+        .reduce((inner, outer) => bare(outer, inner, true), `<div role="alert">${copy(new Text(text))}</div>`);
+      send({ id: Math.random().toString(36), text, html, notice: true, from: now(), until: now() });
+    });
+  };
+  addEventListener('invalid', onInvalid, true);
   new PerformanceObserver(() => (lastAnswer = now())).observe({ type: 'resource' });
 
   Object.assign(window, {
@@ -196,6 +244,10 @@ export function watch({ lineage, textOf }: Sight, signs: LoadingSigns): Watch {
 
   return {
     isNotice,
+    bubbleOf(field) {
+      const text = bubbles.get(field);
+      return text && field.matches(':focus') && (field as HTMLInputElement).validationMessage === text ? [text] : [];
+    },
     flush: () => (scan(), sent),
     timers: () => [...due.values()].filter((time) => time > now()),
     changes: () => changes,

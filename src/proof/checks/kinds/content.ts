@@ -1,6 +1,6 @@
 import type { Seen } from '../../in-page/read.js';
 import type { PageSession } from '../../session/page-session.js';
-import { findWords, GAP, hasWords, nearestLine, tidy } from '../../text/words.js';
+import { findWords, GAP, hasWords, nearestLine, plain, tidy } from '../../text/words.js';
 import { vanishedTexts, cameAndWent, counts, goneTarget, revisit } from '../vanished-text.js';
 import { comparisonOf } from '../comparison.js';
 import {
@@ -17,7 +17,26 @@ import {
   readOne,
   theOne,
   together,
+  Unsure,
 } from '../kind.js';
+
+const isBehindDialog = ({ hindrance }: Seen): boolean =>
+  hindrance === 'behind a dialog' || hindrance === 'out of reach';
+
+const CLOSE_IT = 'Close the dialog or menu first, unless it is the fault that it stays open.';
+
+/** What a dialog keeps from view is neither there for a user nor gone. */
+const stillThere = (): Unsure =>
+  new Unsure(
+    'It is still on the page, where an open dialog or menu keeps it from view. Close that, or target the dialog.',
+  );
+
+/** What an element is and says, and where it is. */
+function described(session: PageSession, { sort, texts, box, inFrame, shell }: Seen): string {
+  const words = texts[0] && !shell ? ` ${quoted(session, texts[0], 80)}` : '';
+  const [x, y, width, height] = [box.x, box.y, box.width, box.height].map(Math.round);
+  return `${sort}${words}, ${width}×${height} px at ${x},${y}${inFrame ? ' in a frame' : ''}`;
+}
 
 export const visible: Kind = {
   guide: "target shows. For absence use not, with a selector such as getByRole('button',{name:'Delete'})",
@@ -39,12 +58,16 @@ export const visible: Kind = {
   subject: () => 'visibility',
   expectation: () => 'visible',
   async look(session, check) {
-    const all = await readAll(session, check);
+    const all = await readAll(session, check, { text: true });
     const seen = all.find((one) => one.visible);
-    if (seen) return { matches: true, found: 'visible', seen, vacuous: seen.shell ? ANY_PAGE : undefined };
-    return (
-      (await goneTarget(session, check)) ?? { matches: false, found: all.length > 0 ? 'hidden' : 'not on the page' }
-    );
+    if (seen)
+      return { matches: true, found: described(session, seen), seen, vacuous: seen.shell ? ANY_PAGE : undefined };
+    const gone = await goneTarget(session, check);
+    if (gone) return gone;
+    const behind = all.find(isBehindDialog);
+    if (behind && check.not) throw stillThere();
+    const found = (behind ?? all.find((one) => one.hindrance !== 'hidden') ?? all[0])?.hindrance ?? 'not on the page';
+    return { matches: false, found, advice: behind && CLOSE_IT };
   },
 };
 
@@ -61,12 +84,17 @@ export const count: Kind = {
   matchesNothing: (check) => comparisonOf(expectedOf(check)).test(0),
   async look(session, check) {
     const comparison = comparisonOf(expectedOf(check));
-    const shown = (await readAll(session, check)).filter((one) => one.visible);
+    const all = await readAll(session, check);
+    const [shown, behind] = [all.filter((one) => one.visible), all.filter(isBehindDialog)];
+    const holds = (number: number): boolean => comparison.test(number) !== (check.not ?? false);
+    if (shown.length === 0 && holds(0) && !holds(behind.length)) throw stillThere();
     const wantsNone = comparison.test(0) && !comparison.test(1) && !check.not && !check.items;
     const gone = wantsNone && shown.length === 0 ? await goneTarget(session, check) : undefined;
     if (gone) return { ...gone, matches: false };
     const vacuous = comparison.always || shown.some(({ shell }) => shell) ? ANY_PAGE : undefined;
-    return { matches: comparison.test(shown.length), found: String(shown.length), vacuous, seen: together(shown) };
+    const found = `${shown.length}${behind.length > 0 ? `, and ${behind.length} ${behind[0]!.hindrance}` : ''}`;
+    const advice = behind.length > 0 ? CLOSE_IT : undefined;
+    return { matches: comparison.test(shown.length), found, vacuous, seen: together(shown), advice };
   },
 };
 
@@ -83,18 +111,20 @@ export function emptyExpectation(check: AnyCheck): string | undefined {
   return !check.exact && hasWords('', expectedOf(check)) ? ANY_PAGE : undefined;
 }
 
-async function pageTexts(session: PageSession): Promise<string[]> {
+async function pageTexts(session: PageSession, pastDialogs = false): Promise<string[]> {
   const frames = session.page.frames().map(async (frame) => {
     const read = (): Promise<string[]> =>
       frame
         .locator(':root')
         .first()
-        .evaluateAll((all) => __qa.read(all, { text: true })[0]?.texts ?? []);
+        .evaluateAll((all, asked) => __qa.read(all, asked)[0]?.texts ?? [], { text: true, pastDialogs });
     if (!frame.parentFrame()) return read();
     // A frame that has not begun to load has no document to ask, and one may go away while it is asked.
     if (frame.url() === '') return [];
-    const shown = frame.frameElement().then((element) => element.evaluate((one) => __qa.isVisible(one as Element)));
-    return shown.then((is) => (is ? read() : [])).catch(() => []);
+    const hindrance = frame
+      .frameElement()
+      .then((element) => element.evaluate((one) => __qa.hindranceOf(one as Element)));
+    return hindrance.then((one) => (!one || (pastDialogs && one === 'behind a dialog') ? read() : [])).catch(() => []);
   });
   return (await Promise.all(frames)).flat();
 }
@@ -121,6 +151,17 @@ async function pastText(session: PageSession, check: AnyCheck): Promise<{ findin
     ? (await revisit(session, check, counted)).find(([, seen]) => firstMatch(seen.texts, check) !== undefined)?.[0]
     : counted[0];
   return { finding: match && cameAndWent(session, check, match), uncounted: showed.length > counted.length };
+}
+
+async function isOnlyBehindDialog(session: PageSession, check: AnyCheck): Promise<boolean> {
+  const has = async (pastDialogs: boolean): Promise<boolean> => {
+    const texts = check.target
+      ? (await readAll(session, check, { text: true, pastDialogs })).flatMap((one) => one.texts)
+      : await pageTexts(session, pastDialogs);
+    return firstMatch(texts, check) !== undefined;
+  };
+  // The words may simply have come since the last look.
+  return (await has(true)) && !(await has(false));
 }
 
 export const text: Kind = {
@@ -154,13 +195,17 @@ export const text: Kind = {
     }
     const past = await pastText(session, check);
     if (past.finding) return past.finding;
+    if (await isOnlyBehindDialog(session, check)) {
+      if (check.not) throw stillThere();
+      return { matches: false, found: 'only behind an open dialog or menu', advice: CLOSE_IT };
+    }
+    const other = [...session.transients.values()].findLast(
+      (one) => one.notice && one.from >= session.since('action').time,
+    );
     if (check.target && elements.length === 0) {
       if (!check.notice) throw new Lost('The element was not found.');
       const elsewhere = await text.look(session, { ...check, target: undefined });
       if (elsewhere.matches) throw new Lost(`The element was not found, but elsewhere: ${elsewhere.found}.`);
-      const other = [...session.transients.values()].findLast(
-        (one) => one.notice && one.from >= session.since('action').time,
-      );
       return { matches: false, found: other ? `another message: ${quoted(session, other.text)}` : 'no such message' };
     }
     const [seen] = elements;
@@ -168,7 +213,9 @@ export const text: Kind = {
     const near = nearestLine(all, expectedOf(check));
     let found = near ? `not there; nearest: ${quoted(session, near)}` : 'not there';
     if (seen && (seen.texts[0]!.length <= 300 || !near))
-      found = seen.visible ? quoted(session, seen.texts.at(-1)!) : 'nothing visible';
+      found = seen.visible ? quoted(session, seen.texts.at(-1)!) : `nothing visible (${seen.hindrance})`;
+    if (!seen && other && !check.not && tidy(other.text) !== near)
+      found += `; a message said ${quoted(session, other.text)}`;
     let advice: string | undefined;
     if (past.uncounted) {
       advice = 'It showed for a moment and was replaced. Only if the ticket expects that, check with during:"action".';
@@ -180,6 +227,11 @@ export const text: Kind = {
   },
 };
 
+function linesOf(text: string, { rich }: Seen): string {
+  const lines = plain(text).trim().split(/\r?\n/).map(tidy);
+  return (rich ? lines.filter(Boolean) : lines).join('\n');
+}
+
 export const value: Kind = {
   guide: "a field's whole value, or chosen option",
   target: 'one',
@@ -187,7 +239,7 @@ export const value: Kind = {
   takes: ['list'],
   locator: avoidingExpected,
   subject: () => 'value',
-  expectation: (check) => `"${expectedOf(check)}"`,
+  expectation: (check) => `"${expectedOf(check).replaceAll('\n', '⏎')}"`,
   matchesNothing: (check) => expectedOf(check) === '',
   async look(session, check) {
     const seen = await readOne(session, check, { value: true, states: true });
@@ -197,7 +249,11 @@ export const value: Kind = {
     }
     if (!seen.values)
       throw new Malformed('The element has no value. Check its text, or its state if it is a checkbox.');
-    const matches = seen.values.some((one) => tidy(one) === tidy(expectedOf(check)));
-    return { matches, found: quoted(session, seen.values[0]!), seen };
+    const matches = seen.values.some((one) => linesOf(one, seen) === linesOf(expectedOf(check), seen));
+    return {
+      matches,
+      found: quoted(session, session.options.redactor.redact(seen.values[0]!).trim().replaceAll('\n', '⏎')),
+      seen,
+    };
   },
 };

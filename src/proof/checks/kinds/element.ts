@@ -1,16 +1,19 @@
 import { tidy } from '../../text/words.js';
+import { COLOUR_FAMILIES, familiesOf } from '../colour-family.js';
 import { isAt } from './address.js';
 import { visible } from './content.js';
-import { ANY_PAGE, choose, expectedOf, type Kind, Malformed, quoted, readOne } from '../kind.js';
+import { ANY_PAGE, choose, expectedOf, type Kind, Malformed, quoted, readOne, Unsure } from '../kind.js';
 
-const OPPOSITES = { enabled: 'disabled', checked: 'unchecked', expanded: 'collapsed' };
+const OPPOSITES = { enabled: 'disabled', checked: 'unchecked', expanded: 'collapsed', painted: 'blank' };
+const OF_MEDIA = ['playing', 'paused', 'playable', 'painted', 'blank'];
 const STATES = [
   ...Object.entries(OPPOSITES).flat(),
   ...'focused editable readonly required invalid selected pressed empty inViewport truncated loaded'.split(' '),
+  ...'playing paused playable scrollsSideways'.split(' '),
 ];
 
 export const state: Kind = {
-  guide: STATES.join('|'),
+  guide: `${STATES.join('|')} (of html: the page)`,
   target: 'one',
   needs: ['expected'],
   keyword: 'expected',
@@ -21,15 +24,20 @@ export const state: Kind = {
   matchesNothing: (check) => state.expectation(check) === 'empty',
   async look(session, check) {
     const name = state.expectation(check);
-    const seen = await readOne(session, check, { states: true });
-    const matches = seen.states![name];
+    const isMedia = OF_MEDIA.includes(name);
+    const seen = await readOne(session, check, { states: true, value: true, media: isMedia ? name : undefined });
+    const matches = isMedia ? seen.media : seen.states![name];
+    if (matches === 'pending') throw new Unsure('The player has not loaded enough to tell.');
     if (matches === undefined)
-      throw new Malformed(`The element is not of a sort that can be ${name}. Target the control.`);
+      throw new Malformed(
+        `The element is not of a sort that can be ${name}. Target the ${isMedia ? 'canvas, audio or video' : 'control'}.`,
+      );
     const opposite = Object.entries(OPPOSITES)
       .find((pair) => pair.includes(name))
       ?.find((one) => one !== name);
-    const vacuous = seen.shell ? ANY_PAGE : undefined;
-    return { matches, found: matches ? name : (opposite ?? `not ${name}`), seen, vacuous };
+    const vacuous = seen.shell && name !== 'scrollsSideways' && !isMedia ? ANY_PAGE : undefined;
+    const shows = name === 'empty' && !matches && seen.values ? `: ${quoted(session, seen.values[0]!)}` : '';
+    return { matches, found: matches ? name : (opposite ?? `not ${name}${shows}`), seen, vacuous };
   },
 };
 
@@ -80,7 +88,7 @@ function sameValue(found: string, expected: string, tolerance: number): boolean 
 }
 
 export const style: Kind = {
-  guide: 'name and expected, e.g. name "color", expected "#c00"',
+  guide: 'name and expected, e.g. name "color", expected "#c00", or "red" for any shade',
   target: 'one',
   needs: ['name', 'expected'],
   keyword: 'name',
@@ -111,20 +119,25 @@ export const style: Kind = {
       value.replace(/([\d.]+)rem\b/g, (_all, n: string) => `${Number(n) * rem}px`);
     const wanted = property === 'font-weight' ? (WEIGHTS[expected] ?? expected) : inPixels(expected);
     const forms = property === 'font-family' ? [found, found.split(',')[0]!] : [inPixels(found)];
-    const matches = forms.some((form) => sameValue(form, wanted, check.tolerance ?? 0));
+    const family = asked.toLowerCase().replace('grey', 'gray');
+    const isFamily = !check.exact && COLOUR_FAMILIES.includes(family);
+    const families = isFamily ? (found.match(/rgba\([^)]*\)/g) ?? []).map(familiesOf) : [];
+    const matches =
+      forms.some((form) => sameValue(form, wanted, check.tolerance ?? 0)) ||
+      (families.length > 0 && families.every((names) => names.includes(family)));
     const advice =
       found === 'rgba(0, 0, 0, 0)'
         ? 'It is transparent: the colour that you see belongs to another element, perhaps one inside it. Use qa_inspect to find it.'
         : undefined;
-    const named = /^[a-z]+$/i.test(asked) && expected !== asked;
+    const named = /^[a-z]+$/i.test(asked) && expected !== asked && !isFamily;
     return {
       matches,
-      found: seen.style! || 'not set',
+      found: (seen.style! || 'not set') + (families[0]?.[0] ? `, a shade of ${matches ? family : families[0][0]}` : ''),
       seen,
       advice:
         advice ??
         (named
-          ? `"${asked}" means exactly ${expected}. A ticket that names a hue may mean any shade of it.`
+          ? `"${asked}" means exactly ${expected}. For any shade, give one of: ${COLOUR_FAMILIES.join(', ')}.`
           : undefined),
     };
   },

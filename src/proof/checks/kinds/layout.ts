@@ -11,7 +11,7 @@ const px = (length: number): string => `${Number(length.toFixed(1))} px`;
 /** The element with its box in the top page's coordinates. A hidden one has none to measure. */
 export async function measure(session: PageSession, check: AnyCheck): Promise<Seen> {
   const seen = await readOne(session, check);
-  if (!seen.visible) throw new Unsure('The element is hidden, so it cannot be measured.');
+  if (seen.hindrance === 'hidden') throw new Unsure('The element is hidden, so it cannot be measured.');
   if (!seen.inFrame) return seen;
   const box = await locatorOf(session.page, check.target!).filter({ visible: true }).boundingBox({ timeout: 1000 });
   return { ...seen, box: box ?? seen.box };

@@ -1,0 +1,164 @@
+import { expect, test } from 'vitest';
+import { bench, type Route, serve } from './bench.js';
+
+const { live } = bench();
+
+/** One tab, in which a test shows one page after another. */
+async function tab(routes: Record<string, Route> = {}, checkMs = 30) {
+  let html = '';
+  const site = await serve({ '/': () => html, ...routes });
+  const agent = await live(site.url, { checkMs });
+  type Request = Parameters<typeof agent.check>[0];
+  const result = async (request: Request) => (await agent.check(request)).result;
+  return {
+    ...agent,
+    result,
+    outcome: async (request: Request) => (await result(request)).outcome,
+    show: (page: string) => ((html = page), agent.goto('/')),
+  };
+}
+
+const X = '<span id="x">Winter sale</span>';
+const TALL = '<div style="height:3000px"></div>';
+const SHEET = 'position:fixed;inset:0';
+
+const UNSEEN = {
+  'another slide': `<div style="width:300px;overflow:hidden;display:flex"><p style="flex:0 0 300px">Summer<p style="flex:0 0 300px">${X}</div>`,
+  'a slide gone by': `<div style="margin-left:400px;width:300px;overflow:hidden"><p style="translate:-300px">${X}</div>`,
+  'above the page': `<p style="position:absolute;top:-1000em">${X}`,
+  'beside the page': `<p style="position:absolute;left:9999px">${X}`,
+  'moved off': `<p style="transform:translateX(-200vw)">${X}`,
+  'below a page that does not scroll': `<style>html{overflow:hidden}</style><p style="position:absolute;top:200vh">${X}`,
+  'under a splash screen': `${X}<div style="${SHEET};background:#fff"></div>`,
+  'far down under one that lets clicks through': `<div style="${SHEET};pointer-events:none"><div style="height:100%;background:#fff"></div></div>${TALL}${X}`,
+  'under a generated one': `<style>body::after{content:'';${SHEET};background:#000}</style>${X}`,
+  'under a patch': `${TALL}<p style="position:relative">${X}<i style="position:absolute;inset:-2px;background:#000"></i>`,
+  'under a footer at the very end': `${TALL}${X}<div style="position:fixed;inset:auto 0 0;height:99px;background:#000"></div>`,
+  'behind a native modal': `${X}<dialog id="d">Sure?</dialog><script>d.showModal()</script>`,
+  'behind a backdrop': `${X}<div style="${SHEET};background:#0008"></div><div style="position:fixed;top:50%">Sure?</div>`,
+  'on the back of a card': `<p style="backface-visibility:hidden;transform:rotateY(180deg)">${X}`,
+};
+
+const SEEN = {
+  'far down a scroller': `<div style="height:99px;overflow:auto">${TALL}${X}</div>`,
+  'far up a chat': `<div style="height:99px;overflow:auto;display:flex;flex-direction:column-reverse"><div>${X}${TALL}</div></div>`,
+  'far along a right-to-left scroller': `<div dir="rtl" style="overflow:auto"><p style="margin-right:3000px;width:200px">${X}</div>`,
+  'in a scroller that a script drives': `<div id="s" style="height:99px;overflow:hidden">${TALL}${X}</div><script>s.addEventListener('wheel', () => {})</script>`,
+  'out of a clipping box': `<div style="height:9px;overflow:hidden"><p style="position:absolute;top:200px">${X}</div>`,
+  'scrolled under a header': `<div style="position:fixed;inset:0 0 auto;height:90px;background:#000"></div><p style="margin-top:200px">${X}${TALL}<script>scrollTo(0, 180)</script>`,
+  'under a cookie banner': `<p style="margin-top:650px">${X}${TALL}<div role="dialog" aria-modal="true" style="position:fixed;inset:auto 0 0;height:200px;background:#000">OK</div>`,
+  'under a clear layer': `${X}<div style="${SHEET}"></div>`,
+  'over a background': `<div style="${SHEET};background:#eee;z-index:-1"></div>${X}`,
+  'over an earlier layer': `<div style="${SHEET};background:#eee"></div><p style="position:relative">${X}`,
+  'in a modal': `<div style="${SHEET};background:#0008;z-index:1"></div><p style="position:fixed;z-index:2;background:#fff">${X}`,
+  'shortened by an ellipsis': `<p style="width:40px;overflow:hidden;white-space:nowrap;text-overflow:ellipsis">${X}`,
+};
+
+test('visible means that a user can see it, after scrolling if need be', async () => {
+  const { show, session, outcome, result } = await tab();
+  for (const [pages, wanted] of [[UNSEEN, false] as const, [SEEN, true] as const]) {
+    for (const [name, page] of Object.entries(pages)) {
+      await session.page.setContent(`<!doctype html><h1>Offers</h1>${page}`);
+      const seen = await session.page.evaluate(() => [
+        __qa.isSeen(document.getElementById('x')!),
+        __qa.seenText(document.body).includes('Winter sale'),
+      ]);
+      expect.soft(seen, name).toEqual([wanted, wanted]);
+    }
+  }
+  await show(UNSEEN['another slide']);
+  expect(await result({ kind: 'visible', target: '#x' })).toMatchObject({ outcome: 'failed', found: 'cut off' });
+  expect(await outcome({ kind: 'text', expected: 'Winter sale' })).toBe('failed');
+  expect(await outcome({ kind: 'count', target: 'p', expected: 1 })).toBe('held');
+  expect(await outcome({ kind: 'state', target: '#x', expected: 'inViewport' })).toBe('failed');
+  await show(SEEN['far down a scroller']);
+  expect((await result({ kind: 'visible', target: '#x' })).found).toMatch(/^span "Winter sale", \d+×\d+ px at 8,3008$/);
+  expect(await outcome({ kind: 'state', target: '#x', expected: 'inViewport' })).toBe('failed');
+  await show(
+    `<p style="width:200px;line-height:20px;height:40px;overflow:hidden">Once ${'upon a time '.repeat(30)}the end`,
+  );
+  expect(await outcome({ kind: 'text', expected: 'Once upon' })).toBe('held');
+  expect(await outcome({ kind: 'text', expected: 'the end' })).toBe('failed');
+});
+
+test('what is behind a modal is neither there nor gone', async () => {
+  const { show, outcome } = await tab();
+  await show(UNSEEN['behind a native modal']);
+  expect(await outcome({ kind: 'text', expected: 'Winter sale' })).toBe('failed');
+  expect(await outcome({ kind: 'text', expected: 'Winter sale', not: true })).toBe('unknown');
+  expect(await outcome({ kind: 'visible', target: '#x', not: true })).toBe('unknown');
+  expect(await outcome({ kind: 'count', target: '#x', expected: 0 })).toBe('unknown');
+  expect(await outcome({ kind: 'text', target: 'dialog', expected: 'Winter sale', not: true })).toBe('held');
+});
+
+test('a value is what the control shows', async () => {
+  const { show, outcome, click, session } = await tab();
+  const select = (id: string, shown: string) =>
+    `<div style="border:1px solid"><div>${shown}<div><input id="${id}" role="combobox" autocomplete="new-password" style="border:0"></div></div><b>×</b></div>`;
+  await show(`${select('chosen', '<div>Norway</div>')}${select('none', '<div class="placeholder">Select…</div>')}
+    <p>Town <input id="plain" role="combobox"></p>
+    <div><button role="combobox">Large</button><input id="behind" value="small" style="opacity:0"></div>
+    <p role="slider" aria-valuenow="2" aria-valuetext="Medium">o</p><button role="switch" aria-checked="true">Mail</button>
+    <textarea>one\ntwo</textarea><form><input id="mail" required><button id="send">Send</button></form>`);
+  const cases = [
+    ['#chosen', 'Norway', ''],
+    ['#none', '', 'Select…'],
+    ['#plain', '', 'Town'],
+    ['#behind', 'Large', 'small'],
+    ['[role=slider]', 'Medium', 'Large'],
+    ['[role=switch]', 'on', 'off'],
+    ['textarea', 'one\ntwo', 'one two'],
+  ];
+  for (const [target, right, wrong] of cases) {
+    expect.soft(await outcome({ kind: 'value', target, expected: right }), target).toBe('held');
+    expect.soft(await outcome({ kind: 'value', target, expected: wrong }), target).toBe('failed');
+  }
+  expect(await outcome({ kind: 'state', target: '#chosen', expected: 'empty' })).toBe('failed');
+
+  const message = await session.page.locator('#mail').evaluate((field: HTMLInputElement) => {
+    field.focus();
+    field.checkValidity();
+    return field.validationMessage;
+  });
+  expect(await outcome({ kind: 'text', expected: message })).toBe('failed');
+  await click('#send');
+  await expect.poll(() => [...session.transients.values()].map(({ text }) => text)).toContain(message);
+  expect(await session.news()).toEqual([expect.stringContaining(message)]);
+  expect(await outcome({ kind: 'text', expected: message })).toBe('held');
+  expect(await outcome({ kind: 'text', target: '#mail', expected: message })).toBe('held');
+});
+
+/** Ten seconds of silence. */
+function wave(): Buffer {
+  const file = Buffer.alloc(80_044, 128);
+  file.write('RIFF\0\0\0\0WAVEfmt \x10\0\0\0\x01\0\x01\0\x40\x1f\0\0\x40\x1f\0\0\x01\0\x08\0data', 'latin1');
+  file.writeUInt32LE(file.length - 8, 4);
+  file.writeUInt32LE(file.length - 44, 40);
+  return file;
+}
+
+test('players, canvases, colour families and sideways scrolling can be told', async () => {
+  const { show, outcome, click, session } = await tab({
+    '/tone.wav': (_request, response) => void response.setHeader('content-type', 'audio/wav').end(wave()),
+  });
+  await show(`<audio id="good" src="/tone.wav" loop></audio><audio id="bad" src="/none.wav"></audio><button onclick="good.play()">Play</button>
+    <canvas id="chart"></canvas><canvas id="white"></canvas><p id="error" style="color:#dc2626;background:#f0fdf4">No</p>
+    <script>chart.getContext('2d').fillRect(5, 5, 9, 9); const pen = white.getContext('2d'); pen.fillStyle = '#fff'; pen.fillRect(0, 0, 300, 150)</script>`);
+  await session.page.waitForFunction('good.readyState > 0 && bad.error');
+  const is = (target: string, expected: string) => outcome({ kind: 'state', target, expected });
+  expect([await is('#good', 'playable'), await is('#bad', 'playable')]).toEqual(['held', 'failed']);
+  expect(await is('#good', 'playing')).toBe('failed');
+  await click('button');
+  await session.page.waitForFunction('good.currentTime > 0');
+  expect(await is('#good', 'playing')).toBe('held');
+  expect([await is('#chart', 'painted'), await is('#white', 'painted')]).toEqual(['held', 'failed']);
+
+  const has = (name: string, expected: string, exact?: boolean) =>
+    outcome({ kind: 'style', target: '#error', name, expected, exact });
+  expect([await has('color', 'red'), await has('background', 'green')]).toEqual(['held', 'held']);
+  expect([await has('color', 'orange'), await has('color', 'red', true)]).toEqual(['failed', 'failed']);
+
+  expect(await is('html', 'scrollsSideways')).toBe('failed');
+  await show('<p style="width:2000px">Wide');
+  expect(await is('html', 'scrollsSideways')).toBe('held');
+});
