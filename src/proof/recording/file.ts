@@ -20,6 +20,8 @@ export const recordingSchema = z.object({
     locale: z.string(),
     timezone: z.string(),
   }),
+  /** Its steps change data that they do not put back. */
+  leavesData: z.literal(true).optional(),
   /** One without a verdict is not recorded. */
   criteria: z.array(
     z.object({
@@ -76,7 +78,9 @@ export async function writeRecording(file: string, recording: Recording): Promis
   const { criteria, parts, ...head } = recordingSchema.parse(recording);
   const lines = (items: unknown[]): string => `[\n${items.map((item) => `    ${oneLine(item)}`).join(',\n')}\n  ]`;
   const fields = [
-    ...Object.entries(head).map(([key, value]) => `  "${key}": ${oneLine(value)}`),
+    ...Object.entries(head)
+      .filter(([, value]) => value !== undefined)
+      .map(([key, value]) => `  "${key}": ${oneLine(value)}`),
     `  "criteria": ${lines(criteria)}`,
     `  "parts": [${parts.map(lines).join(', ')}]`,
   ];

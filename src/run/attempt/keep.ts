@@ -11,6 +11,7 @@ import type { AttemptResult } from '../../verdict/evidence.js';
 import { standingEntries } from '../../verdict/opinions.js';
 import type { TicketRun } from '../ticket/ticket-run.js';
 import { writeJournal } from './journal-file.js';
+import { leftBehind } from './left-behind.js';
 
 export interface FinishedAttempt {
   result: AttemptResult;
@@ -57,6 +58,7 @@ export function keepAttempt(ticketRun: TicketRun, finished: FinishedAttempt, sta
     undone: conclusion?.undone,
     ...trafficOf(events.slice(finished.firstEvent)),
   };
+  if (record.writes.length > 0) record.leftBehind = leftBehind(ticketRun, result);
   ticketRun.attempts.push(record);
   if (journal && entries) writeJournal(journal, { emulation, entries });
   if (conclusion && !fault && record.writes.length > 0 && !record.undone && !ticketRun.ticket.teardown) {

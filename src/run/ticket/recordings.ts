@@ -30,12 +30,18 @@ export async function recordedShare(root: string, ticket: Ticket): Promise<'all'
   return recording.criteria.every(({ verdict }) => verdict) ? 'all' : 'some';
 }
 
-export async function saveRecording({ runContext, ticket }: TicketRun, cases: RecordedCases): Promise<void> {
+export async function saveRecording(ticketRun: TicketRun, cases: RecordedCases): Promise<void> {
+  const { runContext, ticket, attempts } = ticketRun;
+  const writers = attempts.filter(({ kind, writes }) => kind !== 'replay' && writes.length > 0);
+  const leavesData = writers.some(({ kind, undone }) =>
+    kind === 'recording' ? ticketRun.recordingLeavesData : !undone,
+  );
   const { settings, project, redactor } = runContext;
   await writeRecording(recordingPath(settings.recordingsRoot ?? project.root, ticket.id), {
     version: RECORDING_VERSION,
     ticket: ticket.id,
     fingerprint: fingerprint(ticket),
+    leavesData: leavesData || undefined,
     ...redactRecord(redactor, { title: ticket.title, ...cases }),
   });
 }

@@ -62,6 +62,7 @@ async function attemptAndRule(
   const { client } = ticketRun.runContext.settings;
   if (client?.as === 'second')
     evidence = { ...evidence, attempts: takeUpAwaiting(ticketRun), notRepeated: ticketRun.notRepeated };
+  ticketRun.recordingLeavesData = evidence.recording?.leavesData ?? false;
   for (let plan = nextAttempt(evidence); plan; plan = nextAttempt(evidence)) {
     if (plan.kind === 'agent' && !(await admitAgent())) return undefined;
     const attempt = await runAttempt(ticketRun, plan, actorFor(ticketRun, plan));
@@ -70,6 +71,10 @@ async function attemptAndRule(
   if (client) saveIfAwaiting(ticketRun, evidence);
   const ruling = ruleOnTicket(evidence);
   if (ruling.toRecord) await saveRecording(ticketRun, ruling.toRecord);
+  else if (evidence.verify && evidence.notRepeated && !ticketRun.teardownFailed)
+    ticketRun.warn(
+      'It changed data, so it was not replayed or recorded. If it may do that again, add `repeatable: true`.',
+    );
   return ruling;
 }
 
