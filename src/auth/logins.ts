@@ -7,6 +7,7 @@ import { UsageError } from '../errors.js';
 import type { Config } from '../project/config/schema.js';
 import { authFolder } from './state/auth-folder.js';
 import { signInByHand } from './sign-in/by-hand.js';
+import { addressOf } from './sign-in/by-mail.js';
 import { readCredential, type Credential } from './sign-in/credentials.js';
 import { RoleLogin } from './role-login.js';
 import { references } from './secrets/secrets.js';
@@ -107,6 +108,11 @@ export class Logins {
   /** For tickets that test the login. Each `otp` is one that has not been used. */
   credential(role: string, which: Credential): Promise<string> {
     return readCredential(this.loginContext, role, which);
+  }
+
+  /** Where a role gets its mail, if that is known. */
+  address(role: string): Promise<string | undefined> {
+    return addressOf(this.loginContext, role);
   }
 
   async close(): Promise<void> {

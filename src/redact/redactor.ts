@@ -84,6 +84,11 @@ export class Redactor {
     this.#remember(secret);
   }
 
+  /** A known secret that the app is meant to get back, such as the token in an e-mailed link. */
+  hide(secret: string): void {
+    this.#remember(secret);
+  }
+
   /** A cookie, storage or header value, which is a secret only if its name or its look says so. */
   learn(name: string, value: string, source: Source = 'storage'): void {
     for (const [label, secret] of harvest(name, value, source)) {

@@ -9,6 +9,10 @@ export class Typist {
   spent = false;
   /** Whether the login asked for a one-time code. */
   readCode = false;
+  /** Whether the user name has been handed out, which is all that a login by e-mailed link asks for. */
+  readName = false;
+  /** Where the one-time code comes from, if the app e-mails it. */
+  mailedCode?: () => Promise<string>;
   private waited = 0;
   private waitingSince?: number;
 
@@ -19,13 +23,16 @@ export class Typist {
   ) {}
 
   has(which: Credential): boolean {
+    if (which === 'otp' && this.mailedCode) return true;
     return roleNamed(this.loginContext, this.role)[which] !== undefined;
   }
 
   async read(which: Credential): Promise<string> {
     this.readCode ||= which === 'otp';
+    this.readName ||= which === 'username';
     this.waitingSince = Date.now();
     try {
+      if (which === 'otp' && this.mailedCode) return await this.mailedCode();
       return await readCredential(this.loginContext, this.role, which);
     } finally {
       this.waited = this.waitedMs;

@@ -19,7 +19,7 @@ export function roleNamed({ project }: LoginContext, name: string): Role {
 
 /** Whether the role can sign in with no person at hand. */
 export function signsInAlone({ storageState, login, password }: Role): boolean {
-  return !storageState && Boolean(password ?? login?.steps ?? login?.script);
+  return !storageState && Boolean(password ?? login?.mail ?? login?.steps ?? login?.script);
 }
 
 export async function readCredential(loginContext: LoginContext, name: string, which: Credential): Promise<string> {

@@ -3,6 +3,7 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Page } from 'playwright';
 import type { Guarded } from '../../browser/guarded.js';
 import { AppUnreachable, EnvironmentError, messageOf, QaError } from '../../errors.js';
+import { LoginMail, thenByLink } from './by-mail.js';
 import { LoginErrors, maskedScreenshot } from './login-errors.js';
 import { roleNamed } from './credentials.js';
 import { loginByScript, loginBySteps } from './declared-steps.js';
@@ -27,6 +28,7 @@ export class LoginPage {
   wasRefused = false;
   private readonly errors: LoginErrors;
   private readonly load: PageLoad[] = [];
+  private mail?: LoginMail;
 
   constructor(
     private readonly loginContext: LoginContext,
@@ -62,6 +64,8 @@ export class LoginPage {
   async open(): Promise<void> {
     const role = roleNamed(this.loginContext, this.name);
     const url = new URL(role.login?.url ?? role.signedIn.url, this.guarded.site.baseUrl).href;
+    const mail = (this.mail = await LoginMail.begin(this.loginContext, this.name));
+    if (mail && role.login?.mail === 'code') this.typist.mailedCode = () => mail.code();
     await this.typist.transport.watch(this.guarded);
     const page = await this.guarded.context.newPage();
     try {
@@ -159,6 +163,19 @@ export class LoginPage {
   }
 
   private method(): LoginMethod {
+    const { mail, typist } = this;
+    const { login, password } = roleNamed(this.loginContext, this.name);
+    if (!mail || login?.mail !== 'link') return this.formMethod();
+    const open = async (page: Page): Promise<void> => {
+      const link = await mail.link((url) => this.isApp(url) || this.origins.has(new URL(url).origin));
+      typist.transport.clear(link);
+      typist.spent = true;
+      await page.goto(link, { waitUntil: 'domcontentloaded' });
+    };
+    return thenByLink(this.formMethod(), () => (password ? typist.spent : typist.readName), open);
+  }
+
+  private formMethod(): LoginMethod {
     const { root, config } = this.loginContext.project;
     const { login, signedIn } = roleNamed(this.loginContext, this.name);
     if (login?.script) return loginByScript(login.script, root, this.guarded, this.typist);

@@ -70,6 +70,20 @@ function* headerFaults(headers: Record<string, unknown>): Generator<InputFault> 
   }
 }
 
+function* mailFaults(data: Record<string, unknown>): Generator<InputFault> {
+  const { mail, roles } = data;
+  const url = isMapping(mail) ? webUrl.safeParse(mail.url).data : undefined;
+  if (url && siteOf(data).origins?.includes(new URL(url).origin)) {
+    const cause = "mail.url is on an origin of the app, where an agent could open it and read everyone's mail.";
+    yield { path: ['mail', 'url'], cause, remedy: 'Serve Mailpit on a port or host of its own.' };
+  }
+  for (const [name, role] of Object.entries(isMapping(roles) && mail === undefined ? roles : {})) {
+    if (!isMapping(role) || !isMapping(role.login) || role.login.mail === undefined) continue;
+    const path = ['roles', name, 'login', 'mail'];
+    yield { path, cause: `${nameOf(path)} is set, but no mail can be read.`, remedy: 'Set mail.url to your Mailpit.' };
+  }
+}
+
 function siteOf(data: Record<string, unknown>): Site {
   const { roles = {}, baseUrl, origins = [] } = data;
   const urls = webUrl.array().safeParse([baseUrl, origins].flat()).data;
@@ -111,6 +125,7 @@ export async function readConfig(root: string): Promise<{ config?: Config; site:
 
   const faults = [
     ...roleFaults(isMapping(data.roles) ? data.roles : {}),
+    ...mailFaults(data),
     ...headerFaults(isMapping(data.headers) ? data.headers : {}),
   ];
   const device = await deviceFault(isMapping(data.browser) && data.browser.device);

@@ -70,12 +70,14 @@ export const roleSchema = z
     username: valueOrReference.optional().describe('op://…, env:NAME or plain text'),
     password: secretReference.optional().describe('op://… or env:NAME'),
     otp: secretReference.optional().describe('op://…?attribute=otp or env:NAME'),
+    email: z.email().optional().describe('Where the role gets its mail, if that is not its username'),
     storageState: text.optional().describe('An existing storageState file, used in place of a login'),
     login: z
       .strictObject({
         url: pageUrl.describe('The page where a login starts, such as /login'),
         steps: z.array(loginStepSchema).optional().describe('Steps for a form that is not found by itself'),
         script: text.optional().describe("A module that signs in, from the project's root"),
+        mail: z.enum(['code', 'link']).optional().describe('What the app e-mails for a login. Needs mail.url'),
         shared: z.boolean().default(true).describe('false gives each job its own login'),
       })
       .optional()
@@ -125,6 +127,13 @@ export const configSchema = z.strictObject({
     .default({})
     .describe("Headers for the app's origins only, as Name: op://…, env:NAME or plain text"),
   browser: emulationSchema.default({}).describe('The viewport, device, locale and timezone of tickets that set none'),
+  mail: z
+    .strictObject({
+      url: webUrl.describe('The address of the Mailpit to which the app sends its mail, such as http://localhost:8025'),
+      domain: z.hostname().default('example.test').describe('The domain of {{email}}'),
+    })
+    .optional()
+    .describe('Lets tickets and logins read e-mail: url'),
   concurrency: z.int().min(1).max(50).default(3).describe('How many jobs run at once, from 1 to 50'),
   roles: z
     .record(text, roleSchema)

@@ -16,6 +16,7 @@ export function fingerprint(ticket: Ticket): string {
     description,
     criteria,
     role,
+    roles: ticket.roles,
     url,
     changes,
     writes,

@@ -25,7 +25,13 @@ const verdict = z
 export const settingsSchema = z.strictObject({
   id: text.optional().describe('A name such as SHOP-12'),
   title: text.optional().describe("The ticket's title"),
-  role: text.optional().describe('One role of the config'),
+  role: text.optional().describe('One role of the config, or anonymous'),
+  roles: z
+    .array(text)
+    .min(1)
+    .max(10)
+    .optional()
+    .describe('Several users, such as [manager, anonymous]. It starts as the first'),
   url: pageUrl.optional().describe('The page to start on, such as /orders'),
   tags: z
     .array(z.string())

@@ -16,8 +16,10 @@ export const ticketSchema = z.object({
   /** From the project's root. */
   file: z.string(),
   line: z.int(),
-  /** Absent on a site without roles. */
+  /** The first of its users that signs in. Absent on a site without roles, and for a signed-out visitor. */
   role: text.optional(),
+  /** Its users, where there are several or one is signed out. It starts as the first. */
+  roles: z.array(text).optional(),
   url: text.optional(),
   tags: z.array(text),
   /** What the agent may change, in words. Empty: the ticket is read-only. */

@@ -3,8 +3,8 @@ import type { Site } from '../config/read.js';
 import { deviceFault } from '../config/device.js';
 import { LIMITS } from '../input/limits.js';
 import { formatPlace, type Problem, quote } from '../input/problem.js';
-import { suggest } from '../input/suggest.js';
 import type { Candidate } from './file.js';
+import { resolveRoles } from './roles.js';
 import type { Ticket } from './ticket.js';
 import { locateUpload, uploadFault } from './uploads.js';
 
@@ -19,17 +19,7 @@ export async function resolveTicket(
   const report = (at: PropertyKey[], cause: string, remedy: string) =>
     problems.push({ file: ticket.file, line: candidate.lineOf(at), cause, remedy });
 
-  if (site.roles) {
-    const wanted = ticket.role?.toLowerCase();
-    const role = wanted === undefined ? site.roles[0] : site.roles.find((name) => name.toLowerCase() === wanted);
-    if (role) ticket.role = role;
-    else if (ticket.role)
-      report(
-        ['role'],
-        `Unknown role ${quote(ticket.role)}.`,
-        suggest(ticket.role, site.roles, 'roles in .qa/config.yaml'),
-      );
-  }
+  if (site.roles) Object.assign(ticket, resolveRoles(ticket, site.roles, report));
   if (ticket.url && site.origins) {
     const { origin } = new URL(ticket.url, site.baseUrl);
     if (!site.origins.includes(origin)) {
