@@ -7,6 +7,7 @@ const MAY_IMPORT = {
   codex: [],
   project: [],
   redact: [],
+  mail: ['redact'],
   record: ['jobs'],
   jobs: ['codex', 'redact'],
   team: ['jobs', 'codex', 'project'],
