@@ -18,6 +18,8 @@ from_conda() {
 
 install_gitea() { from_conda 'gitea=1.25'; }
 
+install_mailpit() { from_conda mailpit; }
+
 install_actionlint() { from_conda actionlint; }
 
 install_node-red() {

@@ -6,11 +6,11 @@ import type { AppName } from '../../fixtures/apps/apps.js';
 import { whyMissing, type Program } from '../../fixtures/apps/installed.js';
 import { REPO } from './scratch.js';
 
-/** Skips the test, saying why, when a program is missing. On CI a missing Gitea fails it instead. */
+/** Skips the test, saying why, when a program is missing. On CI a missing Gitea or Mailpit fails it instead. */
 export function needs(program: Program, { skip, task }: TestContext) {
   const reason = whyMissing(program);
   if (!reason) return;
-  if (program === 'gitea' && process.env.CI === 'true')
+  if (['gitea', 'mailpit'].includes(program) && process.env.CI === 'true')
     throw new Error(`This test may not be skipped on CI: ${reason}`);
   // Written directly, as the default reporter shows neither the note nor the console of a skipped test.
   process.stderr.write(`Skipped "${task.name}": ${reason}\n`);
