@@ -21,7 +21,10 @@ const ONLY_READS = words(String.raw`
 const WRITING = String.raw`(chang|modif|writ|edit|alter|touch|sav|submit|mutat|updat|persist|side.effect)\w*`;
 /** "Create an order with no items" is a permission, and "Browse with no changes" is not. */
 const WITHOUT_WRITING = words(String.raw`(no|zero|without)\s(\w+\s){0,2}${WRITING}`);
-const ABOUT_ALL_WRITING = words(`${WRITING} anything nothing everything`);
+/** "…and nothing needs undoing" is a remark, and "…but save nothing" is not. */
+const ABOUT_ALL_WRITING = words(
+  String.raw`${WRITING} (keep|leave|do|don't|delete|create|add|remove)\s(\w+\s){0,2}(any|no|every)thing ^nothing$`,
+);
 /** "…and change nothing else" limits the permission before it. */
 const LIMITS_ONLY = words('else other others further more');
 
