@@ -62,5 +62,5 @@ export interface Evaluated {
   /** Why the check, although it held, shows nothing. */
   vacuous?: string;
   /** It failed only because an observed value is now another. With `expected`, it would hold. */
-  moved?: { expected?: string };
+  moved?: Pick<Check, 'observed'> & { expected?: string };
 }

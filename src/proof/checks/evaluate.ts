@@ -3,6 +3,7 @@ import type { Request } from 'playwright';
 import type { Evaluated } from './check.js';
 import { isBug } from '../../errors.js';
 import { describeCheck, describeExpected } from './describe.js';
+import { whatMoved } from './observed.js';
 import { leftovers, restsOnLeftover } from './vanished-text.js';
 import { isAbsence, kindOf } from './catalog.js';
 import { ANY_PAGE, type AnyCheck, type Observation, Lost, Malformed, Unsure } from './kind.js';
@@ -143,7 +144,10 @@ export async function evaluate(session: PageSession, stored: AnyCheck): Promise<
   const { finding, lost, outcome, found, ...rest } = await simulationOf(session).whileTimePasses(poll(session, check));
   const isEcho = outcome === 'held' && echoesReading(stored, session.remembered, session.began.time);
   const vacuous = isEcho ? `it expects what was just read there, so ${ANY_PAGE}` : rest.vacuous;
+  const hasFailed = outcome === 'failed' && finding && check.observed;
+  const moved = hasFailed && (await session.ask(whatMoved(session, check, finding)).catch(() => undefined));
   const result = {
+    ...(moved && { moved }),
     description,
     expected,
     found,

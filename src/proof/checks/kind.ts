@@ -3,6 +3,7 @@ import type { Check, CheckDraft } from './check.js';
 import type { Question, Seen } from '../in-page/read.js';
 import { locatorOf, type Playable } from '../locators/locate.js';
 import type { PageSession } from '../session/page-session.js';
+import type { Replacement } from '../text/observed.js';
 import { clip, tidy } from '../text/words.js';
 
 export type AnyCheck = Playable<Check>;
@@ -19,6 +20,14 @@ export interface Observation {
   seen?: Seen;
   vacuous?: string;
   advice?: string;
+}
+
+/** How a kind's expectation may be a piece of the page's data. */
+export interface DataTraits {
+  /** The texts of a stored check that may have been seen on the page, and not stated by the ticket. */
+  literals(check: AnyCheck): string[];
+  /** After a failure: what now stands where the observed parts did. An empty text: other data, but no one value. */
+  replacements(session: PageSession, check: AnyCheck, finding: Observation): Promise<Replacement[]>;
 }
 
 /** All that there is to know about one kind of check. No other file asks which kind a check has. */
@@ -42,6 +51,7 @@ export interface Kind {
   expression?: boolean;
   /** Whether it compares with a value that was read earlier, and so may rightly hold both before and after an action. */
   comparesOverTime?(check: AnyCheck): boolean;
+  data?: DataTraits;
   /** It reads what has happened and not the page, so it works while a dialog blocks that. */
   readsEvents?: boolean;
   /** It is about content, which may be missing only because the page's data has not come. */

@@ -3,6 +3,7 @@ import type { PageSession } from '../../session/page-session.js';
 import { findWords, GAP, hasWords, nearestLine, plain, tidy } from '../../text/words.js';
 import { vanishedTexts, cameAndWent, counts, goneTarget, revisit } from '../vanished-text.js';
 import { comparisonOf } from '../comparison.js';
+import { countAsData, rowAsData, wordsAsData } from '../moved.js';
 import {
   ANY_PAGE,
   type AnyCheck,
@@ -44,6 +45,7 @@ export const visible: Kind = {
   needs: [],
   readsContent: true,
   expectsTarget: true,
+  data: rowAsData,
   wordy: true,
   identifiesPage: true,
   interpret(draft) {
@@ -76,6 +78,7 @@ export const count: Kind = {
   target: 'many',
   needs: ['expected'],
   numeric: true,
+  data: countAsData,
   readsContent: true,
   locator: () => ({ purpose: 'content', avoid: [] }),
   countsMatches: () => true,
@@ -171,6 +174,7 @@ export const text: Kind = {
   needs: ['expected'],
   readsContent: true,
   findsWords: true,
+  data: wordsAsData(pageTexts),
   wordy: true,
   identifiesPage: true,
   locator: avoidingExpected,
@@ -238,6 +242,7 @@ export const value: Kind = {
   needs: ['expected'],
   takes: ['list'],
   locator: avoidingExpected,
+  data: wordsAsData(),
   subject: () => 'value',
   expectation: (check) => `"${expectedOf(check).replaceAll('\n', '⏎')}"`,
   matchesNothing: (check) => expectedOf(check) === '',

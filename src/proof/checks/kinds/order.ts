@@ -11,6 +11,7 @@ import {
   together,
   Unsure,
 } from '../kind.js';
+import { itemsAsData } from '../moved.js';
 import { datesOf, guessSortBy, localeOf, numbersOf, type SortBy } from '../sort-keys.js';
 
 type Wanted = string[] | { direction: 'ascending' | 'descending'; by?: SortBy };
@@ -81,6 +82,7 @@ export const order: Kind = {
   needs: ['expected'],
   takes: ['name', 'list'],
   locator: avoidingExpected,
+  data: itemsAsData,
   subject: (check) => (check.name ? `order by column "${check.name}"` : 'order'),
   expectation(check) {
     const wanted = wantedBy(check);
