@@ -217,7 +217,7 @@ export class GuardedContext implements Guarded {
     const tab = this.#tabs.get(page);
     if (!tab || tab.isInternal) return;
     if (news === 'document') {
-      this.guard.sockets.newDocumentIn(await tab.id);
+      this.guard.newDocumentIn(await tab.id);
     } else if (news === 'input') {
       await this.#actionIn(tab, 0);
     } else if (news === 'submit') {

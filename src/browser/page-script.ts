@@ -9,7 +9,9 @@ export function reportProgress(binding: string): void {
   // In a new tab the binding throws until Playwright has connected it.
   const tell = (news: string): void => void (async () => scope[binding]?.(news))().catch(() => undefined);
   if (window === top) tell('document');
-  addEventListener('submit', () => tell('submit'), true);
+  const isSearch = (form: Element): boolean =>
+    Boolean(form.closest('search, [role=search]') ?? form.querySelector('input[type=search]'));
+  addEventListener('submit', ({ target }) => isSearch(target as Element) || tell('submit'), true);
   for (const type of ['pointerdown', 'keydown', 'beforeinput']) {
     addEventListener(type, () => tell('input'), { capture: true, once: true });
   }
@@ -17,9 +19,16 @@ export function reportProgress(binding: string): void {
 
 /** The browser fetches what these rules name without asking DevTools, and a link to /logout may be among it. */
 export function removeSpeculationRules(): void {
-  new MutationObserver(() => {
-    for (const script of document.querySelectorAll('script[type="speculationrules" i]')) script.remove();
-  }).observe(document, { childList: true, subtree: true });
+  const watch = <Root extends Document | ShadowRoot>(root: Root): Root => {
+    new MutationObserver(() => {
+      for (const script of root.querySelectorAll('script[type="speculationrules" i]')) script.remove();
+    }).observe(root, { childList: true, subtree: true });
+    return root;
+  };
+  watch(document);
+  Element.prototype.attachShadow = new Proxy(Reflect.get(Element.prototype, 'attachShadow'), {
+    apply: (attach, host, args) => watch(Reflect.apply(attach, host, args) as ShadowRoot),
+  });
 }
 
 /** Answers what would otherwise wait for a person, and says what was asked. */

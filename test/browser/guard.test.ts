@@ -88,6 +88,8 @@ test('a logout or a login never arrives, and the page stays where it was', async
       <form method="post" action="/kept"><button>Kept</button></form>
       <form method="post" action="/door"><input name="word" value="correct-horse-9"><button>Enter</button></form>
       <img src="/assets/logout.svg"><a href="/logoff">Ahead</a>
+      <p id="host"></p><script>const rules = Object.assign(document.createElement('script'), { type: 'speculationrules' });
+        rules.text = '{"prefetch":[{"urls":["/sign-off"]}]}'; host.attachShadow({ mode: 'closed' }).append(rules)</script>
       <script type="speculationrules">{"prefetch":[{"urls":["/logoff"]}],"prerender":[{"urls":["/log-out"]}]}</script>`,
   });
   const { guarded, page, logged } = await open(app.url, { policy: { writes: 'any' } });

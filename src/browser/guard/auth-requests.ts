@@ -162,9 +162,9 @@ export function continuesLogin(request: Outgoing): boolean {
 }
 
 /** Whether a rule itself spells out what looks like a login or a logout, so that its author has seen that. */
-export function spellsOutAuth({ path, body = '' }: Rule, { method, url }: Outgoing): boolean {
+export function spellsOutAuth({ path, body = '', method: named }: Rule, { method, url }: Outgoing): boolean {
   const address = URL.parse(path.replaceAll('*', '1'), url.origin);
-  if (!address) return false;
+  if (!address || (named === undefined && method !== 'GET')) return false;
   const fields = body === '' || body.includes('=') ? body : `action=${body}`;
   const sent = { method: method === 'WS' ? 'POST' : method, url: address.href, body: fields };
   const spelled = readOutgoing({ ...sent, headers: {}, kind: 'other' });

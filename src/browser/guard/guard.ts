@@ -68,6 +68,12 @@ export class Guard {
     this.#action = what === 'action' ? { refusals: [], submitted: false } : undefined;
   }
 
+  newDocumentIn(tabId: string): void {
+    this.sockets.newDocumentIn(tabId);
+    // What the next page sends as it loads is no part of the form that led there.
+    if (this.#action?.submitted) this.#action = undefined;
+  }
+
   /** The page and the network each tell of a form, in either order. */
   formSubmitted(): void {
     const { policy } = this.plan;

@@ -18,6 +18,7 @@ const MAX_REPEATS = 2;
 function quietInPage(quietMs: number, limitMs: number, shortMs: number): Promise<boolean> {
   const start = performance.now();
   let busyAt = start;
+  let lookedAt = start;
   const observer = new MutationObserver((records) => {
     if (records.some(({ attributeName }) => attributeName !== 'style')) busyAt = performance.now();
   });
@@ -30,6 +31,9 @@ function quietInPage(quietMs: number, limitMs: number, shortMs: number): Promise
       const now = performance.now();
       const timers = (window as unknown as { __qaTimers?: number }).__qaTimers;
       if (timers || document.readyState === 'loading' || document.getAnimations().some(isEnding)) busyAt = now;
+      // A page that got no processor since the last look had no chance to change, so that time is not quiet.
+      busyAt = Math.min(now, busyAt + Math.max(0, now - lookedAt - quietMs / 2));
+      lookedAt = now;
       if (now - busyAt < quietMs && now - start < limitMs) return;
       clearInterval(timer);
       observer.disconnect();

@@ -106,7 +106,7 @@ export function watch({ lineage, textOf, hindranceOf }: Sight & View, signs: Loa
 
   function send(report: TextReport): void {
     const binding = (window as unknown as Record<string, (report: TextReport) => Promise<void>>).__qaReport;
-    sent = Promise.resolve(binding?.(report)).catch(() => undefined);
+    sent = (async () => binding?.(report))().catch(() => undefined);
   }
 
   /** A message is given time to slide in. One that is gone by then is taken as seen. */
