@@ -136,10 +136,15 @@ async function poll(session: PageSession, check: AnyCheck): Promise<Conclusion> 
   }
 }
 
+/** A stored check with its variables' values, as a kind looks for it. */
+export function filledIn<Stored extends AnyCheck>(session: PageSession, stored: Stored): Stored {
+  const check = mapTexts(stored, (text) => session.fillStored(text));
+  return kindOf(check).expression ? { ...check, expected: stored.expected } : check;
+}
+
 /** Evaluates a stored check, waiting until it holds or its time is up. Throws a `Malformed` if it makes no sense. */
 export async function evaluate(session: PageSession, stored: AnyCheck): Promise<Evaluation> {
-  const check = mapTexts(stored, (text) => session.fillStored(text));
-  if (kindOf(check).expression) check.expected = stored.expected;
+  const check = filledIn(session, stored);
   const [description, expected] = [describeCheck(check), describeExpected(check)];
   const { finding, lost, outcome, found, ...rest } = await simulationOf(session).whileTimePasses(poll(session, check));
   const isEcho = outcome === 'held' && echoesReading(stored, session.remembered, session.began.time);

@@ -52,6 +52,8 @@ export interface Kind {
   /** Whether it compares with a value that was read earlier, and so may rightly hold both before and after an action. */
   comparesOverTime?(check: AnyCheck): boolean;
   data?: DataTraits;
+  /** What it loads on demand, which an exported spec must have installed. */
+  packages?: string[];
   /** It reads what has happened and not the page, so it works while a dialog blocks that. */
   readsEvents?: boolean;
   /** It is about content, which may be missing only because the page's data has not come. */

@@ -1,6 +1,6 @@
 import { offTrace } from '../../browser/trace/off-trace.js';
 import { Baseline } from '../checks/baseline.js';
-import { mapTexts } from '../text/variables.js';
+import { filledIn } from '../checks/evaluate.js';
 import { casesOf } from './cases.js';
 import type { Check, Evaluated } from '../checks/check.js';
 import { pictureOfStep, withPicture } from '../checks/picture.js';
@@ -28,7 +28,7 @@ export async function replay(
   const player = new Player(session, options);
   const pictures = new Map<object | undefined, string | undefined>();
   const baseline = options.baseline ? new Baseline(session, false) : undefined;
-  const filled = (check: Check): Check => mapTexts(check, (text) => session.fillStored(text));
+  const filled = (check: Check): Check => filledIn(session, check);
   const caseOf = new Map(casesOf(entries).flatMap((one) => one.entries.map((entry) => [entry, one.entries] as const)));
   for (const [at, entry] of entries.entries()) {
     if ('case' in entry) {

@@ -1,4 +1,4 @@
-import { datesOf, numbersOf } from '../checks/sort-keys.js';
+import { datesOf, localeOf, numbersOf } from '../checks/sort-keys.js';
 import type { PageSession } from '../session/page-session.js';
 import type { Item } from './source.js';
 
@@ -11,8 +11,7 @@ export async function amountsOf(
   texts: string[],
   as: 'number' | 'date' | 'duration',
 ): Promise<Item[]> {
-  const language = await session.page.evaluate(() => document.documentElement.lang || navigator.language);
-  const locale = /^[a-z]{2,3}(-[a-z]{2})?$/i.test(language) ? language : 'en';
+  const locale = await localeOf(session.page);
   const values = (as === 'date' ? datesOf : numbersOf)(texts, locale);
   return texts.map((shown, at) => {
     const value = values[at]!;

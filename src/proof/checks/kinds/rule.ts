@@ -1,4 +1,5 @@
 import { evaluateRule } from '../../rules/evaluate.js';
+import { RULE_PACKAGES } from '../../rules/language.js';
 import { readSource } from '../../rules/read.js';
 import type { PageSession } from '../../session/page-session.js';
 import { calm } from '../../session/readiness.js';
@@ -23,6 +24,7 @@ export const rule: Kind = {
   needs: ['expected'],
   takes: ['values'],
   expression: true,
+  packages: RULE_PACKAGES,
   interpret: (draft) => (draft.not ? { ...draft, not: undefined, expected: `!(${String(draft.expected)})` } : draft),
   comparesOverTime: (check) => check.remembers !== undefined,
   subject: () => 'rule',
