@@ -27,7 +27,7 @@ test.each([
   'Bestellung umbenennen',
   'Renommer la commande',
   '注文の名前を変更する',
-  'Any order; it is a scratch shop, and nothing needs undoing',
+  'Any order; they are kept in this browser only, and nothing needs undoing',
 ])('%s stays a permission', (change) => expect(allowed(change)).toEqual([change]));
 
 test('a refusal beside a permission is refused, and a limit on it is not', () => {

@@ -15,7 +15,7 @@ const ENGLISH_REFUSAL = words(String.raw`
   denied avoid refrain unchanged untouched unmodified unaltered intact immutable verboten hands.off as.is as.it.is
   as.they.are leave.*alone ^no ^zero ^0 ^without ^(ro|disabled?|deny|blocked|negative|unnecessary|empty|skip)$`);
 const ONLY_READS = words(String.raw`
-  (read|view|look|brows|observ|inspect|verif|check|display|watch|navigat)\w*.?only
+  (read|view|look|brows|observ|inspect|verif|check|display|watch|navigat)(e|es|s|y|ing|ion|ation|ication)?.?only
   (only|just|merely|purely).(for.)?(read|view|look|brows|observ|inspect|verif|check|watch|navigat)\w*
   ^(read|view|look|brows|observ)(s|e|es|ing)?(.around)?$ non.?(destructive|mutating|modifying) dry.run`);
 const WRITING = String.raw`(chang|modif|writ|edit|alter|touch|sav|submit|mutat|updat|persist|side.effect)\w*`;
