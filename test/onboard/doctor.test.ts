@@ -1,6 +1,9 @@
 import { execa } from 'execa';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { startShop } from '../../fixtures/shop/shop.js';
+import { Checkup } from '../../src/onboard/checkup.js';
+import { examineCodex } from '../../src/onboard/doctor-codex.js';
+import { configSchema } from '../../src/project/config/schema.js';
 import { qa } from '../support/cli.js';
 import { scriptedCodex } from '../support/codex.js';
 import { startOp } from '../support/op.js';
@@ -48,4 +51,12 @@ roles:
     App: expect.stringContaining('ERR_CONNECTION_REFUSED'),
   });
   expect(broken.exitCode).toBe(4);
+});
+
+test('a model that Codex does not list is no failure, as the account may have it', async () => {
+  await scriptedCodex(async () => {});
+  for (const name of ['CODEX_API_KEY', 'CODEX_ACCESS_TOKEN', 'OPENAI_API_KEY']) vi.stubEnv(name, undefined);
+  const checkup = new Checkup(new AbortController().signal, String, () => {});
+  await examineCodex(checkup, configSchema.shape.agent.parse({ model: 'gpt-9', config: ['model_provider="openai"'] }));
+  expect(checkup.diagnoses).toContainEqual(expect.objectContaining({ name: 'Codex model', status: 'warning' }));
 });

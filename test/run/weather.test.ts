@@ -16,15 +16,16 @@ const greets = (settings = {}) => ticket(['The page says "Welcome back".'], sett
 /** A proxy for the app at `to`. `weather` may answer a request in its place. */
 async function proxy(weather: (asked: IncomingMessage, answer: ServerResponse) => unknown) {
   const front = { url: '', to: '' };
-  const server = createServer(async (asked, answer) => {
+  async function serve(asked: IncomingMessage, answer: ServerResponse) {
     if (await weather(asked, answer)) return;
     const onward = request(front.to + asked.url, { method: asked.method, headers: asked.headers }, (response) =>
       response.pipe(answer.writeHead(response.statusCode!, response.headers)),
     );
     asked.pipe(onward.on('error', () => answer.destroy()));
-  });
+  }
+  const server = createServer((asked, answer) => void serve(asked, answer));
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   front.url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   return front;
 }
@@ -44,7 +45,7 @@ test('a rate limit, a restart, a talkative setup and a merge conflict cost no ot
     files: { '.qa/recordings/MERGE.json': '<<<<<<< HEAD\n{}\n=======\n{}\n>>>>>>> theirs\n' },
     tickets: {
       BIG: greets({
-        setup: `node -e 'console.log(JSON.stringify({ id: "7", rows: "x".repeat(140000) })); process.exitCode = 1'`,
+        setup: `node -e 'console.log(JSON.stringify({ id: "7", rows: "x".repeat(140000) }))'`,
         teardown: 'echo "$QA_VARIABLES" > small; wc -c < "$QA_VARIABLES_FILE" > large',
       }),
       FLOOD: greets({ setup: 'head -c 11000000 /dev/zero' }),
@@ -52,6 +53,7 @@ test('a rate limit, a restart, a talkative setup and a merge conflict cost no ot
       WEATHER: greets({ url: '/?limited' }),
     },
     playbook: {
+      BIG: { moves: [greeting] },
       async WEATHER(tester) {
         // The agent's page, the look at the login after it, and the next attempt's first look.
         if (!restarted) [restarted, refusals] = [true, 3];
@@ -63,7 +65,7 @@ test('a rate limit, a restart, a talkative setup and a merge conflict cost no ot
 
   const { exitCode, verdicts, byId, stderr } = await project.run('fanout', '--probe', 'quick');
 
-  expect([exitCode, verdicts.WEATHER], stderr).toEqual([3, 'pass/replayed']);
+  expect([exitCode, verdicts.WEATHER, verdicts.BIG], stderr).toEqual([3, 'pass/replayed', 'pass/replayed']);
   expect(stderr).toContain('Waiting for it, up to 60 s');
   expect(byId.WEATHER!.attempts.map(({ task }) => task)).toEqual([
     'WEATHER',
