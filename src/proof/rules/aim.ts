@@ -23,7 +23,9 @@ export async function aimSource(session: AgentPageSession, name: string, request
     // A text that is not the value may well be what names its element.
     return text && /^(|text|number|date|duration)$/.test(as ?? '') ? [text] : [];
   };
-  const like = isMany ? { kind: 'count' } : { kind: 'value', expected: await shownNow() };
+  // It is aimed as a check that reads the same is. A count takes a selector's matches, where a list takes a table's rows.
+  const many = { kind: as === 'count' && !column ? 'count' : 'order' };
+  const like = isMany ? many : { kind: 'value', expected: await shownNow() };
   const { target, items } = await aim(session, given, { criterion: 1, ...like });
   return { name, target: target!, items, as, all: request.all || undefined, column, after };
 }
