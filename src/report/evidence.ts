@@ -1,12 +1,13 @@
-// A criterion's evidence as plain text: for JUnit, the terminal and the page's bug report.
+// A criterion's evidence as plain text: for JUnit and the terminal.
 import { standingDecision } from '../record/decisions.js';
-import type { CheckResult, CriterionResult, Opinion, Run, TicketResult } from '../record/schema.js';
+import type { CheckResult, CriterionResult, Finding, Opinion, TicketResult } from '../record/schema.js';
 import { doubtsOf } from './triage.js';
 import {
   AUTHOR_WORDS,
   CAUSE_WORDS,
   caveatsOf,
   decisionWords,
+  limitWords,
   oneLine,
   OUTCOME_WORDS,
   PROOF_WORDS,
@@ -73,44 +74,18 @@ export function evidenceLines(criterion: CriterionResult): string[] {
     .map(oneLine);
 }
 
-/** Plain text, which every tracker takes. */
-export function bugReport(run: Run, ticket: TicketResult, criterion: CriterionResult): string {
-  const opinion = leadingOpinion(criterion);
-  const attempt = ticket.attempts.find(({ task }) => task === opinion?.task);
-  const check = opinion && decisiveCheck(opinion);
-  const screenshot = check?.screenshot ?? opinion?.judged?.screenshot;
-  const section = (title: string, lines: (string | false | undefined)[]): string[] => {
-    const kept = lines.filter((line): line is string => Boolean(line)).map(oneLine);
-    return kept.length > 0 ? [[title, ...kept].join('\n')] : [];
-  };
-  const steps = opinion ? stepsTo(ticket, opinion) : [];
-  return [
-    oneLine(`${ticket.id}: ${ticket.title}`),
-    ...section('Criterion', [criterion.text]),
-    ...section(
-      'Steps to reproduce',
-      [ticket.role ? `Sign in to ${run.baseUrl} as ${ticket.role}` : `Go to ${run.baseUrl}`, ...steps].map(
-        (step, index) => `${index + 1}. ${step}`,
-      ),
-    ),
-    ...section('Result', [
-      check && `Check: ${check.description}`,
-      check && `Expected: ${check.expected}`,
-      check && `Found: ${check.found}`,
-      opinion?.note,
-    ]),
-    ...section(`Verdict: ${criterion.verdict} (${criterion.proof})`, [
-      ...criterion.decisions.map((decision) => decisionWords(decision)),
-      criterion.reason,
-    ]),
-    ...section('Errors', [...(attempt?.consoleErrors ?? []), ...(attempt?.networkErrors ?? [])].slice(0, 10)),
-    ...section('Evidence', [
-      `Run ${run.runId}`,
-      attempt?.finalUrl && `Final URL: ${attempt.finalUrl}`,
-      screenshot && `Screenshot: ${screenshot}`,
-      attempt?.trace && `Trace: ${attempt.trace}`,
-    ]),
-  ].join('\n\n');
+export function findingLines(finding: Finding): string[] {
+  const details = [
+    finding.note,
+    ...finding.steps.map((step, index) => `${index + 1}. ${step}`),
+    ...finding.checks.flatMap(checkLines),
+  ];
+  return [`Finding (${finding.proof}): ${finding.title}`, ...details.map((line) => `  ${line}`)].map(oneLine);
+}
+
+/** What limits a verdict even if it is a pass: the reading that was taken, and what could not be tried. */
+export function limitsOf({ opinions }: CriterionResult): string[] {
+  return [...new Set(opinions.flatMap(limitWords))];
 }
 
 function opinionLines(opinion: Opinion): string[] {
@@ -133,6 +108,7 @@ function checkLines(check: CheckResult): string[] {
     `${state}: ${check.description}`,
     `  Expected: ${check.expected}`,
     `  Found:    ${check.found}`,
+    ...(check.url && check.outcome !== 'held' ? [`  Address:  ${check.url}`] : []),
     ...(check.screenshot ? [`  Screenshot: ${check.screenshot}`] : []),
   ];
 }

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { create } from 'xmlbuilder2';
 import type { Run, TicketResult } from '../record/schema.js';
-import { decisiveCheck, evidenceLines, gist, leadingOpinion } from './evidence.js';
+import { decisiveCheck, evidenceLines, findingLines, gist, leadingOpinion, limitsOf } from './evidence.js';
 import { entriesOf, troublesOf, type TicketRow } from './triage.js';
 import { oneLine, printable, shorten } from './words.js';
 
@@ -9,6 +9,8 @@ interface Case {
   name: string;
   problem?: { tag: 'failure' | 'error'; type: string; message: string; body: string };
   screenshot?: string | undefined;
+  /** What limits a pass. */
+  limits?: string[];
 }
 
 interface Suite {
@@ -18,6 +20,8 @@ interface Suite {
   seconds: number;
   cases: Case[];
   warnings: string[];
+  /** They are no test cases, since they must not fail a build. */
+  findings?: string[];
 }
 
 /** A suite for each ticket and a case for each criterion. Whatever was not tested is an error, never a skip. */
@@ -36,19 +40,21 @@ export function junitXml(run: Run, project = ''): string {
       skipped: 0,
       timestamp: attribute(run.startedAt.slice(0, 19)),
     });
-    for (const { name, problem, screenshot } of suite.cases) {
+    for (const { name, problem, screenshot, limits = [] } of suite.cases) {
       const element = parent.ele('testcase', {
         classname: attribute(suite.id),
         name: attribute(name),
         time: (suite.seconds / suite.cases.length).toFixed(3),
         ...(suite.file && { file: attribute(suite.file) }),
       });
+      if (limits.length > 0) element.ele('system-out').txt(text(limits.join('\n')));
       if (!problem) continue;
       const message = attribute(shorten(problem.message, 500));
       element.ele(problem.tag, { type: problem.type, message }).txt(text(problem.body));
       if (screenshot)
         element.ele('system-out').txt(`[[ATTACHMENT|${attribute(path.posix.join(project, screenshot))}]]`);
     }
+    if (suite.findings?.length) parent.ele('system-out').txt(text(suite.findings.join('\n')));
     if (suite.warnings.length > 0) parent.ele('system-err').txt(text(suite.warnings.join('\n')));
   }
   return `${top.end({ prettyPrint: true })}\n`;
@@ -72,13 +78,21 @@ function ticketSuite({ id, title, ticket, probe, status }: TicketRow): Suite {
     ? criterionCases(ticket, probe)
     : [errorCase(title, status, 'The ticket has no result in this run.')];
   const { file, seconds = 0, warnings = [] } = ticket ?? {};
-  return { id, name: `${id}: ${title}`, file, seconds, cases, warnings };
+  return {
+    id,
+    name: `${id}: ${title}`,
+    file,
+    seconds,
+    cases,
+    warnings,
+    findings: ticket?.findings?.flatMap(findingLines),
+  };
 }
 
 function criterionCases(ticket: TicketResult, probe: boolean): Case[] {
   return ticket.criteria.map((criterion, index) => {
     const name = `${index + 1}. ${criterion.text}`;
-    if (criterion.verdict === 'pass') return { name };
+    if (criterion.verdict === 'pass') return { name, limits: limitsOf(criterion) };
     const opinion = leadingOpinion(criterion);
     return {
       name,

@@ -1,6 +1,7 @@
 // The data of report.md.hbs. Every value is Markdown already, so a project's own template cannot forget to escape.
 import path from 'node:path';
 import type { Attempt, CheckResult, CriterionResult, Opinion, Run, TicketResult } from '../record/schema.js';
+import { preconditionOf } from './cases.js';
 import { titleBefore } from './evidence.js';
 import { code, codeBlock, prose } from './markdown-text.js';
 import { doubtsOf, encodePath } from './triage.js';
@@ -17,6 +18,14 @@ export function ticketView(run: Run, ticket: TicketResult): Record<string, unkno
     recording: words.RECORDING_WORDS[ticket.recording],
     warnings: ticket.warnings.map(prose),
     criteria: ticket.criteria.map((criterion, index) => criterionView(criterion, index, link)),
+    findings: (ticket.findings ?? []).map(({ title, note, proof, steps, checks }) => ({
+      title: prose(title),
+      note: prose(note),
+      proofWords: words.PROOF_WORDS[proof],
+      steps: steps.map((step, index) => ({ number: index + 1, text: prose(step) })),
+      checks: checks.map(checkView),
+      screenshots: [...new Set(checks.flatMap((check) => link(check.screenshot) ?? []))],
+    })),
     attempts: ticket.attempts.map((attempt) => attemptView(attempt, link)),
   };
 }
@@ -105,6 +114,7 @@ function checkView(check: CheckResult): object {
     description: prose(check.description),
     expected: code(check.expected),
     found: code(check.found),
+    url: check.url && check.outcome !== 'held' && code(check.url),
     withdrawn: check.withdrawn && prose(check.withdrawn),
   };
 }
@@ -119,7 +129,12 @@ function attemptView(attempt: Attempt, link: Link): object {
     tokens: words.tokens(attempt.usage),
     summary: prose(attempt.summary),
     fault: attempt.fault && prose(`${words.CAUSE_WORDS[attempt.fault.cause]}: ${attempt.fault.message}`),
-    steps: attempt.steps.map((step, index) => ({ number: index + 1, text: prose(step) })),
+    precondition: preconditionOf(attempt).map(prose),
+    steps: attempt.steps.map((step, index) => ({
+      number: index + 1,
+      text: prose(step),
+      picture: link(attempt.pictures?.[index]),
+    })),
     finalUrl: attempt.finalUrl && code(attempt.finalUrl),
     trace: link(attempt.trace),
     screenshots: attempt.screenshots.map((file) => ({ name: prose(path.basename(file)), link: link(file) })),

@@ -1,5 +1,5 @@
 import type { Run } from '../record/schema.js';
-import { gist } from './evidence.js';
+import { gist, limitsOf } from './evidence.js';
 import { code, prose } from './markdown-text.js';
 import { doubtsOf, entriesOf, headline, isOpen, troublesOf, type TicketRow } from './triage.js';
 import { count, shorten, STATUS_WORDS, tokens, type Status } from './words.js';
@@ -38,8 +38,10 @@ function row({ id, title, status, ticket }: TicketRow): string {
     ...(ticket?.criteria ?? []).flatMap((criterion) => {
       const text = shorten(criterion.text, 150);
       if (criterion.verdict !== 'pass') return `${text} → ${gist(criterion)}`;
-      return isOpen(criterion) ? `${text} → ${doubtsOf(criterion).join(', ')}` : [];
+      const notes = [...(isOpen(criterion) ? doubtsOf(criterion) : []), ...limitsOf(criterion)];
+      return notes.length > 0 ? `${text} → ${notes.join(', ')}` : [];
     }),
+    ...(ticket?.findings ?? []).map((finding) => `Finding: ${finding.title}`),
   ];
   const cell = details.map((detail) => prose(shorten(detail, 400))).join('<br>');
   return `| ${ICONS[status]} ${STATUS_WORDS[status]}${was} | ${prose(shorten(`${id}: ${title}`, 200))} | ${cell} |`;

@@ -20,6 +20,7 @@ export function doubtsOf(criterion: CriterionResult): string[] {
   const earlier = criterion.previous?.decision;
   return [
     proof === 'judged' && 'judged by eye',
+    criterion.opinions.some(({ reading }) => reading) && 'has two readings',
     criterion.flaky && 'flaky',
     criterion.expectationChanged && 'expectation changed',
     earlier?.action === 'overturn' && earlier.verdict !== verdict && 'overturned last time',
@@ -97,6 +98,20 @@ export function headline(run: Run): string {
     .join(', ');
 }
 
+export function isPartlyTried({ opinions }: CriterionResult): boolean {
+  return opinions.some(({ untried }) => untried);
+}
+
+/** What the headline's verdicts do not tell. */
+export function asidesOf({ tickets }: Run): string[] {
+  const findings = tickets.flatMap((ticket) => ticket.findings ?? []).length;
+  const partly = tickets.flatMap(({ criteria }) => criteria).filter(isPartlyTried).length;
+  return [
+    findings > 0 && `${count(findings, 'finding')} outside the criteria.`,
+    partly > 0 && `${count(partly, 'criterion was', 'criteria were')} only partly tried.`,
+  ].filter((aside) => typeof aside === 'string');
+}
+
 /** Why the run is not whole, if it is not. */
 export function troublesOf(run: Run): string[] {
   const probes = run.probes.filter((probe) => probe.verdict !== 'pass');
@@ -124,6 +139,7 @@ function entryOf(ticket: TicketResult, probe: boolean): TicketRow {
   const needsAttention =
     ticket.verdict !== 'pass' ||
     ticket.warnings.length > 0 ||
+    Boolean(ticket.findings?.length) ||
     ticket.criteria.some(isOpen) ||
     ticket.attempts.some((attempt) => attempt.writes.length > 0 && attempt.undone === false);
   return { id: ticket.id, title: ticket.title, status: ticket.verdict, probe, ticket, needsAttention };

@@ -115,12 +115,21 @@ export function undoneWords({ undone, kind }: Attempt): string {
   return undone ? 'The agent says that it undid them.' : 'The agent did NOT undo them.';
 }
 
+export function limitWords({ reading, untried }: Opinion): string[] {
+  return [
+    ...(reading ? [`The criterion can be read in two ways, and was read as: ${reading}`] : []),
+    ...(untried ? [`Not tried: ${untried}`] : []),
+  ];
+}
+
 /** What a reader must know before trusting an opinion. */
 export function caveatsOf(opinion: Opinion): string[] {
   return [
     opinion.cause && opinion.cause !== 'agent' && `${CAUSE_WORDS[opinion.cause]}.`,
     opinion.ungrounded && `Its checks do not carry this verdict: ${opinion.ungrounded}`,
     opinion.notLiteral && `It did not take the quoted text literally: ${opinion.notLiteral}`,
+    ...limitWords(opinion),
+    opinion.unchanged && `Its checks held before its actions too, which it says is the point: ${opinion.unchanged}`,
     opinion.judged && `Judged by eye: ${opinion.judged.reason}`,
     opinion.scripted && 'It ran script in the page, so its checks count only where they replayed.',
   ].filter((caveat): caveat is string => Boolean(caveat));

@@ -2,7 +2,8 @@ import { createInterface } from 'node:readline/promises';
 import colors from 'picocolors';
 import type { Decision, TicketResult, Verdict } from '../record/schema.js';
 import { criterionOf, type DecisionInput } from './decisions.js';
-import { evidenceLines, leadingOpinion, stepsTo } from '../report/evidence.js';
+import { attemptOf, preconditionOf } from '../report/cases.js';
+import { evidenceLines, findingLines, leadingOpinion, stepsTo } from '../report/evidence.js';
 import { oneLine } from '../report/words.js';
 
 const PAINT = { pass: colors.green, fail: colors.red, blocked: colors.yellow, disputed: colors.magenta };
@@ -17,6 +18,7 @@ export function describeTicket(runId: string, ticket: TicketResult): string {
     `${badge(ticket.verdict)} ${colors.bold(oneLine(`${ticket.id}: ${ticket.title}`))}`,
     colors.dim(oneLine(`Run ${runId}, ${ticket.report}`)),
     ...ticket.warnings.map((warning) => colors.yellow(`Warning: ${oneLine(warning)}`)),
+    ...(ticket.findings ?? []).flatMap(findingLines),
   ];
   return lines.join('\n');
 }
@@ -27,6 +29,9 @@ export function describeCriterion(ticket: TicketResult, number: number): string 
   const steps = opinion && criterion.verdict !== 'pass' ? stepsTo(ticket, opinion) : [];
   const lines = [
     ...evidenceLines(criterion),
+    ...(steps.length > 0 ? preconditionOf(attemptOf(ticket, opinion?.task)) : []).map(
+      (line) => `Before: ${oneLine(line)}`,
+    ),
     ...(steps.length > 0 ? ['Steps:', ...steps.map((step, index) => `  ${index + 1}. ${oneLine(step)}`)] : []),
   ];
   const head = `\n${number}. ${badge(criterion.verdict)} ${colors.bold(oneLine(criterion.text))}`;

@@ -131,7 +131,7 @@ export function save(root: string, record: Run) {
 /** A run with `text` in every field that a ticket, a page, a model or a person fills. */
 export function runSaying(text: string) {
   const checks = [
-    check({ description: text, expected: text, found: text, outcome: 'failed' }),
+    check({ description: text, expected: text, found: text, outcome: 'failed', url: text, errors: [text] }),
     check({ withdrawn: text }),
   ];
   const decision = {
@@ -150,13 +150,17 @@ export function runSaying(text: string) {
     previous: { verdict: 'pass', decision },
     expectationChanged: { before: [text], after: [text] },
     rechecks: [{ ...replay, at: decision.at }],
-    opinions: [opinion('H-1', 'fail', { note: text, notLiteral: text, checks, replays: [replay] })],
+    opinions: [
+      opinion('H-1', 'fail', { note: text, notLiteral: text, reading: text, untried: text, checks, replays: [replay] }),
+    ],
   });
   const attempts = [
     attempt('H-1', {
       summary: text,
       steps: [text],
       finalUrl: text,
+      setup: text,
+      variables: [{ name: text, value: text }],
       fault: { cause: 'model', message: text },
       consoleErrors: [text],
       networkErrors: [text],
@@ -165,7 +169,13 @@ export function runSaying(text: string) {
     }),
   ];
   const fields = { title: text, description: text, role: text, tags: [text], file: text, warnings: [text], attempts };
-  return run([ticket('H-1', [said], fields)], { baseUrl: text, state: 'stopped', stopReason: text, warnings: [text] });
+  const findings = [{ title: text, note: text, task: 'H-1', proof: 'checked' as const, steps: [text], checks }];
+  return run([ticket('H-1', [said], { ...fields, findings })], {
+    baseUrl: text,
+    state: 'stopped',
+    stopReason: text,
+    warnings: [text],
+  });
 }
 
 /** One ticket of each kind that a reviewer meets. */

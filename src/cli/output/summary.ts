@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { CriterionResult, Run, TicketResult } from '../../record/schema.js';
-import { doubtsOf, entriesOf, headline } from '../../report/triage.js';
+import { limitsOf } from '../../report/evidence.js';
+import { asidesOf, doubtsOf, entriesOf, headline } from '../../report/triage.js';
 import { duration, oneLine, shorten, tokens } from '../../report/words.js';
 import { paintFor, verdictLabel, type Paint } from './paint.js';
 
@@ -18,6 +19,7 @@ export function summaryOf(root: string, run: Run, { explained = false } = {}): s
     ...run.warnings.map((warning) => paint.yellow(oneLine(warning))),
     ...(run.stopReason && !explained ? [paint.yellow(`The run stopped early. ${oneLine(run.stopReason)}`)] : []),
     `${paint.bold(headline(run))} ${paint.dim(`(${duration(seconds)}, ${tokens(run.usage)})`)}`,
+    ...asidesOf(run),
     `Report: ${path.relative('.', path.resolve(root, run.dir, 'report.html'))}`,
     `Next: ${paint.cyan(nextCommand(run, urgent))}`,
   ];
@@ -36,10 +38,12 @@ function ticketLines(paint: Paint, ticket: TicketResult): string[] {
       : shown.flatMap(({ criterion, number }, index) => [
           `  ${number}. ${shorten(oneLine(criterion.text), 200)}`,
           `     ${whys[index]}`,
+          ...limitsOf(criterion).map((limit) => `     ${shorten(oneLine(limit), 300)}`),
         ]);
   return [
     `${verdictLabel(paint, ticket.verdict)} ${paint.bold(ticket.id)}  ${oneLine(ticket.title)}`,
     ...details,
+    ...(ticket.findings ?? []).map(({ title, proof }) => `  Finding: ${shorten(oneLine(title), 200)} (${proof})`),
     ...ticket.warnings.map((warning) => paint.yellow(`  ! ${oneLine(warning)}`)),
   ];
 }

@@ -1,5 +1,5 @@
 import type { CriterionResult, Decision, Proof, TicketResult } from '../../record/schema.js';
-import { bugReport } from '../evidence.js';
+import { bugReport } from '../bug-report.js';
 import { doubtsOf, isOpen } from '../triage.js';
 import { CAUSE_WORDS, caveatsOf, count, decisionWords, PROOF_WORDS, recheckLabel, STATUS_WORDS } from '../words.js';
 import { h, localTime, type Child } from './dom.js';

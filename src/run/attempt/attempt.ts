@@ -87,7 +87,7 @@ async function tryOnce(ticketRun: TicketRun, plan: AttemptPlan, actor: Actor): P
   } finally {
     await tearDown(ticketRun, variables);
   }
-  const kept = keepAttempt(ticketRun, finished, startedAt);
+  const kept = keepAttempt(ticketRun, { ...finished, variables }, startedAt);
   if (finished.fatal) throw finished.fatal;
   return kept;
 }
