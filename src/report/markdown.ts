@@ -141,6 +141,7 @@ function attemptView(attempt: Attempt, link: Link): object {
     consoleErrors: block(attempt.consoleErrors),
     networkErrors: block(attempt.networkErrors),
     writes: attempt.writes.map(({ method, url }) => code(`${method} ${url}`)),
+    allowed: block(words.allowedLines(attempt)),
     undone: words.undoneWords(attempt),
     refusals: attempt.refusals.map((refusal) => ({
       request: code(`${refusal.method} ${refusal.url}`),

@@ -135,15 +135,26 @@ export function caveatsOf(opinion: Opinion): string[] {
   ].filter((caveat): caveat is string => Boolean(caveat));
 }
 
-/** What a person can do about a refusal, with the lines to paste. No `allow` rule lifts any but a write's. */
+/** What a person can do about a refusal, with the lines to paste. Only what may be a read is offered `allow`. */
 export function remediesFor(
   refusal: Attempt['refusals'][number],
 ): { advice: string; setting: string; lines: string }[] {
-  const { reason, harmless, rule, url } = refusal;
+  const { reason, harmless, rule, url, method, needs } = refusal;
   if (harmless) return [];
+  const asWrite = (advice: string): ReturnType<typeof remediesFor>[number] => ({
+    advice,
+    setting: 'writes',
+    lines: `writes:\n  - ${rule}`,
+  });
+  if (needs === 'writes') return [asWrite('It sends a form. If the ticket may do that, add to its front matter:')];
+  if (needs === 'changes') {
+    const advice = 'It sends a form. If the ticket may change data, say what in its front matter:';
+    return [{ advice, setting: 'changes', lines: 'changes:\n  - Submit the form, and undo what it changed' }];
+  }
   if (reason === 'login' || reason === 'logout') {
     const advice = 'If the ticket is meant to sign in or out, add to its front matter:';
-    return [{ advice, setting: 'testsLogin', lines: 'testsLogin: true' }];
+    const misread = asWrite('If it is an ordinary change with such a name, list it beside the changes of the ticket:');
+    return [{ advice, setting: 'testsLogin', lines: 'testsLogin: true' }, ...(method === 'GET' ? [] : [misread])];
   }
   if (reason === 'navigation') {
     const origin = /^https?:/.test(url) && URL.parse(url)?.origin;
@@ -155,6 +166,13 @@ export function remediesFor(
     { advice: 'If it only reads, add to .qa/config.yaml:', setting: 'allow', lines: under('allow') },
     { advice: 'If the page works without it, mark it as harmless to drop:', setting: 'drop', lines: under('drop') },
   ];
+}
+
+/** The requests that are no GETs and were sent as reads. */
+export function allowedLines({ allowed = [] }: Attempt): string[] {
+  return allowed.map(
+    ({ method, url, reason, count: times }) => `${method} ${url} (${reason}${times > 1 ? `, ${times} times` : ''})`,
+  );
 }
 
 /** Leaves out what would steer a terminal, reorder text or break XML. Line ends and tabs stay. */

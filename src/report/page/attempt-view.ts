@@ -1,5 +1,14 @@
 import type { Attempt, TicketResult } from '../../record/schema.js';
-import { AUTHOR_WORDS, CAUSE_WORDS, remediesFor, count, duration, tokens, undoneWords } from '../words.js';
+import {
+  allowedLines,
+  AUTHOR_WORDS,
+  CAUSE_WORDS,
+  remediesFor,
+  count,
+  duration,
+  tokens,
+  undoneWords,
+} from '../words.js';
 import { href } from './address.js';
 import { h, type Child } from './dom.js';
 import { stepList } from './opinion-view.js';
@@ -13,6 +22,7 @@ type Refusal = Attempt['refusals'][number];
 export function writesView({ attempts }: TicketResult): Child {
   const writers = attempts.filter(({ writes }) => writes.length > 0);
   const refusals = attempts.flatMap((attempt) => attempt.refusals);
+  const allowed = [...new Set(attempts.flatMap(allowedLines))];
   const distinct = [...new Map(refusals.map((one) => [`${one.method} ${one.url} ${one.rule}`, one])).values()];
   return [
     h('h3', 'section', 'Writes'),
@@ -33,6 +43,7 @@ export function writesView({ attempts }: TicketResult): Child {
           lines(attempt.writes.map(({ method, url }) => `${method} ${url}`)),
         ),
       ),
+      allowed.length > 0 && h('div', 'stack', h('p', {}, h('strong', {}, 'Sent as reads')), lines(allowed)),
       distinct.map(refusalView),
     ),
   ];
