@@ -2,6 +2,7 @@ import { onTrace } from '../browser/trace/off-trace.js';
 import { isBug } from '../errors.js';
 import { describeStep } from '../proof/steps/describe.js';
 import { whyNotTaken } from '../proof/steps/executor.js';
+import { Unchanged } from '../proof/steps/fields.js';
 import type { Step } from '../proof/steps/schema.js';
 import type { ToolContext } from './tool-context.js';
 import type { Reply } from './tool.js';
@@ -9,7 +10,10 @@ import type { Reply } from './tool.js';
 /** Takes a step exactly as a replay will, and records it. */
 export async function takeStep({ executor, recorder }: ToolContext, step: Step): Promise<void> {
   await recorder.baseline.beforeStep(step.action);
-  await onTrace(() => executor.perform(step)).catch((error: unknown) => {
+  await onTrace(() => executor.perform(step)).catch(async (error: unknown) => {
+    // The click was made all the same, and the checks that follow are about it.
+    if (error instanceof Unchanged && step.action === 'tick')
+      await recorder.step({ action: 'click', target: step.target });
     throw isBug(error) ? error : new Error(`${describeStep(step)}: ${whyNotTaken(error)}`);
   });
   await recorder.step(step);

@@ -20,6 +20,7 @@ import { PageView } from './replies/page-view.js';
 
 import type { Reply, Tool } from './tool.js';
 import { toolsFor } from './toolset.js';
+import { refuseUnknownArguments } from './unknown-arguments.js';
 
 const MAX_REPLY = 16_000;
 
@@ -152,6 +153,7 @@ export class Gateway {
       throw new Error(`${budget.spent} Call qa_finish now, with the criteria that you finished.`);
     const tool = this.tools.find((candidate) => candidate.name === name);
     if (!tool) throw new Error(`There is no tool ${name}.`);
+    refuseUnknownArguments(tool, args);
     const input = tool.input.safeParse(args ?? {});
     if (!input.success) throw new Error(`Wrong arguments.\n${z.prettifyError(input.error)}`);
     if (session.dialog && !tool.duringDialog) {

@@ -134,5 +134,5 @@ test('what a snapshot shows can be used as it is: a link by its ref or its relat
   await call('browser_click', { target: refOf(page, /link "Yes"/) });
   await check('url', { expected: '/users/?staff=1' });
   expect(await finish('pass')).toContain('Accepted');
-  expect(gateway.evidence.entries.at(-2)).toMatchObject({ step: { target: [{ containing: 'Yes' }] } });
+  expect(gateway.evidence.entries.at(-2)).toMatchObject({ step: { target: [{ role: 'link', name: 'Yes' }] } });
 });

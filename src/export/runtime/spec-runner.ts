@@ -9,7 +9,7 @@ import type { Step } from '../../proof/steps/schema.js';
 import { replayOutcome } from '../../verdict/replay-outcome.js';
 
 /** What the recording knows of a step's effects. */
-type Notes = Pick<StepEntry, 'wrote' | 'stored' | 'learns'>;
+type Notes = Omit<StepEntry, 'step'>;
 type More<Action, Given extends string> = Omit<Extract<Step, { action: Action }>, 'action' | 'target' | Given> & Notes;
 
 /** What a spec calls `qa`. Texts may name variables, as `{{unique}}`. */
@@ -57,8 +57,9 @@ export class SpecRunner {
     return this.session.fillStored(text);
   }
 
-  step({ wrote, stored, learns, ...step }: Playable<Step> & Notes): Promise<void> {
-    return this.player.step({ step, wrote, stored, learns });
+  /** A step's fields and its notes have no name in common. */
+  step(step: Playable<Step> & Notes): Promise<void> {
+    return this.player.step({ ...step, step });
   }
 
   goto(url: string, more?: Notes): Promise<void> {
@@ -69,7 +70,7 @@ export class SpecRunner {
     return this.step({ action: 'click', target, ...more });
   }
 
-  hover(target: Finder, more?: Notes): Promise<void> {
+  hover(target: Finder, more?: More<'hover', never>): Promise<void> {
     return this.step({ action: 'hover', target, ...more });
   }
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { refIn } from '../../proof/locators/selector.js';
+import { refIn, withinRef } from '../../proof/locators/selector.js';
 import { defineTool, type Tool } from '../tool.js';
 
 const MAX_ELEMENTS = 8;
@@ -49,9 +49,11 @@ export const inspectTool: Tool = defineTool({
     await guarded.learnSecrets();
     const [locator, wanted] = [session.locate(target), { styles, most: MAX_ELEMENTS }];
     // `evaluateAll` cannot resolve a ref.
+    const handles = withinRef(target) ? await locator.elementHandles() : [];
+    const within = await handles[0]?.evaluateHandle((_first, all) => all as Element[], handles);
     const { count, measured } = await (refIn(target)
       ? locator.evaluate(measure, wanted)
-      : locator.evaluateAll(measure, wanted));
+      : (within?.evaluate(measure, wanted) ?? locator.evaluateAll(measure, wanted)));
     const blocks = measured.map((element) => {
       const html = redactor.redact(element.html);
       return [

@@ -1,13 +1,13 @@
 import path from 'node:path';
 import { z } from 'zod';
-import { clickOptions } from '../../proof/steps/schema.js';
+import { clickOptions, positionSchema as position } from '../../proof/steps/schema.js';
 import { act } from '../act.js';
 import { defineTool, type Tool } from '../tool.js';
 
 export const pointingTools: Tool[] = [
   defineTool({
     name: 'browser_click',
-    description: 'Click.',
+    description: 'Click. `position`: pixels from its top left.',
     input: z.object({ target: z.string(), ...clickOptions }),
     handle: async (context, input) =>
       act(context, { ...input, action: 'click', target: await context.recorder.target(input.target) }),
@@ -15,17 +15,26 @@ export const pointingTools: Tool[] = [
   defineTool({
     name: 'browser_hover',
     description: 'Hover.',
-    input: z.object({ target: z.string() }),
-    handle: async (context, { target }) =>
-      act(context, { action: 'hover', target: await context.recorder.target(target) }),
+    input: z.object({ target: z.string(), position }),
+    handle: async (context, input) =>
+      act(context, { ...input, action: 'hover', target: await context.recorder.target(input.target) }),
   }),
   defineTool({
     name: 'browser_drag',
     description: 'Drag and drop.',
-    input: z.object({ startTarget: z.string(), endTarget: z.string() }),
-    async handle(context, { startTarget, endTarget }) {
+    input: z.object({ startTarget: z.string(), endTarget: z.string(), startPosition: position, endPosition: position }),
+    async handle(context, { startTarget, endTarget, startPosition, endPosition }) {
       const [target, to] = [await context.recorder.target(startTarget), await context.recorder.target(endTarget)];
-      return act(context, { action: 'drag', target, to });
+      return act(context, { action: 'drag', target, to, position: startPosition, toPosition: endPosition });
+    },
+  }),
+  defineTool({
+    name: 'browser_mouse_wheel',
+    description: 'Scroll the page or `target` by pixels; with no delta, to `target`.',
+    input: z.object({ target: z.string().optional(), deltaX: z.number().optional(), deltaY: z.number().optional() }),
+    async handle(context, { target: given, deltaX: x, deltaY: y }) {
+      if (!given && !x && !y) throw new Error('Give deltaY, deltaX or target.');
+      return act(context, { action: 'scroll', target: given ? await context.recorder.target(given) : undefined, x, y });
     },
   }),
   defineTool({

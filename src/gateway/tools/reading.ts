@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { refIn, selectorOf } from '../../proof/locators/selector.js';
 import { showPage } from '../act.js';
 import { callPlaywrightMcp } from '../playwright-mcp.js';
 import { defineTool, type Tool } from '../tool.js';
@@ -61,7 +62,10 @@ export const evaluateTool: Tool = defineTool({
   async handle(context, input) {
     context.evidence.scripted = true;
     await context.guarded.learnSecrets();
-    const reply = await context.guarded.act(() => callPlaywrightMcp(context.session.page, 'browser_evaluate', input));
+    const target = input.target && (refIn(input.target) ?? selectorOf(context.session.fill(input.target)));
+    const reply = await context.guarded.act(() =>
+      callPlaywrightMcp(context.session.page, 'browser_evaluate', { ...input, target }),
+    );
     return showPage(context, [reply ?? 'undefined']);
   },
 });

@@ -13,6 +13,7 @@ const typeInput = z.object({
   text: z.string(),
   submit: z.boolean().optional(),
   slowly: z.boolean().optional(),
+  paste: z.boolean().optional(),
 });
 
 async function type(context: ToolContext, input: z.infer<typeof typeInput>): Promise<void> {
@@ -63,7 +64,7 @@ async function passwordHasFocus({ session }: ToolContext): Promise<boolean> {
 export const typingTools: Tool[] = [
   defineTool({
     name: 'browser_type',
-    description: "Replace a field's text. `submit` presses Enter; `slowly` adds key by key.",
+    description: "Replace a field's text. `submit` presses Enter; `slowly` adds key by key; `paste` pastes it.",
     input: typeInput,
     handle: (context, input) => type(context, input).then(() => showPage(context)),
   }),

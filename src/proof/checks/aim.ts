@@ -5,7 +5,7 @@ import type { Brief } from '../in-page/propose.js';
 import { kindOf } from './catalog.js';
 import { expectedOf, Malformed } from './kind.js';
 import { locatorOf } from '../locators/locate.js';
-import { isFragile, refIn, targetOf } from '../locators/selector.js';
+import { isFragile, refIn, targetOf, withinRef } from '../locators/selector.js';
 import type { AgentPageSession } from '../session/agent-page-session.js';
 import type { Target } from '../locators/target.js';
 import { hasWords } from '../text/words.js';
@@ -78,8 +78,18 @@ async function fromElement(session: AgentPageSession, element: ElementHandle, ch
   return target.length === 1 && target[0]!.css?.startsWith('html') ? {} : { target, notice };
 }
 
+/** A ref means nothing in another browser, so one that starts a chain gives way to a durable target. */
+async function targetWithoutRef(session: AgentPageSession, given: string, check: Check): Promise<Target> {
+  const [ref, rest] = withinRef(given) ?? [];
+  if (!ref) return targetOf(given);
+  const { element } = await elementsOf(session.locate(ref)).catch(() => ({ element: undefined }));
+  const outer = element && (await durableTarget(session, element, { ...briefOf(session, check), purpose: 'property' }));
+  if (!outer) throw noElement(ref);
+  return [...outer, ...targetOf(rest!)];
+}
+
 async function fromSelector(session: AgentPageSession, given: string, check: Check): Promise<Aim> {
-  const target = targetOf(given);
+  const target = await targetWithoutRef(session, given, check);
   const locator = locatorOf(session.page, target);
   const kind = kindOf(check);
   const isText = kind.findsWords === true;

@@ -68,6 +68,21 @@ export function names(): Names {
     return tidy(sources.map((source) => spoken(source, element)).join(' ')) || tidy(element.getAttribute('alt'));
   }
 
+  /** "The button with the bin." */
+  function byIcon(element: Element): Part[] {
+    const icon = element.querySelector('svg,i,[class*=icon i]');
+    if (!icon || tidy(spoken(element))) return [];
+    const marks = [
+      ...['data-icon', 'data-testid'].flatMap((name) =>
+        isStable(icon.getAttribute(name) ?? '') ? `[${name}=${JSON.stringify(icon.getAttribute(name))}]` : [],
+      ),
+      ...[...icon.classList]
+        .filter((name) => /^(icon|fa|bi|lucide|mdi|octicon|dashicons)-[a-z-]{3,}$/.test(name) && isStable(name))
+        .map((name) => `.${name}`),
+    ];
+    return marks.slice(0, 3).map((mark) => ({ css: `${element.localName}:has(${mark})` }));
+  }
+
   function handlesOf(element: Element, byText: boolean): Part[] {
     const parts: Part[] = [];
     const [role, label, tag] = [roleOf(element), labelOf(element), element.localName];
@@ -92,6 +107,9 @@ export function names(): Names {
         parts.push({ role, containing: lines[0] });
       }
     }
+    // A tooltip is the name of a control that has no other.
+    if (role && !label && attribute('title') && small && !tidy(spoken(element)))
+      parts.push({ role, name: tidy(attribute('title')) });
     if (attribute('placeholder')) parts.push({ placeholder: attribute('placeholder') });
     if (isStable(attribute('data-testid'))) parts.push({ testId: attribute('data-testid') });
     if (isStable(attribute('id'))) parts.push({ css: `#${CSS.escape(attribute('id'))}` });
@@ -106,6 +124,9 @@ export function names(): Names {
     const term = before?.matches('dt,label,th') ? tidy(before.textContent) : '';
     if (term && term.length <= 40)
       parts.push({ css: `${before!.localName}:text-is(${JSON.stringify(term)}) + ${tag}` });
+    if (tag === 'input' && /^(email|tel|url|date|time|file|search|password|color)$/.test(attribute('type')))
+      parts.push({ css: `input[type=${attribute('type')}]` });
+    if (/^(button|link)$/.test(role ?? '') && small) parts.push(...byIcon(element));
     if (/^(alert|status|dialog|alertdialog|main)$/.test(role ?? '')) parts.push({ role });
     if (tag === 'h1') parts.push({ css: tag });
     return parts;

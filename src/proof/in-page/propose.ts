@@ -22,6 +22,9 @@ export interface Proposer {
 
 export function proposer({ handlesOf, sortsOf }: Names): Proposer {
   const VOLATILE = /\d:\d\d|\bago\b|\b(just now|today|yesterday)\b|\d{4}-\d\d-\d\d|\d[./]\d+[./]\d/i;
+  /** Classes that say how a thing looks, and not what it is. */
+  const UTILITY =
+    /\.((border|rounded|shadow|text|bg|font|items|justify|overflow|[wh]|col|d)(-|$)|(relative|absolute|fixed|sticky|row|truncate)$)/;
   const tidy = (text: string | null): string => (text ?? '').replace(/\s+/g, ' ').trim();
   const words = (text: string): string =>
     ` ${
@@ -33,6 +36,9 @@ export function proposer({ handlesOf, sortsOf }: Names): Proposer {
   const parentOf = (element: Element): Element | undefined =>
     element.parentElement ?? (element.parentNode as ShadowRoot | null)?.host;
   const isRow = (element: Element): boolean => element.matches('tr,[role=row]');
+
+  const isHeader = (row: Element): boolean => row.matches('thead *,:has([role=columnheader])');
+  const isCounted = (target: Target): boolean => target.some(({ css }) => css?.includes(':nth-of-type'));
 
   function leavesOf(item: Element): Element[] {
     const speaks = (element: Element): boolean =>
@@ -47,7 +53,7 @@ export function proposer({ handlesOf, sortsOf }: Names): Proposer {
         : [];
     const banned = [...avoid, ...own].map(words).filter((text) => text.trim());
     return target.some(({ name, label, placeholder, text, testId, css, selector, containing }, at) => {
-      const code = (css ?? selector)?.replace(/:nth-[\w-]+\(\d+\)|:scope/g, '');
+      const code = (css ?? selector)?.replace(/:nth-[\w-]+\(\d+\)|:scope|^xpath=(ancestor|following).*/g, '');
       const ownWords = purpose === 'content' && at === target.length - 1 && text !== undefined;
       const said = [name, label, placeholder, text, testId, code, containing].map((one) => words(one ?? ''));
       return ownWords || said.some((one) => banned.some((ban) => one.includes(ban)));
@@ -114,6 +120,26 @@ export function proposer({ handlesOf, sortsOf }: Names): Proposer {
     return steps.length === 0 ? [] : [{ css: (from ? [':scope', ...steps] : steps).join(' > ') }];
   }
 
+  /** A control with no name of its own is known by the words next to it, however the boxes around both are nested. */
+  function besideCaption(element: Element, around: Element[], sort: Part): Target[] {
+    const tag = element.localName;
+    if (!element.matches('input,select,textarea,button')) return [];
+    const like = (outer: Element): Element[] => [...outer.querySelectorAll(`${tag}:not([type=hidden])`)];
+    const group = around.slice(0, 5).filter((outer) => like(outer).length === 1);
+    const isCaption = (leaf: Element): boolean => {
+      const text = tidy(leaf.textContent);
+      const isSteady = text.length <= 60 && /\p{L}/u.test(text) && !VOLATILE.test(text);
+      return isSteady && !element.contains(leaf) && !leaf.closest('button,[role=alert]') && leaf.checkVisibility();
+    };
+    const caption = group.map((outer) => leavesOf(outer).find(isCaption)).find(Boolean);
+    if (caption)
+      return [[{ text: tidy(caption.textContent) }, { selector: `xpath=ancestor-or-self::*[.//${tag}][1]` }, sort]];
+    // Captions and fields may also take turns in one box.
+    const before = (group.at(-1) ?? element).previousElementSibling;
+    const leaf = before && like(before).length === 0 ? [...leavesOf(before), before].find(isCaption) : undefined;
+    return leaf ? [[{ text: tidy(leaf.textContent) }, { selector: `xpath=following::${tag}[1]` }]] : [];
+  }
+
   function columnOf(cell: Element): string | undefined {
     const headers = cell.closest('table')?.querySelector('tr:has(> th + th)')?.children;
     return (
@@ -137,7 +163,8 @@ export function proposer({ handlesOf, sortsOf }: Names): Proposer {
     const alone = (parts: Part[]): Target[] => parts.map((part) => [part]);
     const join = (outer: Target[], inner: Target[]): Target[] => outer.flatMap((a) => inner.map((b) => [...a, ...b]));
     const root = element.getRootNode() as Document;
-    const isAlone = ({ css }: Part): boolean => !!css?.includes('.') && root.querySelectorAll(css).length === 1;
+    const isAlone = ({ css }: Part): boolean =>
+      !!css?.includes('.') && !UTILITY.test(css) && root.querySelectorAll(css).length === 1;
     // A landmark's label often repeats the page's title, which is content.
     const scopeOf = (outer: Element): Part | undefined =>
       [
@@ -153,7 +180,7 @@ export function proposer({ handlesOf, sortsOf }: Names): Proposer {
       one.matches('li,article,section,fieldset,[role=listitem]') ||
       (one.className !== '' &&
         [one.previousElementSibling, one.nextElementSibling].some((next) => next?.className === one.className));
-    const row = [element, ...around].find((one) => isRow(one) && !one.closest('thead'));
+    const row = [element, ...around].find((one) => isRow(one) && !isHeader(one));
     // Anything else is an item only if it is nearer than the first thing around the element that has a name of its own.
     const isNear = (one: Element): boolean => one.matches('li') || !scopes[0] || scopes[0].outer.contains(one);
     const item =
@@ -184,12 +211,16 @@ export function proposer({ handlesOf, sortsOf }: Names): Proposer {
           !prefer.some((value) => row.textContent?.includes(value))));
     const itemFirst =
       item !== undefined && !namesItself && (row !== undefined || (item.matches('li') && !item.closest('nav')));
-    const classed = alone(sorts.filter(({ css }) => css?.includes('.')));
+    const classed = alone(sorts.filter(({ css }) => css?.includes('.') && !UTILITY.test(css)));
+    const beside = besideCaption(element, around, sorts.find(({ role }) => role) ?? sorts.at(-1)!);
     const all = [
       ...(itemFirst ? anchored : []),
       ...alone(handles),
-      ...(itemFirst ? [] : anchored),
+      ...(itemFirst ? [] : anchored.filter((target) => !isCounted(target))),
       ...scoped(alone(handles)),
+      ...beside,
+      ...scoped(beside),
+      ...(itemFirst ? [] : anchored.filter(isCounted)),
       ...classed,
       ...scoped(alone(sorts)),
       ...(purpose === 'property' ? alone(handlesOf(element, true).filter(({ text }) => text)) : []),

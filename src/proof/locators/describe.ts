@@ -22,5 +22,12 @@ export function describeTarget(target: Target | Finder): string {
     return String(target)
       .replace(/^.*?=>\s*page\s*\./s, '')
       .replace(/\s+/g, ' ');
+  const link = target.findIndex(({ selector }) => /^xpath=(ancestor-or-self|following)::/.test(selector ?? ''));
+  if (link > 0 && link >= target.length - 2) {
+    const sort = target[link + 1]
+      ? describePart(target[link + 1]!)
+      : /\w+(?=\]?\[1\])/.exec(target[link]!.selector!)?.[0];
+    if (sort) return `${sort} next to ${describeTarget(target.slice(0, link))}`;
+  }
   return target.map(describePart).reverse().join(' in ');
 }

@@ -2,6 +2,7 @@ import type { ElementHandle, Frame, Locator, Page } from 'playwright';
 import { names } from '../in-page/name.js';
 import { type Brief, type Proposer, proposer } from '../in-page/propose.js';
 import { inPage } from '../in-page/script.js';
+import { isPath } from './agents-own.js';
 import { locatorOf } from './locate.js';
 import type { PageSession } from '../session/page-session.js';
 import type { Target } from './target.js';
@@ -28,9 +29,10 @@ export function briefFor(session: PageSession, purpose: Brief['purpose'], avoid:
 export async function elementsOf(locator: Locator): Promise<{ count: number; element?: ElementHandle }> {
   let one = locator;
   // A ref matches one at most, which is as well: `evaluateAll` does not know refs.
-  if ((await locator.count()) > 1) {
+  const matches = await locator.count();
+  if (matches > 1) {
     const shown = await locator.evaluateAll((all) => all.map((each) => __qa.isVisible(each)));
-    const count = shown.filter(Boolean).length || shown.length;
+    const count = shown.filter(Boolean).length || matches;
     if (count !== 1) return { count };
     one = locator.nth(shown.indexOf(true));
   }
@@ -46,14 +48,20 @@ async function inFrame(
 ): Promise<Target | undefined> {
   const proposals = await element.evaluate((one, asked) => __qaNames.propose(one as Element, asked), brief);
   const isSecret = (text: string): boolean => session.options.redactor.redact(text) !== text;
+  /** "The second Add button", which outlives more than a path through the document does. */
+  let numbered: Target | undefined;
   for (const target of proposals) {
     if (textsOf(target).some(isSecret)) continue;
+    if (numbered && isPath(target) && !target.some(({ containing }) => containing)) return numbered;
     // A frame finds elements just as a page does.
     const locator = locatorOf(frame as unknown as Page, target);
-    const same = locator.evaluateAll((all, one) => all.length === 1 && all[0] === one, element);
-    if (await same.catch(() => false)) return target;
+    const place = locator.evaluateAll((all, one) => [(all as Node[]).indexOf(one), all.length] as const, element);
+    const [nth, count] = await place.catch(() => [-1, 0] as const);
+    if (nth === 0 && count === 1) return target;
+    const [part, inner] = target;
+    if (nth >= 0 && !inner && (part!.name ?? part!.label ?? part!.placeholder)) numbered ??= [{ ...part, nth }];
   }
-  return undefined;
+  return numbered;
 }
 
 /** A locator that was seen to find this element and no other. Undefined if the element went away meanwhile. */

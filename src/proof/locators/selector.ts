@@ -4,26 +4,41 @@ import type { Part, Target } from './target.js';
 
 interface Parser {
   locatorOrSelectorAsSelector(language: 'javascript', locator: string, testIdAttribute: string): string;
-  parseSelector(selector: string): { parts: { name: string; source: string }[] };
+  parseSelector(selector: string): { parts: { name: string; source: string }[]; capture?: number };
 }
 
 // Playwright has no public way to read "getByRole('button')". This is the parser that Playwright MCP uses.
 const fromPlaywright = createRequire(createRequire(import.meta.url).resolve('playwright'));
 const parser = (): Parser => (fromPlaywright('playwright-core/lib/coreBundle') as { iso: Parser }).iso;
 
+const MAX_LINKS = 12;
 const QUOTED = '("(?:[^"\\\\]|\\\\.)*")([is]?)';
 
 export function refIn(text: string): string | undefined {
   return /^\[?(?:(?:aria-)?ref=)?((?:f\d+)?e\d+)\]?$/.exec(text.trim())?.[1];
 }
 
-/** A CSS selector, a Playwright selector or a `getBy…` chain, as a Playwright selector. */
+/** The links of a `>>` chain may be of different sorts. A `>>` inside quotes leaves halves that do not parse. */
+function chainOf(pieces: string[]): string | undefined {
+  for (let length = 1; length <= pieces.length; length++) {
+    const link = pieces.slice(0, length).join('>>').trim();
+    const ref = refIn(link);
+    const head = ref ? `aria-ref=${ref}` : parser().locatorOrSelectorAsSelector('javascript', link, 'data-testid');
+    const rest = head && length < pieces.length ? chainOf(pieces.slice(length)) : '';
+    if (head && rest !== undefined) return rest ? `${head} >> ${rest}` : head;
+  }
+  return undefined;
+}
+
+/** A CSS selector, a Playwright selector, a `getBy…` chain, or several joined by `>>`, as a Playwright selector. */
 export function selectorOf(text: string): string {
-  const selector = parser().locatorOrSelectorAsSelector(
-    'javascript',
-    text.trim().replace(/^page\./, ''),
-    'data-testid',
-  );
+  const code = text
+    .trim()
+    .replace(/^(await )?page\./, '')
+    .replace(/(?<=\));$/, '');
+  const whole = parser().locatorOrSelectorAsSelector('javascript', code, 'data-testid');
+  const pieces = code.split('>>');
+  const selector = whole && !refIn(pieces[0]!) ? whole : pieces.length <= MAX_LINKS && chainOf(pieces);
   if (selector) return selector;
   throw new Malformed(
     `"${text}" is not a valid target. Use a ref such as e5, a CSS selector, or a locator such as getByRole('button', { name: 'Save' }).`,
@@ -52,10 +67,21 @@ function partOf(name: string, source: string): Part {
   return known[name] ?? { selector: `${name}=${source}` };
 }
 
+/** The ref and the rest of a selector such as `e5 >> button`. */
+export function withinRef(text: string): [ref: string, rest: string] | undefined {
+  const [first, ...rest] = text.split('>>');
+  const ref = refIn(first!);
+  return ref && rest.length > 0 ? [ref, rest.join('>>')] : undefined;
+}
+
 /** The agent's own selector, as readable data that finds the same elements. */
 export function targetOf(text: string): Target {
   const target: Target = [];
-  for (const { name, source } of parser().parseSelector(selectorOf(text)).parts) {
+  const selector = selectorOf(text);
+  const { parts, capture } = parser().parseSelector(selector);
+  // With `*`, a link in the middle is what the whole chain finds.
+  if (capture !== undefined) return [{ selector }];
+  for (const { name, source } of parts) {
     const last = target.at(-1);
     if (name === 'aria-ref') throw new Malformed('Give a ref alone, or a selector without one.');
     if (last && !last.frame && name === 'nth' && last.nth === undefined) last.nth = Number(source);

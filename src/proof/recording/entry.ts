@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { checkSchema } from '../checks/schema.js';
 import { stepSchema } from '../steps/schema.js';
+import { effectFields } from './effects.js';
 
 /** Where a step reveals an id that the server generated: in the page's URL, or in the answer to a write. */
 const sourceSchema = z.union([
@@ -21,6 +22,7 @@ const stepEntrySchema = z.strictObject({
   /** Cookies or web storage changed, so later pages may depend on the step. */
   stored: z.boolean().optional(),
   learns: z.record(z.string(), sourceSchema).optional(),
+  ...effectFields,
 });
 
 /** Opens a case: the steps and checks up to the next one. */

@@ -1,16 +1,18 @@
 import { isBug } from '../../errors.js';
 import type { Check } from '../checks/check.js';
-import { evaluate, type Evaluation, firstLine } from '../checks/evaluate.js';
+import { type Evaluation, firstLine } from '../checks/evaluate.js';
 import type { AnyCheck } from '../checks/kind.js';
 import type { Playable } from '../locators/locate.js';
-import type { PageSession } from '../session/page-session.js';
+import { isPassive, type PageSession } from '../session/page-session.js';
 import { outage } from '../session/readiness.js';
 import { describeStep } from '../steps/describe.js';
 import { eventually, StepExecutor, type StepOptions, whyNotTaken } from '../steps/executor.js';
 import { readGeneratedId } from '../steps/generated-ids.js';
 import type { Step } from '../steps/schema.js';
 import { mapTexts } from '../text/variables.js';
+import { EffectFollower } from './effect-follower.js';
 import type { StepEntry } from './entry.js';
+import { chooseSpelling, evaluateInAnySpelling } from './spellings.js';
 import type { MadeCheck, Setback } from './transcript.js';
 
 type Trouble = Omit<Setback, 'criterion'>;
@@ -26,7 +28,7 @@ export class Player {
   readonly steps: { at: number; text: string }[] = [];
   readonly checks: MadeCheck[] = [];
   readonly setbacks: Setback[] = [];
-  readonly #executor: StepExecutor;
+  readonly #follower: EffectFollower;
   /** Why steps are being skipped. */
   #stuck: Trouble | undefined;
   /** Something that was skipped outlasts its page. */
@@ -42,7 +44,8 @@ export class Player {
     private readonly session: PageSession,
     private readonly options: StepOptions,
   ) {
-    this.#executor = new StepExecutor(session, options);
+    const executor = new StepExecutor(session, options);
+    this.#follower = new EffectFollower(session, options, (step) => executor.perform(step));
   }
 
   openCase(): void {
@@ -51,6 +54,7 @@ export class Player {
 
   async step(entry: PlayableEntry, at = -1): Promise<void> {
     const { action } = entry.step;
+    await this.#stopIfRejected({ wait: !isPassive(action) });
     if (entry.step.action === 'read') {
       this.session.remembered.delete(entry.step.name);
       if (this.#stuck) this.#unread.set(entry.step.name, this.#stuck);
@@ -73,13 +77,19 @@ export class Player {
   ): Promise<MadeCheck | undefined> {
     const note = (trouble: Trouble): undefined => void this.setbacks.push({ ...trouble, criterion: check.criterion });
     this.#missedInput = false;
+    await this.#stopIfRejected({ wait: false });
     if (this.#stuck) return note(this.#stuck);
     const [unread] = (check.remembers ?? []).flatMap((name) => this.#unread.get(name) ?? []);
     if (unread) return note(unread);
     if (this.options.signal?.aborted) return note(this.#trouble('fault', STOPPED));
     try {
-      const evaluation = await evaluate(this.session, check);
-      const { outcome, description, found } = evaluation.result;
+      await this.#follower.dismissLatecomers();
+      const evaluation = await evaluateInAnySpelling(this.session, check);
+      const { outcome, description, found, absence } = evaluation.result;
+      const rejected = await this.#stopIfRejected({ wait: outcome !== 'held' });
+      if (rejected) return note(rejected);
+      const cover = outcome !== 'held' && !absence && !outage(this.session) && (await this.#follower.unaskedCover());
+      if (cover) return note(this.#trouble('broken', `Could not check ${description}. ${cover}`));
       if (outcome === 'unknown')
         note(this.#trouble(outage(this.session) ? 'fault' : 'broken', `Could not check ${description}. ${found}`));
       if (outcome === 'held' && this.#unmet) note(this.#unmet);
@@ -99,16 +109,27 @@ export class Player {
     }
   }
 
+  /** What follows a write that the app turned down would fail for that reason alone. */
+  async #stopIfRejected(patience: { wait: boolean }): Promise<Trouble | undefined> {
+    const detail = this.#stuck ? undefined : await this.#follower.rejection(patience);
+    if (!detail) return undefined;
+    this.#missedChange = true;
+    return (this.#stuck = this.#trouble('broken', detail));
+  }
+
   async #take(entry: PlayableEntry, at: number): Promise<void> {
     const { session, options } = this;
     const tried = { at, text: describeStep(entry.step) };
     const number = this.steps.push(tried);
     if (entry.step.action !== 'wait' && entry.step.action !== 'read') this.#unmet = undefined;
+    let step = entry.step;
     try {
       options.signal?.throwIfAborted();
-      const step = mapTexts(entry.step, (text) => session.fillStored(text));
+      await chooseSpelling(session, step, options.actionMs);
+      step = mapTexts(step, (text) => session.fillStored(text));
       tried.text = describeStep(step);
-      await this.#executor.perform(step);
+      const isTaken = await this.#follower.take(step, entry, `Step ${number} (${tried.text})`);
+      if (!isTaken) return void (tried.text += ' (skipped: it was not there)');
       for (const [name, source] of Object.entries(entry.learns ?? {})) {
         const value = await eventually(() => readGeneratedId(session, source), options.actionMs);
         if (value !== undefined) session.variables[name] = value;
@@ -117,7 +138,8 @@ export class Player {
       if (isBug(error)) throw error;
       const unreachable = UNREACHABLE.test(String(error)) ? firstLine(error) : undefined;
       const down = options.signal?.aborted ? STOPPED : (outage(session) ?? unreachable);
-      const detail = `Step ${number} could not be taken: ${tried.text}. ${down ?? whyNotTaken(error)}`;
+      const cause = down ?? (await this.#follower.coverOver(step)) ?? whyNotTaken(error);
+      const detail = `Step ${number} could not be taken: ${tried.text}. ${cause}`;
       const trouble = this.#trouble(down ? 'fault' : 'broken', detail);
       tried.text += ' (could not be taken)';
       if (entry.step.action === 'wait' && !down) this.#unmet = trouble;

@@ -6,6 +6,8 @@ import type { Check, CheckRequest } from '../checks/check.js';
 import { checkSchema } from '../checks/schema.js';
 import { describeStep } from '../steps/describe.js';
 import type { MadeCheck } from './transcript.js';
+import { agentsOwn } from '../locators/agents-own.js';
+import { EffectRecorder } from './effect-recorder.js';
 import { briefFor, durableTarget, elementsOf, withQuotedText } from '../locators/durable.js';
 import { evaluate, firstLine } from '../checks/evaluate.js';
 import { withPicture } from '../checks/picture.js';
@@ -29,6 +31,7 @@ export class Recorder {
   readonly steps: { at: number; text: string }[] = [];
   readonly baseline: Baseline;
   readonly #visited: string[] = [];
+  readonly #effects: EffectRecorder;
   #logIndex: number;
   #storage = '';
 
@@ -38,6 +41,7 @@ export class Recorder {
     private readonly quotes: string[] = [],
   ) {
     this.#logIndex = session.host.log.length;
+    this.#effects = new EffectRecorder(session, quotes);
     this.baseline = new Baseline(session, true);
   }
 
@@ -76,6 +80,9 @@ export class Recorder {
     if (count > 1) throw ambiguous(refOrSelector, count);
     const target = element && (await session.ask(durableTarget(session, element, briefFor(session, 'action'))));
     if (!target) throw noElement(refOrSelector);
+    const ours = [...briefFor(session, 'action').prefer, ...this.quotes];
+    const own = await session.ask(agentsOwn(session.page, session.fill(refOrSelector), element, target, ours));
+    if (own && !session.options.redactor.contains(textsOf(own).join('\n'))) return own;
     return session.ask(withQuotedText(session, element, target, this.quotes));
   }
 
@@ -97,6 +104,7 @@ export class Recorder {
     this.entries.push(entry);
     this.#noteWrites(session.host.log.length);
     session.templates.clear();
+    await this.#effects.step(entry);
     if (step.action === 'goto') this.#visited.push(step.url);
     // Opening the row that the test has just made reveals its id too.
     const opensOwn =
@@ -122,6 +130,7 @@ export class Recorder {
       const heldBefore = await this.baseline.heldBefore(filled, evaluation, JSON.stringify(request));
       if (this.quotes.length > 0 && !session.dialog) await this.baseline.look();
       const result = await withPicture(session, check, evaluation);
+      await this.#effects.check(check);
       const doubt = result.vacuous && `This check shows nothing: ${result.vacuous}.`;
       const advice = result.outcome === 'failed' ? evaluation.finding?.advice : doubt;
       return { at, check, result, afterSteps: this.steps.length, marks, heldBefore, ...(advice && { advice }) };

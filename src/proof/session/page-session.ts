@@ -2,6 +2,10 @@ import type { Dialog, Page, Response } from 'playwright';
 import type { Guarded, BrowserEvent } from '../../browser/guarded.js';
 import { callOf } from '../../browser/chromium/target-session.js';
 import { watchActivity } from '../in-page/activity.js';
+import { PAGE_BINDING } from '../../browser/page-script.js';
+import { reportDenials } from '../../browser/permissions.js';
+import { SessionClipboard } from './clipboard.js';
+import { StepWatch } from './step-watch.js';
 import { Patience } from './patience.js';
 import { PAGE_SCRIPT } from '../in-page/script.js';
 import type { TextReport } from '../in-page/watch.js';
@@ -60,6 +64,8 @@ export class PageSession {
   /** What `qa_read` has read. Unlike a variable's value, a text that happens to be the same never stands for one. */
   readonly remembered = new Map<string, Reading>();
   readonly patience: Patience;
+  readonly clipboard = new SessionClipboard();
+  readonly watch: StepWatch = new StepWatch(this);
   /** When the latest step began. */
   began: Moment;
   #acted: Moment;
@@ -147,6 +153,9 @@ export class PageSession {
           );
       }),
       context.addInitScript(`${callOf(watchActivity)};${PAGE_SCRIPT}`),
+      context.addInitScript(callOf(reportDenials, PAGE_BINDING)),
+      this.clipboard.attach(context),
+      this.watch.attach(context),
       ...this.page.frames().map((frame) => frame.evaluate(PAGE_SCRIPT)),
     ]);
   }

@@ -2,8 +2,13 @@ import { describeTarget } from '../locators/describe.js';
 import type { Playable } from '../locators/locate.js';
 import type { Step } from './schema.js';
 
+const at = (point?: { x: number; y: number }): string => (point ? ` at ${point.x}, ${point.y}` : '');
+
 export function describeStep(step: Playable<Step>): string {
-  const target = 'target' in step ? describeTarget(step.target) : '';
+  const target =
+    'target' in step && step.target
+      ? describeTarget(step.target) + at('position' in step ? step.position : undefined)
+      : '';
   const enter = 'submit' in step && step.submit ? ' and press Enter' : '';
   switch (step.action) {
     case 'goto':
@@ -19,9 +24,15 @@ export function describeStep(step: Playable<Step>): string {
     case 'hover':
       return `Point at ${target}`;
     case 'drag':
-      return `Drag ${target} to ${describeTarget(step.to)}`;
+      return `Drag ${target} to ${describeTarget(step.to)}${at(step.toPosition)}`;
+    case 'scroll': {
+      const way = (pixels = 0, back: string, forth: string): string[] =>
+        pixels === 0 ? [] : [`${Math.abs(pixels)} px ${pixels < 0 ? back : forth}`];
+      const ways = [...way(step.y, 'up', 'down'), ...way(step.x, 'left', 'right')].join(' and ');
+      return ways ? `Scroll ${target || 'the page'} ${ways}` : `Scroll to ${target}`;
+    }
     case 'type':
-      return `Type "${step.text}" into ${target}${enter}`;
+      return `${step.paste ? 'Paste' : 'Type'} "${step.text}" into ${target}${enter}`;
     case 'credential':
       return `Type the role's ${step.which === 'otp' ? 'one-time code' : step.which} into ${target}${enter}`;
     case 'tick':

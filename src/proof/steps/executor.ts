@@ -7,7 +7,10 @@ import { firstLine } from '../checks/evaluate.js';
 import { locatorOf, type Playable } from '../locators/locate.js';
 import { remember } from '../rules/read.js';
 import type { PageSession } from '../session/page-session.js';
+import { paste, tick, typeSlowly } from './fields.js';
+import { despiteMotion, drag, scroll } from './pointer.js';
 import type { Step } from './schema.js';
+import { forgivingLateErrors } from './taken-anyway.js';
 
 export interface StepOptions {
   /** The project's root, from which uploads are found. */
@@ -67,11 +70,12 @@ export class StepExecutor {
     // It only looks, so checks are still about the step before it.
     if (step.action === 'read') return remember(session, step);
     if (step.action !== 'upload' && step.action !== 'wait') this.#chooser = undefined;
+    await session.watch.begin(step);
     session.beginStep();
+    const act = (action: () => Promise<unknown>): Promise<void> =>
+      session.host.act(() => forgivingLateErrors(session, action, this.options.actionMs));
     // An action that opens a confirm does not end until the next step has answered it.
-    await (step.action === 'dialog'
-      ? session.host.act(() => this.#answer(step))
-      : session.untilDialog(session.host.act(() => this.#take(step))));
+    await (step.action === 'dialog' ? act(() => this.#answer(step)) : session.untilDialog(act(() => this.#take(step))));
     if (!session.dialog) await session.untilDialog(session.host.settle(session.page));
     session.endStep(step.action);
   }
@@ -79,7 +83,7 @@ export class StepExecutor {
   async #take(step: Exclude<Playable<Step>, { action: 'dialog' | 'read' }>): Promise<unknown> {
     const { page } = this.session;
     const { actionMs: timeout, signal } = this.options;
-    const element = 'target' in step ? locatorOf(page, step.target) : page.locator(':root');
+    const element = 'target' in step && step.target ? locatorOf(page, step.target) : page.locator(':root');
     switch (step.action) {
       case 'goto': {
         const url = step.url.startsWith('/') ? this.session.variables.baseUrl + step.url : step.url;
@@ -89,28 +93,31 @@ export class StepExecutor {
       }
       case 'back':
         return page.goBack({ waitUntil: 'commit' });
-      case 'click':
-        return element[step.doubleClick ? 'dblclick' : 'click']({
-          button: step.button,
-          modifiers: step.modifiers,
-          timeout,
-        });
+      case 'click': {
+        const { doubleClick, button, modifiers, position } = step;
+        return despiteMotion(element, timeout, (options) =>
+          element[doubleClick ? 'dblclick' : 'click']({ button, modifiers, position, ...options }),
+        );
+      }
       case 'hover':
-        return element.hover({ timeout });
+        return despiteMotion(element, timeout, (options) => element.hover({ position: step.position, ...options }));
       case 'drag':
-        return element.dragTo(locatorOf(page, step.to), { timeout });
+        return drag(element, locatorOf(page, step.to), step, timeout);
+      case 'scroll':
+        return scroll(page, step.target && element, step, timeout);
       case 'type':
       case 'credential': {
         const text = step.action === 'type' ? step.text : await this.options.credential(step.which);
-        await element[step.action === 'type' && step.slowly ? 'pressSequentially' : 'fill'](text, { timeout });
+        const byHand = step.action === 'type' && (step.paste ? paste : step.slowly && typeSlowly);
+        await (byHand ? byHand(this.session, element, text, timeout) : element.fill(text, { timeout }));
         return step.submit && page.keyboard.press('Enter');
       }
       case 'tick':
-        return element.setChecked(step.checked, { timeout });
+        return tick(this.session, element, step.checked, timeout);
       case 'select':
         return element.selectOption(step.values, { timeout });
       case 'press':
-        return page.keyboard.press(step.key);
+        return this.session.clipboard.press(page, step.key);
       case 'upload':
         return this.#upload(step.files);
       case 'resize':

@@ -2,7 +2,11 @@ import { z } from 'zod';
 import { targetSchema as target } from '../locators/target.js';
 import { sourceFields } from '../rules/source.js';
 
+/** Pixels from an element's top left corner. */
+export const positionSchema = z.strictObject({ x: z.number(), y: z.number() }).optional();
+
 export const clickOptions = {
+  position: positionSchema,
   doubleClick: z.boolean().optional(),
   button: z.enum(['left', 'right', 'middle']).optional(),
   modifiers: z.array(z.enum(['Alt', 'Control', 'ControlOrMeta', 'Meta', 'Shift'])).optional(),
@@ -18,13 +22,27 @@ export const stepSchema = z.discriminatedUnion('action', [
   z.strictObject({ action: z.literal('goto'), url: z.string() }),
   z.strictObject({ action: z.literal('back') }),
   z.strictObject({ action: z.literal('click'), target, ...clickOptions }),
-  z.strictObject({ action: z.literal('hover'), target }),
-  z.strictObject({ action: z.literal('drag'), target, to: target }),
+  z.strictObject({ action: z.literal('hover'), target, position: positionSchema }),
+  z.strictObject({
+    action: z.literal('drag'),
+    target,
+    to: target,
+    position: positionSchema,
+    toPosition: positionSchema,
+  }),
+  /** Turns the wheel over the target, or the middle of the window. With no distance, brings the target into view. */
+  z.strictObject({
+    action: z.literal('scroll'),
+    target: target.optional(),
+    x: z.number().optional(),
+    y: z.number().optional(),
+  }),
   z.strictObject({
     action: z.literal('type'),
     target,
     text: z.string(),
     slowly: z.boolean().optional(),
+    paste: z.boolean().optional(),
     submit: z.boolean().optional(),
   }),
   /** Types a part of the role's login, which is never stored. */

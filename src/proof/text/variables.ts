@@ -12,15 +12,41 @@ export function builtInVariables(timezone = 'UTC'): { unique: string; today: str
   return { unique, today: new Intl.DateTimeFormat('en-CA', { timeZone: timezone }).format(new Date()) };
 }
 
-/** `today` as pages commonly write it, under names such as `today:DD.MM.YYYY`. */
+/** Formats that come to the same text on some days, so that what is recorded then may be any of them. */
+const LOOKALIKES = [
+  'MM/DD/YYYY or M/D/YYYY or DD/MM/YYYY',
+  'MM/DD/YYYY or M/D/YYYY',
+  'MM/DD/YYYY or DD/MM/YYYY',
+  'DD.MM.YYYY or D.M.YYYY',
+  'MMM D, YYYY or MMMM D, YYYY',
+  'D MMM YYYY or D MMMM YYYY',
+];
+
+/** `today` as pages commonly write it, under names such as `today:DD.MM.YYYY`. A text takes the first name that fits. */
 export function spellingsOfToday(today: string | undefined): Variables {
   const [, YYYY, MM, DD] = /^(\d{4})-(\d\d)-(\d\d)$/.exec(today ?? '') ?? [];
   if (!YYYY || !MM || !DD) return {};
   const MMMM = new Date(`${today}T12:00Z`).toLocaleString('en-US', { month: 'long', timeZone: 'UTC' });
   const fields: Variables = { YYYY, MMMM, MMM: MMMM.slice(0, 3), MM, M: String(+MM), DD, D: String(+DD) };
   const formats = 'M/D/YYYY|MM/DD/YYYY|DD/MM/YYYY|DD.MM.YYYY|D.M.YYYY|MMM D, YYYY|MMMM D, YYYY|D MMM YYYY|D MMMM YYYY';
+  const spell = (names: string): string[] =>
+    names.split(' or ').map((format) => format.replace(/Y+|M+|D+/g, (field) => fields[field]!));
+  const alike = LOOKALIKES.filter((names) => new Set(spell(names)).size === 1);
   return Object.fromEntries(
-    formats.split('|').map((format) => [`today:${format}`, format.replace(/Y+|M+|D+/g, (field) => fields[field]!)]),
+    [...alike, ...formats.split('|'), ...LOOKALIKES].map((names) => [`today:${names}`, spell(names)[0]!]),
+  );
+}
+
+/** The values to try for the dates in a stored text whose format is open. None if they all come to the same today. */
+export function spellingsToTry(text: string, variables: Variables): Variables[] {
+  const open = LOOKALIKES.filter((names) => text.includes(`{{today:${names}}}`)).map((names) => ({
+    name: `today:${names}`,
+    values: [...new Set(names.split(' or ').flatMap((format) => variables[`today:${format}`] ?? []))],
+  }));
+  if (open.every(({ values }) => values.length < 2)) return [];
+  return open.reduce<Variables[]>(
+    (choices, { name, values }) => choices.flatMap((choice) => values.map((value) => ({ ...choice, [name]: value }))),
+    [{}],
   );
 }
 

@@ -1,5 +1,6 @@
 // Every kind of check, under the name that an agent gives it.
 export { title, url } from './address.js';
+export { clipboard } from './clipboard.js';
 export { count, text, value, visible } from './content.js';
 export { attribute, state, style } from './element.js';
 export { consoleError as console, dialog, download, request } from './events.js';

@@ -1,0 +1,32 @@
+import type { ElementHandle, Page } from 'playwright';
+import { textsOf } from '../text/variables.js';
+import { hasWords } from '../text/words.js';
+import { locatorOf } from './locate.js';
+import { isFragile, refIn, targetOf, withinRef } from './selector.js';
+import type { Target } from './target.js';
+
+/** Whether a target counts its way through the document, which any change of layout upsets. */
+export const isPath = (target: Target): boolean =>
+  target.some(({ css = '', nth }) => nth !== undefined || /:nth-of-type|^html\b|( > .*){2}/.test(css));
+
+/**
+ * The agent's own selector, where it says more than the one found for its element: "the first" is meant, whichever
+ * that is next time. `ours` are the test's own values and the ticket's quotes: a row that has one is found by it.
+ */
+export async function agentsOwn(
+  page: Page,
+  given: string,
+  element: ElementHandle,
+  found: Target,
+  ours: string[],
+): Promise<Target | undefined> {
+  if (refIn(given) || withinRef(given)) return undefined;
+  const own = targetOf(given);
+  const names = (target: Target, value: string): boolean =>
+    textsOf(target).some((text) => text.includes(value) || hasWords(text, value, { anyCase: true }));
+  if (ours.some((value) => names(found, value) && !names(own, value))) return undefined;
+  const meansAnEnd = own.some(({ nth }) => nth === 0 || nth === -1);
+  if (isFragile(own) || !(meansAnEnd || isPath(found))) return undefined;
+  const isSame = await locatorOf(page, own).evaluateAll((all, one) => all.length === 1 && all[0] === one, element);
+  return isSame ? own : undefined;
+}

@@ -1,0 +1,141 @@
+import { expect, test } from 'vitest';
+import { selectorOf, targetOf } from '../../src/proof/locators/selector.js';
+import { serve } from '../proof/bench.js';
+import { useAgent } from './agent.js';
+
+const { agentAt, again } = useAgent();
+const setting = { checkMs: 4000 };
+const SAY = '<p id="log"></p><script>const say = (words) => log.append(words + " ")</script>';
+
+async function at(routes: Parameters<typeof serve>[0], more = {}) {
+  const site = await serve(routes);
+  const agent = await agentAt(site.url, { ...setting, ...more });
+  const call = async (tool: string, args: object = {}) => {
+    const reply = await agent.call(tool, args);
+    expect(reply).not.toMatch(/^(Error|Internal error)/m);
+    return reply;
+  };
+  const holds = async (check: object) => expect(await agent.check(check)).toMatch(/^Check \d+ held/m);
+  const shows = (expected: string) => holds({ kind: 'text', expected });
+  const replays = async () => {
+    const { criteria, steps } = await again(site.url, agent.entries, { ...setting, ...more });
+    expect(criteria.get(1), steps.join('\n')).toMatchObject({ outcome: 'pass' });
+    return steps;
+  };
+  await call('browser_navigate', { url: '/' });
+  return { site, agent, call, holds, shows, replays };
+}
+
+test('the pointer takes a position, drags, scrolls, and hits what never stands still', async () => {
+  const { call, shows, replays } = await at(
+    {
+      '/': `<style>@keyframes pulse { to { transform: scale(1.2) } } #pulse { animation: pulse .5s linear infinite alternate }</style>
+        ${SAY}<canvas width="300" height="50" onclick="say('seat' + Math.floor(event.offsetX / 100))"></canvas>
+        <button id="pulse" onclick="say('pulsed')">Start</button>
+        <button id="sway" style="position: relative; padding: 20px" onclick="say('swayed')">Catch</button>
+        <div id="card" draggable="true">Card</div>
+        <div id="list" style="height: 60px; overflow: auto" onscroll="if (scrollTop >= 200) this.onscroll = say('scrolled')"><p style="height: 900px">List</p></div>
+        <div style="height: 1500px"></div><div id="bin" ondragover="event.preventDefault()" ondrop="say('dropped')">Bin</div>
+        <script>let left = 0; (function move() { sway.style.left = (left = (left + 1) % 5) + 'px'; requestAnimationFrame(move) })()</script>`,
+    },
+    { actionMs: 4000 },
+  );
+  await call('browser_click', { target: 'canvas', position: { x: 230, y: 10 }, element: 'The last seat' });
+  await call('browser_click', { target: '#pulse' });
+  await call('browser_click', { target: '#sway' });
+  await call('browser_mouse_wheel', { target: '#list', deltaY: 300 });
+  await call('browser_drag', { startTarget: '#card', endTarget: '#bin' });
+  await shows('seat2 pulsed swayed scrolled dropped');
+  expect(await replays()).toEqual(expect.arrayContaining([expect.stringMatching(/^Scroll .* 300 px down$/)]));
+});
+
+test('each attempt has a clipboard of its own, which is copied to, pasted from and checked', async () => {
+  const { site, call, holds, replays } = await at({
+    '/': `<button id="api" onclick="navigator.clipboard.writeText('Link 1')">Copy link</button>
+      <input id="code" value="Code 2"><button id="old" onclick="code.select(); document.execCommand('copy')">Copy code</button>
+      <input id="into" onpaste="say('pasted')">${SAY}`,
+  });
+  const other = await agentAt(site.url, { checkMs: 50 });
+  await other.call('browser_navigate', { url: '/' });
+  await call('browser_click', { target: '#api' });
+  await holds({ kind: 'clipboard', expected: 'Link 1' });
+  expect(await other.check({ kind: 'clipboard', expected: 'Link 1' })).toMatch(/FAILED.*Found: nothing/);
+  await call('browser_click', { target: '#old' });
+  await other.call('browser_click', { target: '#api' });
+  await call('browser_click', { target: '#into' });
+  await call('browser_press_key', { key: 'ControlOrMeta+v' });
+  await holds({ kind: 'value', target: '#into', expected: 'Code 2' });
+  await call('browser_type', { target: '#into', text: 'From elsewhere', paste: true });
+  await holds({ kind: 'value', target: '#into', expected: 'From elsewhere' });
+  await holds({ kind: 'text', expected: 'pasted pasted' });
+  await replays();
+});
+
+test('slow typing outlasts the time limit of an action', async () => {
+  const slow = 'const end = Date.now() + 100; while (Date.now() < end);';
+  const { call, holds } = await at({ '/': `<input onkeydown="${slow}">` }, { actionMs: 3000 });
+  const text = 'a'.repeat(35);
+  await call('browser_type', { target: 'input', text, slowly: true });
+  await holds({ kind: 'value', target: 'input', expected: text });
+});
+
+test('a step that takes effect and then throws is recorded', async () => {
+  const { agent, call, holds, shows, replays } = await at({
+    '/': `<input type="checkbox" id="late" onclick="setTimeout(() => (checked = true), 700); return false">
+      <input type="checkbox" id="locked" onclick="say('Locked'); return false">
+      <button onclick="window.open('/edit', 'edit', 'width=400,height=300')">Edit</button>${SAY}
+      <script>onmessage = ({ data }) => say(data)</script>`,
+    '/edit': `<button id="ask" onclick="if (confirm('Sure?')) { opener.postMessage('Discarded'); window.close() }">Discard</button>
+      <button id="close" onmousedown="opener.postMessage('Closed'); window.close()">Close</button>`,
+  });
+  const tick = (target: string) => ({ fields: [{ name: 'A box', target, type: 'checkbox', value: 'true' }] });
+  await call('browser_fill_form', tick('#late'));
+  await holds({ kind: 'state', target: '#late', expected: 'checked' });
+  expect(await agent.call('browser_fill_form', tick('#locked'))).toContain('It was clicked, and did not change.');
+  for (const target of ['#ask', '#close']) {
+    await call('browser_click', { target: 'text=Edit' });
+    await call('browser_tabs', { action: 'select', index: 1 });
+    await call('browser_click', { target });
+    if (target === '#ask') await call('browser_handle_dialog', { accept: true });
+  }
+  await shows('Locked Discarded Closed');
+  await replays();
+});
+
+test('an unknown argument is an error, and the agent is told of a denied permission', async () => {
+  const { agent, call, shows } = await at({
+    '/': `<button onclick="navigator.geolocation.getCurrentPosition(() => say('Near'), () => say('Nowhere'))">Find</button>${SAY}`,
+  });
+  expect(await agent.call('browser_click', { target: 'button', force: true })).toMatch(
+    /no argument force\. There are: target, position/,
+  );
+  const fields = [{ target: 'input', type: 'textbox', value: '', slowly: true }];
+  expect(await agent.call('browser_fill_form', { fields })).toContain('no argument fields.0.slowly');
+  expect(agent.entries).toHaveLength(1);
+  const replies = [
+    await call('browser_click', { target: 'button' }),
+    await call('browser_wait_for', { text: 'Nowhere' }),
+  ];
+  expect(replies.join()).toMatch(/permission for geolocation, which was denied.*ticket sets `geolocation`/);
+  await shows('Nowhere');
+});
+
+test('selectors of different sorts can be chained', async () => {
+  expect(targetOf("getByRole('row') >> nth=3")).toEqual([{ role: 'row', nth: 3 }]);
+  expect(targetOf("ul >> getByText('a >> b', { exact: true })")).toEqual([{ css: 'ul' }, { text: 'a >> b' }]);
+  expect(targetOf('*css=li >> text=Tea')).toEqual([{ selector: '*css=li >> text=Tea' }]);
+  expect(() => selectorOf('getByRole( >> nth=1')).toThrow('not a valid target');
+
+  const { call, holds, replays } = await at({
+    '/': `<ul aria-label="Drinks"><li><button>Tea</button><li><button onclick="say('Coffee chosen')">Coffee</button></ul>${SAY}`,
+  });
+  const list = /list "Drinks" \[ref=(\w+)/.exec(await call('browser_snapshot'))![1]!;
+  for (const target of ["getByRole('button') >> nth=1", `${list} >> li:has-text("Coffee") >> getByRole('button')`]) {
+    for (const tool of ['browser_click', 'browser_take_screenshot']) await call(tool, { target });
+    for (const tool of ['qa_inspect', 'browser_snapshot']) expect(await call(tool, { target })).toContain('Coffee');
+    await holds({ kind: 'state', target, expected: 'enabled' });
+  }
+  await holds({ kind: 'count', target: `${list} >> li`, expected: 2 });
+  await holds({ kind: 'text', expected: 'Coffee chosen Coffee chosen' });
+  await replays();
+});
