@@ -121,6 +121,18 @@ const SHEETS: Record<string, [rows: string[], criteria: Record<string, string[]>
     ],
     { 'A-1': ['Open → It opens'], 'A-2': ['Search → It finds'] },
   ],
+  'ids that number the steps, and a slip in a header': [
+    [
+      'Release 4|||',
+      'Cart|||',
+      'ID|Action|Data|Expectd',
+      '1|Open||It opens',
+      'Search|||',
+      'ID|Action|Data|Expected',
+      '1|Search||It finds',
+    ],
+    { 't-cart': [], 't-search': ['Search → It finds'] },
+  ],
   'title rows under one header': [
     ['Step|Action|Expected', 'A-1: Cart||', '1|Open|It opens', 'Search works||', '1|Search|It finds'],
     { 'A-1': ['Open → It opens'], 't-search-works': ['Search → It finds'] },

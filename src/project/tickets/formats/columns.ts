@@ -38,7 +38,8 @@ export type Column = keyof typeof COLUMNS | 'criteria' | 'unknown';
 
 /** What a table's or spreadsheet's column holds, by its header. */
 export function columnOf(header: string): Column {
-  const inner = /^(?:custom field|benutzerdefiniertes feld) \((.*)\)$/i.exec(header.trim())?.[1] ?? header;
+  const inner =
+    /^(?:custom field|benutzerdefiniertes feld) \((.*)\)$/i.exec(header.trim())?.[1] ?? header.normalize('NFKC');
   // Zephyr Scale's "Test Script (Step-by-Step) - Step".
   const own = inner.replace(/^test script \((step.by.step|steps)\)\s*-\s*/i, '');
   const name = bare(own.replace(/[_/-]/g, ' ').replace('(s)', 's')).toLowerCase();

@@ -42,12 +42,14 @@ function readTitleRows({ above, columns }: Table): Pick<Group, 'id' | 'title' | 
       // What stands above a column such as "Status" is the case's own status.
       const own = cells.filter((cell, at) => at === 0 || columns[row.cells.indexOf(cell)] !== 'bookkeeping');
       const isId = own.length > 1 && /^\S*\d\S*$/.test(own[0]!);
-      if (own[0]) loose.push(isId ? `${own[0].replace(/:$/, '')}: ${own[1]}` : own[0]);
+      const name = cells.find((cell) => ID_AND_TITLE.test(cell)) ?? own[0];
+      if (name) loose.push(isId ? `${own[0]!.replace(/:$/, '')}: ${own[1]}` : name);
     }
   }
-  const named = found.title || loose.find((text) => ID_AND_TITLE.test(text)) || loose.at(-1) || '';
+  const named = found.title || loose.findLast((text) => ID_AND_TITLE.test(text)) || loose.at(-1) || '';
   const [, id = '', title = named] = ID_AND_TITLE.exec(named) ?? [];
-  const context = [...loose.filter((text) => text !== named), ...found.context];
+  // What precedes the title is about the whole sheet.
+  const context = [...loose.slice(loose.indexOf(named) + 1), ...found.context];
   // A bare number is a place in the sheet, which other sheets have too.
   return { id: found.id || (/\p{L}/u.test(id) ? id : ''), title, context };
 }
@@ -60,7 +62,7 @@ export function groupRows(table: Table, isOneOfMany: boolean, notes: Note[]): Gr
     const own =
       isOneOfMany || named.id
         ? named
-        : { id: '', title: '', context: named.context.filter((text) => text.includes(': ')) };
+        : { id: '', title: '', context: named.context.filter((text) => /^(pre|vor)\S+:/i.test(text)) };
     return table.rows.length > 0 || isOneOfMany ? [{ table, ...own, rows: table.rows }] : [];
   }
   const at = (pattern: RegExp) => table.header.cells.findIndex((name) => pattern.test(name));

@@ -14,6 +14,7 @@ const SETTINGS = ['role', 'url', 'changes', 'owns', 'viewport', 'device', 'local
 /** A tracker's export has dozens of fields about people and planning; a sheet of one's own has only what matters. */
 const EXPORT_COLUMNS = 20;
 const WORTH_TELLING = /pre-?condition|environment|vorbedingung|umgebung|^(objective|parameters|mission|goals)$/i;
+const OF_THE_CASE = /^(test |issue |work item )(type|priority|set|repo)$/i;
 
 const expectsNothing = (cell: string) => /^([-–—]|n\/a)$/i.test(cell);
 
@@ -80,7 +81,10 @@ function readGroup({ table, id, title, rows, context }: Group, stem: string, rem
     )
     .map(({ name, values }) => ({
       texts: values.map((value) => (value && name ? `${name}: ${value}` : value)),
-      ofTheStep: table.columns.includes('expected') && values.some((value) => value !== '' && value !== values[0]),
+      ofTheStep:
+        table.columns.includes('expected') &&
+        values.some((value) => value !== '' && value !== values[0]) &&
+        !OF_THE_CASE.test(name),
     }));
   const extraData = (index: number) => extras.flatMap(({ texts, ofTheStep }) => (ofTheStep && texts[index]) || []);
   const steps = stepsOf(table, rows, extraData, draft);

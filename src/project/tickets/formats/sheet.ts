@@ -33,7 +33,7 @@ export const cellsIn = ({ columns }: Pick<Table, 'columns'>, { cells }: Row, ...
 export const filled = ({ cells }: Row): string[] => cells.filter(Boolean);
 export const namesTickets = ({ columns }: Table): boolean => columns.some((column) => NAMING.includes(column));
 export const asks = (column: Column): boolean => ASKING.includes(column);
-const isBlank = (row: Row) => !row.cells.some(Boolean);
+const isBlank = (row: Row) => row.cells.every((cell) => cell === '' || /^```\w*$/.test(cell));
 const isNumber = (cell: string) => /^\p{N}[\p{N}.,)E+]*$/u.test(cell);
 
 /** How much a row looks like a header: 0 unless one of its columns can hold criteria. */
@@ -124,15 +124,27 @@ function settleResult(table: Table): Table {
   return { ...table, columns };
 }
 
+/** Where each case has a title row and a table of its own, an "ID" that counts from 1 in each numbers the steps. */
+function settleIds(tables: Table[]): Table[] {
+  const countsSteps = (table: Table) =>
+    table.above.length > 0 && cellsIn(table, table.rows.find((row) => !isBlank(row)) ?? table.header, 'id')[0] === '1';
+  if (tables.length < 2 || !tables.every(countsSteps)) return tables;
+  return tables.map((table) => ({ ...table, columns: table.columns.map((one) => (one === 'id' ? 'number' : one)) }));
+}
+
 /** The tables of a sheet: one, or one for each case where every case has a title row. None if there is no header. */
 export function findTables(rows: Row[]): { tables: Table[]; notes: Note[] } {
   const scores = rows.slice(0, HEADER_WITHIN_ROWS).map(({ cells }) => headerScore(cells));
   const best = Math.max(0, ...scores);
   if (best === 0) return { tables: [], notes: [] };
-  const names = filled(rows[scores.indexOf(best)]!).join('\n');
+  const model = rows[scores.indexOf(best)]!;
+  const names = filled(model).join('\n');
   const isHeader = (row: Row) => {
     const cells = filled(row);
     if (cells.join('\n') === names) return true;
+    // A header with a slip in it still starts a table, whose ticket then shows that it lacks criteria.
+    const shared = row.cells.filter((cell, index) => cell !== '' && cell === model.cells[index]).length;
+    if (shared >= 2 && shared * 2 > filled(model).length) return true;
     if (
       cells.length < 2 ||
       cells.some((cell) => cell.length > 60) ||
@@ -147,7 +159,9 @@ export function findTables(rows: Row[]): { tables: Table[]; notes: Note[] } {
   const firstAbove = rows.slice(0, start).filter((row) => !isBlank(row));
   const labels = new Set(firstAbove.map((row) => filled(row)[0]!));
   const tables: Table[] = [];
-  const notes: Note[] = [];
+  const notes: Note[] = firstAbove
+    .filter((row) => filled(row).length > 2 && isNumber(row.cells[0]!))
+    .map(({ line }) => ({ line, text: 'This row stands above the first header, and was not read as a step.' }));
   for (const row of rows.slice(start)) {
     const last = tables.at(-1);
     if (last && !isHeader(row)) {
@@ -159,9 +173,13 @@ export function findTables(rows: Row[]): { tables: Table[]; notes: Note[] } {
     // A header that is repeated on each printed page starts nothing.
     if (last && isSame && above.length === 0) continue;
     const table = { above, header: row, columns: columnsOf(row.cells), rows: [] };
-    if (last && namesTickets(table))
-      notes.push(...above.map((one) => ({ line: one.line, text: `${quote(filled(one)[0]!)} was read as a heading.` })));
     tables.push(table);
   }
-  return { tables: tables.flatMap((table) => splitAtTitles(settleResult(table), notes)), notes };
+  const settled = settleIds(tables);
+  for (const row of settled
+    .slice(1)
+    .filter(namesTickets)
+    .flatMap(({ above }) => above))
+    notes.push({ line: row.line, text: `${quote(filled(row)[0]!)} was read as a heading.` });
+  return { tables: settled.flatMap((table) => splitAtTitles(settleResult(table), notes)), notes };
 }
