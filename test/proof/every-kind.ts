@@ -60,6 +60,9 @@ export async function checkEveryKind(agent: Awaited<ReturnType<ReturnType<typeof
   await check({ kind: 'aligned', target: '#first', other: '#second', expected: 'left' });
   await check({ kind: 'order', target: await agent.ref('table'), name: 'Total', expected: 'ascending' });
   await check({ kind: 'control', expected: ['Retitle', 'rename'] });
+  await agent.step({ action: 'read', name: 'said', target: [{ css: '#sum' }], as: 'number' });
+  const totals = { target: 'table', column: 'Total', as: 'number', all: true };
+  await check({ kind: 'rule', expected: 'said == size(totals) && sum(totals) == 129.40', values: { totals } });
   await agent.click('text=Save');
   await check({ kind: 'request', name: 'GET /api/save', expected: '2xx' });
   await check({ kind: 'url', expected: '/?saved=yes' });
