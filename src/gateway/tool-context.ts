@@ -18,6 +18,9 @@ export interface Assignment {
   uploads: string[];
   root: string;
   allowEvaluate: boolean;
+  /** The ticket's users, where it names any but one signed-in role. */
+  roles?: string[];
+  readsMail?: boolean;
   /** Given only to a ticket that tests login. Without it, no password field takes input. */
   credential?: (which: 'username' | 'password' | 'otp') => Promise<string>;
   beforeNavigation?: (url: URL) => void;

@@ -9,17 +9,28 @@ import { provingTools } from './tools/proving.js';
 import { evaluateTool, readingTools } from './tools/reading.js';
 import { readTool } from './tools/remembering.js';
 import { typingTools } from './tools/typing.js';
+import { mailTool } from './tools/mail.js';
+import { switchRoleTool } from './tools/roles.js';
+import { simulateTool } from './tools/simulate.js';
 
 const listings = new WeakMap<Tool, ListedTool>();
 
 /** The only tools that an agent can reach. Whatever else Playwright MCP offers is never passed on. */
-export function toolsFor({ criteria, allowEvaluate }: Pick<Assignment, 'criteria' | 'allowEvaluate'>): Tool[] {
+export function toolsFor({
+  criteria,
+  allowEvaluate,
+  roles = [],
+  readsMail,
+}: Pick<Assignment, 'criteria' | 'allowEvaluate' | 'roles' | 'readsMail'>): Tool[] {
   return [
     ...navigationTools,
     ...pointingTools,
     ...typingTools,
     ...readingTools,
     inspectTool,
+    simulateTool,
+    ...(roles.length > 1 ? [switchRoleTool] : []),
+    ...(readsMail ? [mailTool] : []),
     ...(criteria.length > 0 ? [readTool, ...provingTools] : []),
     ...(allowEvaluate ? [evaluateTool] : []),
   ];

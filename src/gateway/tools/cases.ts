@@ -7,6 +7,7 @@ import { isLastCaseIdle } from '../../verdict/idle-cases.js';
 import { showPage } from '../act.js';
 import type { ToolContext } from '../tool-context.js';
 import { defineTool, type Reply, type Tool } from '../tool.js';
+import { endSimulation } from './simulate.js';
 
 const MAX_STEPS = 80;
 
@@ -104,8 +105,10 @@ unchanged: its point is that something stays the same. finding, in place of crit
   async handle(context, input) {
     const { title, unchanged, finding, steps = [], page = false } = input;
     const criterion = numberOf(context, input);
+    const ended = await endSimulation(context);
     context.recorder.openCase({ criterion, title, unchanged: unchanged || undefined, finding });
-    if (steps.length > 0) return takeSteps(context, steps, criterion, page);
-    return { text: finding ? `The case is open. Its checks take criterion ${criterion}.` : 'The case is open.' };
+    const opened = finding ? `The case is open. Its checks take criterion ${criterion}.` : 'The case is open.';
+    const reply = steps.length > 0 ? await takeSteps(context, steps, criterion, page) : { text: opened };
+    return { ...reply, text: ended + reply.text };
   },
 });

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { clickOptions, positionSchema as position } from '../../proof/steps/schema.js';
 import { act } from '../act.js';
 import { defineTool, type Tool } from '../tool.js';
+import { SAMPLE, SAMPLE_NAMES } from '../../proof/steps/sample-files.js';
 
 export const pointingTools: Tool[] = [
   defineTool({
@@ -50,16 +51,17 @@ export const pointingTools: Tool[] = [
   }),
   defineTool({
     name: 'browser_file_upload',
-    description: "Answer a file chooser with the ticket's files; none cancels.",
+    description: `Answer a file chooser with the ticket's files, or ${SAMPLE_NAMES.join(', ')}; none cancels.`,
     input: z.object({ paths: z.array(z.string()).optional() }),
     handle(context, { paths = [] }) {
       const { uploads, root } = context.assignment;
       const files = paths.map((wanted) => {
         const named = uploads.find((file) => path.resolve(root, file) === path.resolve(root, wanted));
         const file = named ?? uploads.find((upload) => path.basename(upload) === wanted);
+        if (!file && SAMPLE_NAMES.includes(wanted)) return SAMPLE + wanted;
         if (!file)
           throw new Error(
-            `Refused: only the ticket's files may be uploaded (${uploads.join(', ') || 'it names none'}).`,
+            `Refused: only the ticket's files may be uploaded (${uploads.join(', ') || 'it names none'}), or ${SAMPLE_NAMES.join(', ')}.`,
           );
         return file;
       });

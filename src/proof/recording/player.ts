@@ -63,7 +63,7 @@ export class Player {
     if (action === 'goto' && this.#stuck?.outcome === 'broken' && !this.#missedChange && !this.#missedInput)
       this.#stuck = undefined;
     // These set up the window for whatever comes later.
-    if (!this.#stuck || action === 'resize' || action === 'media') await this.#take(entry, at);
+    if (!this.#stuck || ['resize', 'media', 'simulate'].includes(action)) await this.#take(entry, at);
     if (!this.#stuck) return;
     this.#missedChange ||= entry.wrote === true || entry.stored === true;
     this.#missedInput ||= INPUT.has(action);

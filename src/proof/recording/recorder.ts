@@ -94,6 +94,8 @@ export class Recorder {
     const stored = mapTexts(step, (text) => this.#stored(text));
     if (stored.action === 'goto') stored.url = stored.url.replace(/^\{\{baseUrl\}\}(\/|$)/, '/');
     const entry: StepEntry = { step: stored };
+    // Later steps depend on who acts, and on what an e-mail's link or code did, though no write shows it.
+    if (step.action === 'role' || step.action === 'mail') entry.stored = true;
     const hadWritten = this.entries.some((one) => 'step' in one && one.wrote);
     this.steps.push({
       at: this.entries.length,

@@ -11,11 +11,13 @@ import { type Framing, takeScreenshot } from './screenshot.js';
 import { refIn, selectorOf } from '../locators/selector.js';
 import { PLACEHOLDER, type Variables } from '../text/variables.js';
 import { clip, hasWords, tidy } from '../text/words.js';
+import type { Mailbox } from '../../mail/mailbox.js';
 
 export interface AgentPageSessionOptions {
   checkMs: number;
   variables: Variables;
   redactor: Redactor;
+  mailbox?: Mailbox;
   /** The next absolute .jpg path. */
   screenshotPath(): string;
 }
@@ -36,10 +38,15 @@ export class AgentPageSession extends PageSession {
   /** Call before the first `goto`. */
   static async open(guarded: Guarded, page: Page, options: AgentPageSessionOptions): Promise<AgentPageSession> {
     const session = new AgentPageSession(guarded, page, options);
-    await offTrace(page, () =>
-      Promise.all([session.attach(), guarded.context.addInitScript(NAMING_SCRIPT), page.evaluate(NAMING_SCRIPT)]),
-    );
+    await session.attach();
     return session;
+  }
+
+  override async attach(): Promise<void> {
+    const { host, page } = this;
+    await offTrace(page, () =>
+      Promise.all([super.attach(), host.context.addInitScript(NAMING_SCRIPT), page.evaluate(NAMING_SCRIPT)]),
+    );
   }
 
   override fill(text: string): string {

@@ -14,6 +14,8 @@ import type { Reading } from '../rules/source.js';
 import type { Step } from '../steps/schema.js';
 
 import { fillIn, spellingsOfToday, type Variables } from '../text/variables.js';
+import type { Users } from '../../browser/several-users.js';
+import type { Mailbox } from '../../mail/mailbox.js';
 
 /** What a session needs of its browser context. An exported spec supplies one that guards nothing. */
 export type Host = Pick<
@@ -21,12 +23,14 @@ export type Host = Pick<
   'context' | 'log' | 'requests' | 'lost' | 'act' | 'settle' | 'internalPage' | 'isInternal'
 > & {
   site: { baseUrl: string; origins: string[] };
+  users?: Users;
 };
 
 export interface PageSessionOptions {
   checkMs: number;
   variables: Variables;
   redactor: { redact(text: string): string };
+  mailbox?: Mailbox;
 }
 
 export type TransientText = TextReport & { page: Page };
@@ -95,7 +99,7 @@ export class PageSession {
       ...spellingsOfToday(variables.today),
     };
 
-    this.patience = new Patience(host.context, options.checkMs);
+    this.patience = new Patience(options.checkMs);
     this.began = this.#acted = this.#start = this.#now();
     this.#marks = { start: host.log.length, page: host.log.length, step: host.log.length };
   }
@@ -104,9 +108,10 @@ export class PageSession {
     return { ...this.#marks, now: this.host.log.length };
   }
 
-  /** Starts to watch. Call it before the first `goto`. */
+  /** Starts to watch the current user's context. Call it before the first `goto` there. */
   async attach(): Promise<void> {
     const { context } = this.host;
+    this.patience.follow(context);
     const opened = new WeakMap<Page, number>();
     let count = 0;
     const follow = (page: Page): void => {

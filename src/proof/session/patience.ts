@@ -12,10 +12,9 @@ export class Patience {
   readonly #open = new Set<Request>();
   readonly #withSockets = new WeakSet<Page>();
 
-  constructor(
-    private readonly context: BrowserContext,
-    private readonly checkMs: number,
-  ) {
+  constructor(private readonly checkMs: number) {}
+
+  follow(context: BrowserContext): void {
     const end = (request: Request): void => {
       if (this.#open.delete(request)) this.#lastAnswerAt = Date.now();
     };
@@ -37,7 +36,7 @@ export class Patience {
   /** Whether nothing is under way that could change the page within a check's time. */
   async isStill(page: Page): Promise<boolean> {
     const isQuiet = Date.now() - Math.max(this.#since, this.#lastAnswerAt) >= IDLE_MS;
-    const hasCompany = this.context.pages().length > 1 || page.workers().length > 0 || this.#withSockets.has(page);
+    const hasCompany = page.context().pages().length > 1 || page.workers().length > 0 || this.#withSockets.has(page);
     if (!isQuiet || hasCompany || [...this.#open].some((request) => (pageOf(request) ?? page) === page)) return false;
     const idle = page
       .frames()

@@ -1,6 +1,7 @@
 import { describeTarget } from '../locators/describe.js';
 import type { Playable } from '../locators/locate.js';
 import type { Step } from './schema.js';
+import { describeSimulation } from '../simulation/describe.js';
 
 const at = (point?: { x: number; y: number }): string => (point ? ` at ${point.x}, ${point.y}` : '');
 
@@ -51,6 +52,12 @@ export function describeStep(step: Playable<Step>): string {
       return `Resize the window to ${step.width}×${step.height}`;
     case 'media':
       return `Switch to ${[step.media, step.colorScheme].filter(Boolean).join(', ') || 'default'} styles`;
+    case 'simulate':
+      return describeSimulation(step);
+    case 'role':
+      return `Continue as ${step.role}, in that user's own browser`;
+    case 'mail':
+      return `${step.shape === undefined ? 'Read the code' : `Open the link ${step.shape}`} in the e-mail to ${step.address}`;
     case 'tab': {
       const which = step.index === undefined ? 'the tab' : `tab ${step.index + 1}`;
       return { new: 'Open a new tab', select: `Switch to ${which}`, close: `Close ${which}` }[step.do];

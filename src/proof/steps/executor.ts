@@ -11,6 +11,10 @@ import { paste, tick, typeSlowly } from './fields.js';
 import { despiteMotion, drag, scroll } from './pointer.js';
 import type { Step } from './schema.js';
 import { forgivingLateErrors } from './taken-anyway.js';
+import { simulationOf } from '../simulation/simulation.js';
+import { takeFromMail } from './mail.js';
+import { switchRole } from './role.js';
+import { samplePath } from './sample-files.js';
 
 export interface StepOptions {
   /** The project's root, from which uploads are found. */
@@ -50,6 +54,11 @@ export class StepExecutor {
     private readonly session: PageSession,
     private readonly options: StepOptions,
   ) {
+    this.#watchChoosers();
+  }
+
+  #watchChoosers(): void {
+    const { session } = this;
     const listen = (page: Page): void => void page.on('filechooser', (chooser) => (this.#chooser = chooser));
     session.tabs().forEach(listen);
     session.host.context.on('page', listen);
@@ -124,6 +133,12 @@ export class StepExecutor {
         return page.setViewportSize({ width: step.width, height: step.height });
       case 'media':
         return page.emulateMedia({ media: step.media, colorScheme: step.colorScheme });
+      case 'simulate':
+        return simulationOf(this.session).apply(step);
+      case 'role':
+        return (await switchRole(this.session, step.role)) && this.#watchChoosers();
+      case 'mail':
+        return takeFromMail(this.session, step);
       case 'tab':
         return this.#switchTab(step);
       case 'wait': {
@@ -153,9 +168,12 @@ export class StepExecutor {
     if (!chooser) throw new Error('No file chooser opened.');
     this.#chooser = undefined;
     const root = await realpath(this.options.root);
-    const paths = await Promise.all(files.map((file) => realpath(path.resolve(root, file))));
+    const samples = await Promise.all(files.map((file) => samplePath(file, this.session.host.context)));
+    const paths = await Promise.all(files.map(async (file, at) => samples[at] ?? realpath(path.resolve(root, file))));
     // A recording is a file that anyone can edit.
-    const barred = paths.findIndex((file) => /^(\.\.|\.qa\/auth)(\/|$)/i.test(path.relative(root, file)));
+    const barred = paths.findIndex(
+      (file, at) => !samples[at] && /^(\.\.|\.qa\/auth)(\/|$)/i.test(path.relative(root, file)),
+    );
     if (barred >= 0) throw new Error(`${files[barred]} is outside the project, or a saved login.`);
     if (paths.length > 0) await chooser.setFiles(paths);
   }

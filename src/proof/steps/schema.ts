@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { targetSchema as target } from '../locators/target.js';
 import { sourceFields } from '../rules/source.js';
+import { simulationSchema } from '../simulation/schema.js';
 
 /** Pixels from an element's top left corner. */
 export const positionSchema = z.strictObject({ x: z.number(), y: z.number() }).optional();
@@ -63,6 +64,11 @@ export const stepSchema = z.discriminatedUnion('action', [
   z.strictObject({ action: z.literal('read'), ...sourceFields }),
   z.strictObject({ action: z.literal('resize'), width: z.int(), height: z.int() }),
   z.strictObject({ action: z.literal('media'), ...mediaOptions }),
+  z.strictObject({ action: z.literal('simulate'), ...simulationSchema.shape }),
+  /** Acts from now on as another of the ticket's users. */
+  z.strictObject({ action: z.literal('role'), role: z.string() }),
+  /** Opens the `nth` link of that shape in the mail to an address. With no shape, it takes the `nth` code. */
+  z.strictObject({ action: z.literal('mail'), address: z.string(), shape: z.string().optional(), nth: z.int().min(0) }),
   z.strictObject({ action: z.literal('tab'), do: z.enum(['new', 'select', 'close']), index: z.int().optional() }),
   z.strictObject({
     action: z.literal('wait'),

@@ -1,10 +1,12 @@
 // Every kind of check, under the name that an agent gives it.
+export { accessible } from './accessible.js';
 export { title, url } from './address.js';
 export { clipboard } from './clipboard.js';
 export { count, text, value, visible } from './content.js';
 export { attribute, state, style } from './element.js';
 export { consoleError as console, dialog, download, request } from './events.js';
 export { aligned, size } from './layout.js';
+export { mail } from './mail.js';
 export { order } from './order.js';
 export { rule } from './rule.js';
 export { control } from './control.js';
