@@ -46,6 +46,16 @@ export function overlayOf(nodes: OutlineNode[]): OutlineNode[] | undefined {
   return isOpen && nodes.some(({ isHidden }) => isHidden) ? front : undefined;
 }
 
+/** Playwright gives a link relative to its document, which is of no use once another page is open. */
+export function resolveLinks(nodes: SnapshotNode[], base: string, origin = URL.parse(base)?.origin): void {
+  for (const node of nodes) {
+    const url = node.url === undefined || node.url.startsWith('#') ? undefined : URL.parse(node.url, base);
+    if (url && /^https?:$/.test(url.protocol))
+      node.url = url.origin === origin ? url.href.slice(url.origin.length) : url.href;
+    resolveLinks(node.children, typeof node.baseURI === 'string' ? node.baseURI : base, origin);
+  }
+}
+
 /** A snapshot as lines, leaving out what costs tokens and tells nothing. */
 export function outlineOf(nodes: SnapshotNode[]): OutlineNode[] {
   // Boxes that repeat, such as cards, tell which texts belong together. Any other box only adds a line.
@@ -71,7 +81,7 @@ export function outlineOf(nodes: SnapshotNode[]): OutlineNode[] {
     );
     const isClickable = cursor !== undefined && !PLAINLY_CLICKABLE.has(role);
     const isBare = !name && !text && !isClickable && marks.every((mark) => mark === 'active');
-    if (isBare && children.length === 0 && /^(img|generic|text)$/.test(role)) return [];
+    if (isBare && children.length === 0 && /^(img|generic|text|list|separator)$/.test(role)) return [];
     const isNeedless = children.length === 1 ? WRAPPERS.has(role) : role === 'generic' && boxes < 2;
     if (isBare && isNeedless) return ariaHidden ? children.map((child) => ({ ...child, isHidden: true })) : children;
     const details = [

@@ -9,6 +9,7 @@ import {
   outlineDifferences,
   outlineOf,
   overlayOf,
+  resolveLinks,
   renderOutline,
   type OutlineNode,
 } from './outline.js';
@@ -114,6 +115,7 @@ export class PageView {
   private async read(snapshot: SnapshotNode[]): Promise<OutlineNode[]> {
     await Promise.all([this.hidePasswords(snapshot), this.learnSecrets()]);
     this.hideSplitSecrets(snapshot);
+    resolveLinks(snapshot, this.session.page.url());
     const outline = outlineOf(snapshot);
     for (const node of everyNode(outline)) node.line = this.redactor.redact(node.line);
     return outline;

@@ -1,0 +1,62 @@
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { expect, onTestFinished, test } from 'vitest';
+import { readRun } from '../../src/record/store.js';
+import { QA } from '../support/cli.js';
+import { shopProject, ticket } from '../support/project.js';
+
+test('qa mcp waits to be asked, serves a batch as one run, and takes second opinions from a fresh client', async () => {
+  const settings = { url: '/orders/1001', setup: 'echo >> set-up' };
+  const project = await shopProject({
+    tickets: {
+      A: ticket(['It has a total.', 'The summary says "3 items".'], settings),
+      B: ticket(['It has a total.'], settings),
+    },
+    playbook: {},
+    shop: { login: 'none', defects: ['item-count'] },
+    config: { roles: {}, agent: { codex: '/nowhere/codex' } },
+  });
+  const progress: unknown[] = [];
+  async function connect(...args: string[]) {
+    const client = new Client({ name: 'test', version: '1' });
+    const env = { ...(process.env as Record<string, string>), ...project.env };
+    const command = { command: process.execPath, args: [QA, 'mcp', ...args], cwd: project.root, env };
+    await client.connect(new StdioClientTransport({ ...command, stderr: 'ignore' }));
+    onTestFinished(() => client.close());
+    await client.listTools();
+    return async function call(name: string, input = {}): Promise<string> {
+      const onprogress = ({ message }: { message?: string }) => progress.push(message);
+      const { content } = await client.callTool({ name, arguments: input }, undefined, { onprogress });
+      const { text } = (content as { text: string }[])[0]!;
+      return text.includes('is under way') ? call('qa_ticket') : text;
+    };
+  }
+  const total = { criterion: 1, kind: 'visible', target: '#total' };
+  const items = { criterion: 2, kind: 'text', target: '#item-count', expected: '3 items' };
+  const [pass, fail] = [
+    { criterion: 1, verdict: 'pass' },
+    { criterion: 2, verdict: 'fail' },
+  ];
+
+  const first = await connect();
+  expect([project.shop.requests, project.has('set-up'), project.has('.qa/runs')]).toEqual([[], false, false]);
+  expect(await first('qa_ticket')).toMatch(/Hard rules[^]*# Ticket A/);
+  for (const check of [total, items]) await first('qa_check', check);
+  expect(await first('qa_finish', { summary: '', criteria: [pass, fail] })).toMatch(/A: disputed[^]*the next ticket/);
+  expect(progress).toContain('A: replay is under way');
+  expect(await first('qa_ticket')).toMatch(/^The rules are as before[^]*# Ticket B/);
+  await first('qa_check', total);
+  expect(await first('qa_finish', { summary: '', criteria: [pass] })).toMatch(/B: pass[^]*qa mcp --second/);
+
+  const second = await connect('--second');
+  const prompt = await second('qa_ticket');
+  expect([prompt.includes('2. The summary says'), prompt.includes('It has a total.')]).toEqual([true, false]);
+  await second('qa_check', items);
+  expect(await second('qa_finish', { summary: '', criteria: [fail] })).toContain('2. fail (replayed)');
+  expect(project.list('.qa/runs')).toHaveLength(1);
+  expect(readRun(project.root).tickets.map(({ verdict }) => verdict)).toEqual(['fail', 'pass']);
+  expect(JSON.parse(project.read('.qa/recordings/A.json')).criteria.map(({ verdict }) => verdict)).toEqual([
+    'pass',
+    'fail',
+  ]);
+});
