@@ -10,6 +10,7 @@ import { agentsOwn } from '../locators/agents-own.js';
 import { EffectRecorder } from './effect-recorder.js';
 import { briefFor, durableTarget, elementsOf, withQuotedText } from '../locators/durable.js';
 import { evaluate, firstLine } from '../checks/evaluate.js';
+import { observedBy } from '../checks/observed.js';
 import { withPicture } from '../checks/picture.js';
 import { generalize, generalizeTemplate } from '../text/generalize.js';
 import { findGeneratedIds } from '../steps/generated-ids.js';
@@ -35,10 +36,11 @@ export class Recorder {
   #logIndex: number;
   #storage = '';
 
-  /** `quotes` are the texts that the ticket's criteria quote. */
+  /** `quotes` are the texts that the ticket's criteria quote. Without `ticketText`, no value counts as observed. */
   constructor(
     private readonly session: AgentPageSession,
     private readonly quotes: string[] = [],
+    private readonly ticketText?: string,
   ) {
     this.#logIndex = session.host.log.length;
     this.#effects = new EffectRecorder(session, quotes);
@@ -126,6 +128,9 @@ export class Recorder {
         throw new Malformed(
           `${evaluation.result.found} Use a ref. To check that it is there at all, use kind visible.`,
         );
+      // A value that the page does not show was worked out, not observed.
+      const observed = evaluation.result.outcome === 'failed' ? undefined : this.#observedBy(check);
+      if (observed) check.observed = observed;
       this.#noteWrites(session.host.log.length);
       const [at, { marks }] = [this.entries.push({ check }) - 1, session];
       const filled = mapTexts(check, (text) => session.fillStored(text));
@@ -191,6 +196,19 @@ export class Recorder {
         ? !one.check.not && !kindOf(one.check).countsMatches?.(one.check) && isSame(one.check)
         : 'step' in one && one.step.action === 'wait' && marks(check).includes(one.step.textGone ?? ''),
     );
+  }
+
+  #observedBy(check: Check): string[] | undefined {
+    if (this.ticketText === undefined) return undefined;
+    const { today: _today, ...variables } = this.session.options.variables;
+    const input = this.entries.flatMap((entry) => {
+      if (!('step' in entry)) return [];
+      const { step } = entry;
+      if (step.action === 'select') return step.values;
+      if (step.action === 'upload') return step.files;
+      return step.action === 'type' || step.action === 'dialog' ? (step.text ?? []) : [];
+    });
+    return observedBy(check, [this.ticketText, ...Object.values(variables), ...input]);
   }
 
   #stored(text: string): string {
