@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { act, showPage, takeStep } from '../act.js';
 import type { ToolContext } from '../tool-context.js';
 import { defineTool, type Tool } from '../tool.js';
+import { describeField } from './password-fields.js';
 
 const NO_PASSWORDS =
   'Refused: password fields take no input, as this job may not sign in. If the app asks you to sign in, give the verdict blocked.';
@@ -19,12 +20,8 @@ const typeInput = z.object({
 async function type(context: ToolContext, input: z.infer<typeof typeInput>): Promise<void> {
   const { credential } = context.assignment;
   const target = await context.recorder.target(input.target);
-  const field = await context.session.locate(input.target).evaluate((element) => {
-    // Playwright types into the control of a label.
-    const control = element.matches('input') ? element : (element.closest('label')?.control ?? element);
-    return { isPassword: control.matches('input[type=password]'), origin: window.origin };
-  });
-  if (field.isPassword && !credential) throw new Error(NO_PASSWORDS);
+  const field = await context.session.locate(input.target).evaluate(describeField);
+  if (field.isPassword && !field.isCode && !credential) throw new Error(NO_PASSWORDS);
 
   const which = /^\{\{(username|password|otp)\}\}$/.exec(input.text)?.[1] as
     'username' | 'password' | 'otp' | undefined;
@@ -55,10 +52,11 @@ async function tick(context: ToolContext, element: string, value: string): Promi
 }
 
 async function passwordHasFocus({ session }: ToolContext): Promise<boolean> {
-  const counts = await Promise.all(
-    session.page.frames().map((frame) => frame.locator('input[type=password]:focus').count()),
+  const focused = await Promise.all(
+    session.page.frames().map((frame) => frame.locator('input[type=password]:focus').all()),
   );
-  return counts.some((count) => count > 0);
+  const fields = await Promise.all(focused.flat().map((field) => field.evaluate(describeField)));
+  return fields.some(({ isCode }) => !isCode);
 }
 
 export const typingTools: Tool[] = [
