@@ -44,7 +44,12 @@ export class McpClient {
   connect(): Promise<void> {
     const { project, tickets } = this;
     const tools = tickets.flatMap((ticket) =>
-      toolsFor({ criteria: ticket.criteria, allowEvaluate: project.config.guard.evaluate }),
+      toolsFor({
+        criteria: ticket.criteria,
+        allowEvaluate: project.config.guard.evaluate,
+        roles: ticket.roles,
+        readsMail: project.config.mail !== undefined,
+      }),
     );
     const server = createMcpServer({
       instructions: 'A guarded browser for testing tickets. Call qa_ticket first.',

@@ -41,6 +41,8 @@ export function agentActor(ticketRun: TicketRun, { kind, criteria: asked, record
         uploads: ticket.uploads,
         root,
         allowEvaluate: config.guard.evaluate,
+        roles: ticket.roles,
+        readsMail: config.mail !== undefined,
         credential: ticketRun.credential,
         maxToolCalls: limits.calls,
         // Another client goes at its own pace, and may have a person behind it.

@@ -22,6 +22,9 @@ import type { Actor } from './actor.js';
 import { setUp, tearDown } from './hooks.js';
 import { keepAttempt, type FinishedAttempt } from './keep.js';
 import { simulationOf } from '../../proof/simulation/simulation.js';
+import { beginMail } from './mail.js';
+import { visitAsUsers } from './users.js';
+import type { Mailbox } from '../../mail/mailbox.js';
 
 const NOTHING_DONE: ActorResult = {
   entries: [],
@@ -78,12 +81,14 @@ async function tryOnce(ticketRun: TicketRun, plan: AttemptPlan, actor: Actor): P
   const emulation = 'emulation' in plan ? plan.emulation : ticketRun.emulation;
   const task = ticketRun.nextTask('of' in plan ? plan.of : undefined);
   const blank: AttemptResult = { ...NOTHING_DONE, plan, task, emulation, events: [] };
-  const { variables, failure } = await setUp(ticketRun, builtInVariables(emulation.timezone));
+  const builtIn = builtInVariables(emulation.timezone);
+  const mail = await beginMail(ticketRun, builtIn.unique);
+  const { variables, failure } = await setUp(ticketRun, { ...builtIn, ...mail.variables });
   let finished: FinishedAttempt;
   try {
     finished = failure
       ? { result: { ...blank, fault: faultOf({ setupFailure: failure }) } }
-      : await inBrowser(ticketRun, blank, variables, actor);
+      : await inBrowser(ticketRun, blank, variables, actor, mail.open(variables));
   } finally {
     await tearDown(ticketRun, variables);
   }
@@ -97,10 +102,11 @@ async function inBrowser(
   blank: AttemptResult,
   variables: Variables,
   actor: Actor,
+  mailbox: Mailbox | undefined,
 ): Promise<FinishedAttempt> {
   const { runContext, ticket } = ticketRun;
   const { plan, task, emulation } = blank;
-  const { redactor, dir, logins } = runContext;
+  const { redactor, dir } = runContext;
   const seen: Circumstances = { testsLogin: ticket.testsLogin };
   const asleep = timeAsleep();
   let result = blank;
@@ -109,15 +115,15 @@ async function inBrowser(
   let fatal: Error | undefined;
   try {
     const visitPlan = { emulation, policy: policyFor(ticketRun, plan), trace: true };
-    visit = await runContext.despiteOutage(() => logins.open(ticket.role, visitPlan));
+    visit = await runContext.despiteOutage(() => visitAsUsers(ticketRun, visitPlan));
     const { guarded, page } = visit;
-    guarded.onWrite(() => ticketRun.noteWrite());
     const screenshotPath = screenshotPaths(path.join(dir, 'screenshots', task));
     session = await AgentPageSession.open(guarded, page, {
       checkMs: runContext.timeouts.checkMs,
       variables,
       redactor,
       screenshotPath,
+      mailbox,
     });
     const signal = AbortSignal.any([runContext.signal, guarded.lost]);
     result = { ...blank, ...(await actor({ task, guarded, session, variables, signal })), events: guarded.log };

@@ -8,6 +8,7 @@ import { Probes } from '../ticket/probe.js';
 import { recordedShare } from '../ticket/recordings.js';
 import type { RunContext } from '../run-context.js';
 import { testTicket } from '../ticket/test-ticket.js';
+import { usersOf } from '../../project/tickets/roles.js';
 
 export interface PoolOptions {
   concurrency: number;
@@ -72,6 +73,8 @@ async function prepare(
     const share = recordings === 'ignore' ? 'none' : await recordedShare(runContext.project.root, ticket);
     if (share !== 'all' && recordings !== 'only') roles.set(ticket.role, 'probe');
     else if (share !== 'none') roles.set(ticket.role, roles.get(ticket.role) ?? 'sign in');
+    const others = roles.has(ticket.role) ? usersOf(ticket, runContext.project.config) : [];
+    for (const { login } of others) if (login && !roles.has(login)) roles.set(login, 'sign in');
   }
   const together = (work: Promise<void>[]): Promise<unknown> =>
     Promise.all(work.map((each) => each.catch((error: unknown) => runContext.halt(error)))).then(() =>

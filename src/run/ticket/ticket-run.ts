@@ -53,6 +53,9 @@ export class TicketRun {
   /** Only a ticket that tests login may type its role's credentials. */
   get credential(): StepOptions['credential'] | undefined {
     const { testsLogin, role } = this.ticket;
+    // A visitor who signs up makes a password up, and has no other.
+    if (testsLogin && !role)
+      return (which) => Promise.reject(new Error(`This ticket has no role, and so no ${which}.`));
     return testsLogin && role ? (which) => this.runContext.logins.credential(role, which) : undefined;
   }
 
