@@ -24,7 +24,12 @@ export interface Visit {
 
 /** Whether the app looks as it did to whoever wrote `signedIn`. A phone may hide the marker, and a locale translate it. */
 export function looksAsConfigured(loginContext: LoginContext, emulation: Emulation): boolean {
-  const look = (each: Emulation): Emulation => ({ ...resolveEmulation(each), timezone: '' });
+  const look = (each: Emulation): Emulation => ({
+    ...resolveEmulation(each),
+    timezone: '',
+    geolocation: undefined,
+    permissions: undefined,
+  });
   return isDeepStrictEqual(look(emulation), look(loginContext.project.config.browser));
 }
 

@@ -18,6 +18,8 @@ export interface Emulation {
   device?: string;
   locale?: string;
   timezone?: string;
+  geolocation?: { latitude: number; longitude: number; accuracy?: number };
+  permissions?: string[];
 }
 
 export interface Rule {

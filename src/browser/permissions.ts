@@ -1,25 +1,3 @@
-/** What Playwright can grant in Chromium. The clipboard needs no grant, as each attempt has its own. */
-export const PERMISSIONS = [
-  'accelerometer',
-  'ambient-light-sensor',
-  'background-sync',
-  'camera',
-  'clipboard-read',
-  'clipboard-write',
-  'geolocation',
-  'gyroscope',
-  'local-fonts',
-  'local-network-access',
-  'magnetometer',
-  'microphone',
-  'midi',
-  'midi-sysex',
-  'notifications',
-  'payment-handler',
-  'screen-wake-lock',
-  'storage-access',
-] as const;
-
 /** Runs in every page before its own scripts. Says when the browser denies the page something. */
 export function reportDenials(binding: string): void {
   const scope = window as unknown as Record<string, (news: string, what: string) => Promise<void>>;

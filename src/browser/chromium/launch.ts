@@ -37,7 +37,8 @@ export async function launch(headed: boolean, artifactsDir?: string): Promise<Br
       headless: !headed,
       artifactsDir,
       env: { ...Object.fromEntries(inherited), QA_BROWSER: executable },
-      args: ['--disable-domain-reliability', '--disable-quic'],
+      // An app that is allowed the camera or the microphone gets a test signal, and never the machine's own.
+      args: ['--disable-domain-reliability', '--disable-quic', '--use-fake-device-for-media-stream'],
       handleSIGINT: false,
       handleSIGTERM: false,
       handleSIGHUP: false,

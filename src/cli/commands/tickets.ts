@@ -8,7 +8,7 @@ const count = (n: number, one: string, many: string) => `${n} ${n === 1 ? one : 
 const hanging = (label: string, text: string) => printable(text).replaceAll('\n', `\n${' '.repeat(label.length)}`);
 
 function show(ticket: Ticket, full: boolean): string {
-  const { viewport, device, locale, timezone } = ticket.browser;
+  const { viewport, device, locale, timezone, geolocation, permissions } = ticket.browser;
   const { role, url, changes, owns, setup, teardown, uploads, tags } = ticket;
   const settings = {
     source: ticket.source?.url,
@@ -22,6 +22,8 @@ function show(ticket: Ticket, full: boolean): string {
     uploads,
     login: ticket.testsLogin ? 'its own' : undefined,
     browser: [viewport && `${viewport.width}x${viewport.height}`, device, locale, timezone],
+    geolocation: geolocation && `${geolocation.latitude}, ${geolocation.longitude}`,
+    permissions,
     expect: ticket.expect,
     tags,
     text: full ? ticket.description : undefined,

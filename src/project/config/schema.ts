@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { geolocation, permissions } from './permissions.js';
 import { trackersSchema } from './trackers.js';
 import {
   fault,
@@ -52,6 +53,8 @@ export const emulationSchema = z.strictObject({
   device: text.optional().describe("A name from Playwright's device list, such as Pixel 7"),
   locale: locale.optional().describe('A language tag such as de-DE'),
   timezone: timezone.optional().describe('An IANA time zone such as Europe/Berlin'),
+  geolocation: geolocation.optional().describe('A place such as { latitude: 52.52, longitude: 13.4 }'),
+  permissions: permissions.optional().describe('What the browser allows the app, such as [notifications]'),
 });
 
 const loginStepSchema = z

@@ -63,9 +63,11 @@ function toCandidate(draft: Draft, file: string, absolute: string): Candidate {
   const { line, criteria, description } = draft;
   const lineOf = draft.lineOf ?? (() => line);
   const checked = validate(draft.settings ?? {}, settingsSchema, file, lineOf);
-  const { id, title, viewport, device, locale, timezone, browser, ...settings } =
+  const { id, title, viewport, device, locale, timezone, geolocation, permissions, browser, ...settings } =
     checked.value ?? usableSettings(checked.data);
-  const given = Object.entries({ viewport, device, locale, timezone }).filter(([, value]) => value !== undefined);
+  const given = Object.entries({ viewport, device, locale, timezone, geolocation, permissions }).filter(
+    ([, value]) => value !== undefined,
+  );
   const ticket: Ticket = {
     id: (id ?? draft.id).normalize('NFC'),
     title: title ?? draft.title,

@@ -19,6 +19,8 @@ export const recordingSchema = z.object({
     device: z.string().optional(),
     locale: z.string(),
     timezone: z.string(),
+    geolocation: z.object({ latitude: z.number(), longitude: z.number(), accuracy: z.number().optional() }).optional(),
+    permissions: z.array(z.string()).optional(),
   }),
   /** Its steps change data that they do not put back. */
   leavesData: z.literal(true).optional(),
