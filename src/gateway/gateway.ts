@@ -54,7 +54,7 @@ export class Gateway {
       timeouts,
       credential = () => Promise.reject(new Error('This job has no credentials.')),
     } = assignment;
-    const recorder = new Recorder(session, criteria.flatMap(quotesIn));
+    const recorder = new Recorder(session, criteria.flatMap(quotesIn), assignment.ticketText);
     const executor = new StepExecutor(session, {
       root,
       credential,

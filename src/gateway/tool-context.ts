@@ -11,6 +11,8 @@ import type { PageView } from './replies/page-view.js';
 export interface Assignment {
   /** None: a browser for a coding job, without checks or a verdict. */
   criteria: string[];
+  /** All that the ticket says, by which a value that it states is told from one that the agent only saw. */
+  ticketText?: string;
   /** The numbers of those that need a verdict. Default: all. */
   asked?: number[];
   variables: Record<string, string>;
