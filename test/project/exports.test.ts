@@ -186,7 +186,7 @@ test.each([
   expect(problems).toMatchObject([{ cause: expect.stringContaining('has no criteria') }]);
 });
 
-function workbook(sheets: Record<string, string[]>): Uint8Array {
+function workbook(sheets: Record<string, string[]>, merged = ''): Uint8Array {
   const cell = (text: string, column: number, row: number) => {
     const place = `r="${'ABCDEFGH'[column]}${row + 1}"`;
     if (/^[\d.]+$/.test(text)) return `<c ${place}><v>${text}</v></c>`;
@@ -209,12 +209,21 @@ function workbook(sheets: Record<string, string[]>): Uint8Array {
                 .map((text, column) => cell(text, column, at))
                 .join('')}</row>`,
           )
-          .join('')}</sheetData></worksheet>`,
+          .join('')}</sheetData>${merged && `<mergeCells><mergeCell ref="${merged}"/></mergeCells>`}</worksheet>`,
       ]),
     ),
   };
   return zipSync(Object.fromEntries(Object.entries(files).map(([name, xml]) => [name, strToU8(xml)])));
 }
+
+test('a result that is merged across steps follows the last step of each ticket', async () => {
+  const rows = ['Key|Action|Expected', 'A|Open|It is saved', '|Save|', 'B|Press Enter|'];
+  const { tickets } = await read('t.xlsx', workbook({ Cart: rows }, 'C2:C4'));
+  expect(tickets.map(({ criteria }) => criteria)).toEqual([
+    ['Open → Save → It is saved'],
+    ['Press Enter → It is saved'],
+  ]);
+});
 
 test('a workbook gives the tickets of every worksheet, and says what it skipped', async () => {
   const { tickets, notes, problems } = await read(

@@ -66,7 +66,7 @@ export function groupRows(table: Table, isOneOfMany: boolean, notes: Note[]): Gr
     return table.rows.length > 0 || isOneOfMany ? [{ table, ...own, rows: table.rows }] : [];
   }
   const at = (pattern: RegExp) => table.header.cells.findIndex((name) => pattern.test(name));
-  const [typeAt, suiteAt, preconditionAt] = [at(TYPE), at(/^suite_without_cases$/), at(/^pre-?condition$/i)];
+  const [typeAt, suiteAt, preconditionAt] = [at(TYPE), at(/^suite.without.cases$/i), at(/^pre-?condition$/i)];
   const first = (row: Row, column: Column) => row.cells[table.columns.indexOf(column)] ?? '';
   const titleOf = (row: Row) =>
     table.columns.includes('title') ? (cellsIn(table, row, 'title')[0] ?? '') : first(row, 'name');

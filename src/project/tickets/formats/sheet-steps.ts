@@ -40,7 +40,7 @@ export function stepsOf(table: Table, rows: Row[], extraData: (index: number) =>
     has('stepAction') ? 'stepAction' : 'action',
     has('stepExpected') ? 'stepExpected' : 'expected',
   ];
-  const isQase = table.header.cells.includes('steps_actions');
+  const isQase = table.header.cells.some((name) => /^steps.actions$/i.test(name));
   const takesSeveralRows = rows.filter((row) => cellsIn(table, row, ...pair).length > 0).length > 1;
   const dialect = isQase ? 'qase' : separated && !takesSeveralRows ? 'separated' : 'unknown';
   const overall = pair[0] === 'stepAction' && table.columns.includes('stepExpected');

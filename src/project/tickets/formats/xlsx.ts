@@ -7,6 +7,7 @@ import { quote } from '../../input/problem.js';
 import type { Note, Reading } from './draft.js';
 import { readTables } from './sheet-tickets.js';
 import { asks, findTables, NO_HEADER } from './sheet.js';
+import { type Merge, mergesOf, moveMergedResults } from './xlsx-merges.js';
 
 const TOO_LARGE = {
   cause: `The workbook, or the text in it, is larger than ${LIMITS.ticketFileBytes / 1e6} MB.`,
@@ -39,18 +40,22 @@ function textOf(value: unknown): string {
 /** Every worksheet of a workbook that has a ticket table. A row's number serves as its line. */
 export async function readXlsx(absolute: string, stem: string): Promise<Reading> {
   let worksheets;
+  let merges: Merge[][];
   try {
     if (statSync(absolute).size > LIMITS.ticketFileBytes) return { drafts: [], problem: TOO_LARGE };
     const bytes = readFileSync(absolute);
     if (unpackedBytes(bytes) > LIMITS.ticketFileBytes) return { drafts: [], problem: TOO_LARGE };
     worksheets = await readXlsxFile(bytes);
+    merges = mergesOf(bytes);
   } catch (error) {
     const cause = `This can't be read as an Excel workbook (${messageOf(error)}).`;
     return { drafts: [], problem: { cause, remedy: 'Save it again as .xlsx, with no password.' } };
   }
-  const found = worksheets.map(({ sheet, data }) => {
+  const found = worksheets.map(({ sheet, data }, place) => {
     const rows = data.map((cells, index) => ({ line: index + 1, cells: cells.map(textOf) }));
-    return { sheet, data, ...findTables(rows) };
+    const { tables, notes } = findTables(rows);
+    for (const table of tables) moveMergedResults(table, merges[place] ?? []);
+    return { sheet, data, tables, notes };
   });
   const usable = found.filter(({ tables }) => tables.length > 0);
   if (usable.length === 0) return { drafts: [], stray: true, problem: NO_HEADER };
