@@ -36,6 +36,7 @@ export function agentActor(ticketRun: TicketRun, { kind, criteria: asked, record
       onCall: (tool) => runContext.emit({ type: 'action', id: ticket.id, action: tool }),
       assignment: {
         criteria: ticket.criteria,
+        ticketText: [ticket.title, ticket.description, ...ticket.criteria, ...ticket.changes].join('\n'),
         asked,
         variables,
         uploads: ticket.uploads,
