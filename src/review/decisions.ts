@@ -3,6 +3,7 @@ import { execa } from 'execa';
 import { ConflictError, UsageError } from '../errors.js';
 import type { CriterionResult, Decision, TicketResult, Verdict } from '../record/schema.js';
 import { worstVerdict } from '../record/totals.js';
+import { acceptance, acceptNewValues, withdrawNewValues } from './accept.js';
 import { followDecision } from './retire.js';
 import { updateTicket } from './update.js';
 import { count } from '../report/words.js';
@@ -14,6 +15,8 @@ export interface DecisionInput {
   seen: Verdict;
   verdict: Decision['verdict'];
   reason: string;
+  /** The pass rests on the new value that the run saw, which goes into the recording. */
+  accept?: boolean;
 }
 
 /** Records a person's rulings on one ticket, all or none. An overturn retires its criterion's recorded cases. */
@@ -28,8 +31,11 @@ export function saveDecisions(
     const at = new Date().toISOString();
     let ticket = rulings.reduce((current, ruling) => withRuling(current, ruling, by, at), before);
     // Before the record is saved: a crash in between must not leave cases that a person has rejected.
-    for (const { criterion, seen, verdict } of rulings) {
-      if (seen !== verdict) ticket = await followDecision({ root, runId, ticket, number: criterion });
+    for (const { criterion, seen, verdict, accept } of rulings) {
+      if (accept) await acceptNewValues(root, ticket, criterion);
+      if (accept || seen === verdict) continue;
+      if (seen === 'pass') await withdrawNewValues(root, ticket, criterion);
+      ticket = await followDecision({ root, runId, ticket, number: criterion });
     }
     return ticket;
   });
@@ -58,9 +64,10 @@ function withRuling(ticket: TicketResult, ruling: DecisionInput, by: string, at:
       'Look at it again before you decide.',
     );
   }
-  const { verdict } = ruling;
+  const verdict = ruling.accept ? 'pass' : ruling.verdict;
   const action = verdict === old.verdict ? 'confirm' : 'overturn';
-  const reason = ruling.reason.trim();
+  const note = ruling.reason.trim();
+  const reason = ruling.accept ? acceptance(old, `Criterion ${ruling.criterion} of ${ticket.id}`, note) : note;
   if (action === 'overturn' && !reason) {
     throw new UsageError('Changing a verdict needs a reason.', 'Say what you saw, so that the next reader can follow.');
   }

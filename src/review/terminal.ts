@@ -1,9 +1,10 @@
 import { createInterface } from 'node:readline/promises';
 import colors from 'picocolors';
-import type { Decision, TicketResult, Verdict } from '../record/schema.js';
+import type { CriterionResult, Decision, TicketResult, Verdict } from '../record/schema.js';
 import { criterionOf, type DecisionInput } from './decisions.js';
 import { attemptOf, preconditionOf } from '../report/cases.js';
 import { evidenceLines, findingLines, leadingOpinion, stepsTo } from '../report/evidence.js';
+import { canAccept, newValuesOf, newValueWords } from '../report/new-values.js';
 import { oneLine } from '../report/words.js';
 
 const PAINT = { pass: colors.green, fail: colors.red, blocked: colors.yellow, disputed: colors.magenta };
@@ -54,6 +55,10 @@ export async function askForRulings(
     for (const number of numbers) {
       streams.output.write(`${describeCriterion(ticket, number)}\n`);
       const seen = criterionOf(ticket, number).verdict;
+      if (await isAccepted(ask, criterionOf(ticket, number))) {
+        await save({ criterion: number, seen, verdict: 'pass', reason: '', accept: true });
+        continue;
+      }
       const verdict = await askVerdict(ask, seen);
       if (!verdict) continue;
       let reason = await ask(verdict === seen ? 'Note (optional):' : 'Why?');
@@ -66,6 +71,12 @@ export async function askForRulings(
   } finally {
     terminal.close();
   }
+}
+
+async function isAccepted(ask: (question: string) => Promise<string>, criterion: CriterionResult): Promise<boolean> {
+  if (!canAccept(criterion)) return false;
+  const values = oneLine(newValuesOf(criterion).map(newValueWords).join('; '));
+  return /^y(es)?$/i.test(await ask(colors.cyan(`Accept the ${values}? [y]es; Enter for other choices:`)));
 }
 
 async function askVerdict(

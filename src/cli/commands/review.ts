@@ -7,6 +7,7 @@ import { criterionOf, saveDecisions, reviewerName, type DecisionInput } from '..
 import { askForRulings, badge, describeCriterion, describeTicket } from '../../review/terminal.js';
 import { isOpen } from '../../report/triage.js';
 import { assertChangeable, ticketOf } from '../../review/update.js';
+import { canAccept } from '../../report/new-values.js';
 import { recordingNews } from '../../report/review-words.js';
 import { oneLine } from '../../report/words.js';
 
@@ -14,6 +15,7 @@ interface Options {
   run?: string;
   criterion?: number;
   confirm?: boolean;
+  accept?: boolean;
   overturn?: Decision['verdict'];
   reason?: string;
   by?: string;
@@ -29,6 +31,12 @@ export function define(command: Command): void {
     .option('--criterion <n>', 'a criterion, counted from 1 (default: those that are open)', parseCriterion)
     .option('--confirm', 'agree with the verdict')
     .addOption(overturn.choices(['pass', 'fail', 'blocked']).conflicts('confirm'))
+    .addOption(
+      new Option('--accept', 'where the data changed: record the new value, and pass').conflicts([
+        'confirm',
+        'overturn',
+      ]),
+    )
     .option('--reason <text>', 'why')
     .option('--by <name>', "who decides (default: git's user.name, or the account)")
     .option('--json', "print the ticket's result as JSON, and ask nothing")
@@ -46,15 +54,30 @@ async function review(ticketId: string, options: Options): Promise<void> {
   const save = async (...rulings: DecisionInput[]): Promise<void> => {
     const before = ticket;
     ticket = await saveDecisions(root, run.runId, ticketId, options.by || (await reviewerName(root)), rulings);
-    for (const { criterion, seen, verdict } of rulings) {
+    for (const { criterion, seen, verdict, accept } of rulings) {
       console.error(`Criterion ${criterion}: ${seen === verdict ? 'confirmed' : `${seen} changed to`} ${verdict}.`);
       const news = recordingNews(criterionOf(before, criterion), criterionOf(ticket, criterion));
       if (news) console.error(news);
+      if (accept)
+        console.error(`${oneLine(criterionOf(ticket, criterion).decisions.at(-1)!.reason)} Commit the recording.`);
     }
     console.error(`${badge(ticket.verdict)} ${oneLine(ticketId)} in run ${run.runId}`);
   };
 
-  if (options.confirm || options.overturn) {
+  const acceptable = numbers.filter((number) => canAccept(criterionOf(ticket, number)));
+  if (options.accept) {
+    const { reason = '' } = options;
+    const chosen = acceptable.length > 0 ? acceptable : numbers;
+    await save(
+      ...chosen.map((criterion): DecisionInput => ({
+        criterion,
+        seen: criterionOf(ticket, criterion).verdict,
+        verdict: 'pass',
+        reason,
+        accept: true,
+      })),
+    );
+  } else if (options.confirm || options.overturn) {
     await save(...rulingsFrom(options, ticket, numbers));
   } else if (options.reason !== undefined) {
     throw new UsageError('--reason belongs to a decision.', 'Add --confirm, or --overturn with a verdict.');
@@ -66,6 +89,7 @@ async function review(ticketId: string, options: Options): Promise<void> {
     const shown = (options.criterion ? numbers : all).map((number) => describeCriterion(ticket, number));
     console.log([describeTicket(run.runId, ticket), ...shown].join('\n'));
     console.error('\nTo decide, add --criterion <n> and --confirm, or --overturn <verdict> --reason <why>.');
+    if (acceptable.length > 0) console.error('Where the data changed, --accept records the new value.');
   }
   if (options.json) console.log(JSON.stringify(ticket));
 }

@@ -31,6 +31,7 @@ const rulingSchema = z.object({
   seen: verdictSchema,
   verdict: decisionSchema.shape.verdict,
   reason: z.string(),
+  accept: z.boolean().optional(),
 });
 
 /** Keyed by method and name. A request is `api/<name>` or `api/<name>/<id>`. */
