@@ -82,3 +82,14 @@ test('a modal is shown without the page behind it, which is not repeated when it
   expect([opened.includes('Close'), opened.includes('A paragraph')]).toEqual([true, false]);
   expect(await call('browser_click', { target: 'text=Close' })).not.toContain('A paragraph');
 });
+
+test('a badge, and content that the user puts away, are not announced as messages', async () => {
+  const { call } = await sit({
+    '/': `<button onclick="out.innerHTML = '<p>Opening hours</p><span class=bg-warning>Pending</span>'; setTimeout(() => {}, 60_000)">Show</button>
+      <button onclick="out.firstChild.remove()">Hide</button><div id=out></div>`,
+  });
+  const replies = [await call('browser_click', { target: 'text=Show' }), await call('browser_wait_for', { time: 0.6 })];
+  replies.push(await call('browser_click', { target: 'text=Hide' }));
+  expect(replies.join()).toMatch(/Pending[^]*Gone:[^]*Opening hours/);
+  expect(replies.join()).not.toContain('A message');
+});

@@ -45,6 +45,8 @@ export function watch({ lineage, textOf, hindranceOf }: Sight & View, signs: Loa
   const rewritten = new Set<Element>();
   const changedAt = new WeakMap<Element, number>();
   let lastInput = 0;
+  /** When the first change came that has not been scanned yet. A busy page is scanned long after it. */
+  let firstChange = 0;
   const bubbles = new WeakMap<Element, string>();
   /** Messages that have so far been rendered only where no one could see them. */
   const unseen = new WeakSet<TextReport>();
@@ -63,7 +65,9 @@ export function watch({ lineage, textOf, hindranceOf }: Sight & View, signs: Loa
       /[A-Z]/g,
       (first) => `-${first.toLowerCase()}`,
     );
-    const says = /toast|snack|(notification|notif|flash|alert|errors?|success|notice|warning)(?![a-z])/.test(names);
+    // A utility class such as "bg-warning" only gives a colour.
+    const purposes = names.replace(/(?<![\w-])(text|bg|border|ring|fill|stroke|shadow|from|via|to)-\S+/g, '');
+    const says = /toast|snack|(notification|notif|flash|alert|errors?|success|notice|warning)(?![a-z])/.test(purposes);
     return (
       says &&
       !/badge|btn|button|pill|chip|tab(?![a-z])/.test(names) &&
@@ -129,8 +133,10 @@ export function watch({ lineage, textOf, hindranceOf }: Sight & View, signs: Loa
     if (before) {
       tracked.delete(element);
       const replaced = text !== '' || !isSmall(element) || unseen.has(before);
-      // Unmarked text is a message if a timer took it away, and not an answer or other content.
-      const timed = now() - before.from > 500 && now() - Math.max(lastAnswer, lastAddition) > 400;
+      // Unmarked text is a message if a timer took it away, and not the user, an answer or other content.
+      const endedAt = firstChange || now();
+      const timed =
+        lastInput <= before.from && endedAt - before.from > 500 && endedAt - Math.max(lastAnswer, lastAddition) > 400;
       const unmarked =
         timed && !replaced && !isProgress(element, before.text) && !/<(tr|li|dialog)[ >]/.test(before.html);
       send({ ...before, notice: before.notice || unmarked, until: now(), replaced });
@@ -153,6 +159,7 @@ export function watch({ lineage, textOf, hindranceOf }: Sight & View, signs: Loa
     const fresh = few && document.readyState !== 'loading' ? changed : [];
     for (const element of new Set([...tracked.keys(), ...marked, ...fresh])) review(element);
     rewritten.clear();
+    firstChange = 0;
     let room = 60;
     for (const [element, { from, notice }] of [...tracked].reverse()) {
       if (!notice && (room-- <= 0 || now() - from > 15_000)) tracked.delete(element);
@@ -170,6 +177,7 @@ export function watch({ lineage, textOf, hindranceOf }: Sight & View, signs: Loa
 
   const observer = new MutationObserver((mutations) => {
     changes++;
+    firstChange ||= now();
     for (const { type, target, addedNodes } of mutations) {
       for (const node of type === 'childList' ? addedNodes : [target]) {
         const element = node instanceof Element ? node : node.parentElement;

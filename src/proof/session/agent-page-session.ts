@@ -33,6 +33,8 @@ export class AgentPageSession extends PageSession {
   /** Where the toast is in that picture. */
   readonly toastMarks = new Map<string, Box>();
   readonly #told = new Set<string>();
+  /** Messages that the agent was told of while they showed, and whose going is no news. */
+  readonly #showing = new Set<string>();
   #dialogsTold = 0;
 
   /** Call before the first `goto`. */
@@ -92,9 +94,12 @@ export class AgentPageSession extends PageSession {
     const showing = fresh.filter(({ until, page }) => until === undefined && page === this.page);
     const picture = showing.length > 0 ? await this.screenshot() : undefined;
     if (picture) await this.keepPictureOf(showing, picture);
+    const isOld = ({ text, until }: TransientText): boolean => until !== undefined && this.#showing.delete(text);
+    const news = fresh.filter((one) => !isOld(one));
+    for (const { text } of showing) this.#showing.add(text);
     // A toast is seen together with its container and its parts.
-    const distinct = fresh.filter(({ text }, at) =>
-      fresh.every((other, index) => index === at || !hasWords(other.text, text) || (other.text === text && index > at)),
+    const distinct = news.filter(({ text }, at) =>
+      news.every((other, index) => index === at || !hasWords(other.text, text) || (other.text === text && index > at)),
     );
     return [
       ...alerts.slice(-5).map(({ text }) => `An alert said ${say(text)}, and was accepted.`),
