@@ -7,7 +7,7 @@ import { oneLine, printable, shorten } from './words.js';
 
 interface Case {
   name: string;
-  problem?: { tag: 'failure' | 'error'; type: string; message: string; body: string };
+  problem?: { tag: 'failure' | 'error' | 'skipped'; type: string; message: string; body: string };
   screenshot?: string | undefined;
   /** What limits a pass. */
   limits?: string[];
@@ -24,7 +24,7 @@ interface Suite {
   findings?: string[];
 }
 
-/** A suite for each ticket and a case for each criterion. Whatever was not tested is an error, never a skip. */
+/** A suite for each ticket and a case for each criterion. Whatever was not tested is an error, and only a quarantined criterion is a skip. */
 export function junitXml(run: Run, project = ''): string {
   const suites = [...runSuite(run), ...entriesOf(run).map(ticketSuite)];
   const seconds = suites.reduce((sum, suite) => sum + suite.seconds, 0);
@@ -37,7 +37,7 @@ export function junitXml(run: Run, project = ''): string {
     const parent = top.ele('testsuite', {
       name: attribute(suite.name),
       ...totals(suite.cases, suite.seconds),
-      skipped: 0,
+      skipped: suite.cases.filter(({ problem }) => problem?.tag === 'skipped').length,
       timestamp: attribute(run.startedAt.slice(0, 19)),
     });
     for (const { name, problem, screenshot, limits = [] } of suite.cases) {
@@ -50,7 +50,10 @@ export function junitXml(run: Run, project = ''): string {
       if (limits.length > 0) element.ele('system-out').txt(text(limits.join('\n')));
       if (!problem) continue;
       const message = attribute(shorten(problem.message, 500));
-      element.ele(problem.tag, { type: problem.type, message }).txt(text(problem.body));
+      // JUnit's schema gives a skip no type.
+      element
+        .ele(problem.tag, { ...(problem.tag !== 'skipped' && { type: problem.type }), message })
+        .txt(text(problem.body));
       if (screenshot)
         element.ele('system-out').txt(`[[ATTACHMENT|${attribute(path.posix.join(project, screenshot))}]]`);
     }
@@ -77,7 +80,13 @@ function ticketSuite({ id, title, ticket, probe, status }: TicketRow): Suite {
   const cases = ticket?.criteria.length
     ? criterionCases(ticket, probe)
     : [errorCase(title, status, 'The ticket has no result in this run.')];
-  const { file, seconds = 0, warnings = [] } = ticket ?? {};
+  const { file, seconds = 0, criteria = [] } = ticket ?? {};
+  const mended = criteria.flatMap(({ quarantine, verdict }, index) =>
+    quarantine !== undefined && verdict === 'pass'
+      ? `Criterion ${index + 1} passes now, and is still quarantined.`
+      : [],
+  );
+  const warnings = [...(ticket?.warnings ?? []), ...mended];
   return {
     id,
     name: `${id}: ${title}`,
@@ -93,6 +102,13 @@ function criterionCases(ticket: TicketResult, probe: boolean): Case[] {
   return ticket.criteria.map((criterion, index) => {
     const name = `${index + 1}. ${criterion.text}`;
     if (criterion.verdict === 'pass') return { name, limits: limitsOf(criterion) };
+    if (criterion.quarantine !== undefined) {
+      const message = `Quarantined: ${criterion.quarantine}. ${gist(criterion)}`;
+      return {
+        name,
+        problem: { tag: 'skipped', type: criterion.verdict, message, body: evidenceLines(criterion).join('\n') },
+      };
+    }
     const opinion = leadingOpinion(criterion);
     return {
       name,

@@ -1,6 +1,8 @@
 import path from 'node:path';
 import type { CriterionResult, Run, TicketResult } from '../../record/schema.js';
 import { limitsOf } from '../../report/evidence.js';
+import { leftBehindIn } from '../../report/left-behind.js';
+import { canAccept } from '../../report/new-values.js';
 import { asidesOf, doubtsOf, entriesOf, headline } from '../../report/triage.js';
 import { duration, oneLine, shorten, tokens } from '../../report/words.js';
 import { paintFor, verdictLabel, type Paint } from './paint.js';
@@ -16,6 +18,7 @@ export function summaryOf(root: string, run: Run, { explained = false } = {}): s
     '',
     ...urgent.slice(0, MOST_TICKETS).flatMap((ticket) => [...ticketLines(paint, ticket), '']),
     ...(urgent.length > MOST_TICKETS ? [`… and ${urgent.length - MOST_TICKETS} more in the report.`, ''] : []),
+    ...leftBehindLines(run),
     ...run.warnings.map((warning) => paint.yellow(oneLine(warning))),
     ...(run.stopReason && !explained ? [paint.yellow(`The run stopped early. ${oneLine(run.stopReason)}`)] : []),
     `${paint.bold(headline(run))} ${paint.dim(`(${duration(seconds)}, ${tokens(run.usage)})`)}`,
@@ -26,11 +29,26 @@ export function summaryOf(root: string, run: Run, { explained = false } = {}): s
   return `${lines.join('\n')}\n`;
 }
 
+function leftBehindLines(run: Run): string[] {
+  const all = leftBehindIn(run);
+  const lines = all.slice(0, MOST_TICKETS).map((line) => `  ${shorten(oneLine(line), 400)}`);
+  const more = all.length > lines.length ? [`  … and ${all.length - lines.length} more in the report.`] : [];
+  return all.length > 0 ? ['Left in the app:', ...lines, ...more, ''] : [];
+}
+
 function ticketLines(paint: Paint, ticket: TicketResult): string[] {
   const shown = ticket.criteria
     .map((criterion, index) => ({ criterion, number: index + 1 }))
     .filter(({ criterion }) => criterion.verdict !== 'pass' || doubtsOf(criterion).length > 0);
-  const whys = shown.map(({ criterion }) => why(criterion));
+  const whys = shown.map(({ criterion }) =>
+    [
+      why(criterion),
+      criterion.quarantine && `Quarantined: ${oneLine(criterion.quarantine)}`,
+      canAccept(criterion) && `If it is right: qa review ${ticket.id} --accept`,
+    ]
+      .filter(Boolean)
+      .join(' '),
+  );
   // One cause that blocks the whole ticket is told once.
   const details =
     shown.length > 1 && shown.length === ticket.criteria.length && new Set(whys).size === 1
