@@ -60,6 +60,7 @@ export function evidenceLines(criterion: CriterionResult): string[] {
   return [
     ...criterion.decisions.map((decision) => `Decision: ${decisionWords(decision)}`),
     machine && `The machine's verdict: ${machine.verdict} (${machine.proof})`,
+    criterion.quarantine && `Quarantined: ${criterion.quarantine}`,
     cause && `${CAUSE_WORDS[cause]}.`,
     criterion.reason,
     `Proof: ${criterion.proof}. ${PROOF_WORDS[criterion.proof]}`,

@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { Attempt, CheckResult, CriterionResult, Opinion, Run, TicketResult } from '../record/schema.js';
 import { preconditionOf } from './cases.js';
 import { titleBefore } from './evidence.js';
+import { leftBehindWords } from './left-behind.js';
 import { code, codeBlock, prose } from './markdown-text.js';
 import { doubtsOf, encodePath } from './triage.js';
 import * as words from './words.js';
@@ -70,6 +71,7 @@ function criterionView(criterion: CriterionResult, index: number, link: Link): o
   const facts = [
     ...criterion.decisions.map((decision) => `Decision: ${words.decisionWords(decision)}`),
     machine && `The machine's verdict was ${machine.verdict} (${machine.proof}).`,
+    criterion.quarantine && `Quarantined: ${criterion.quarantine}`,
     cause && `${words.CAUSE_WORDS[cause]}.`,
     criterion.reason,
     doubts.length > 0 && `Worth a look: ${doubts.join(', ')}.`,
@@ -142,7 +144,7 @@ function attemptView(attempt: Attempt, link: Link): object {
     networkErrors: block(attempt.networkErrors),
     writes: attempt.writes.map(({ method, url }) => code(`${method} ${url}`)),
     allowed: block(words.allowedLines(attempt)),
-    undone: words.undoneWords(attempt),
+    undone: attempt.leftBehind ? prose(`Left behind: ${leftBehindWords(attempt)}`) : words.undoneWords(attempt),
     refusals: attempt.refusals.map((refusal) => ({
       request: code(`${refusal.method} ${refusal.url}`),
       reason: prose(refusal.reason),

@@ -22,6 +22,7 @@ export function doubtsOf(criterion: CriterionResult): string[] {
     proof === 'judged' && 'judged by eye',
     criterion.opinions.some(({ reading }) => reading) && 'has two readings',
     criterion.flaky && 'flaky',
+    criterion.quarantine !== undefined && verdict === 'pass' && 'it passes now, and is still quarantined',
     criterion.expectationChanged && 'expectation changed',
     earlier?.action === 'overturn' && earlier.verdict !== verdict && 'overturned last time',
     failedRecheck(criterion) && 're-check failed',
@@ -38,7 +39,14 @@ function failedRecheck(criterion: CriterionResult): CriterionResult['rechecks'][
 export function isOpen(criterion: CriterionResult): boolean {
   const decision = criterion.decisions.at(-1);
   if (decision) return criterion.verdict === 'pass' && (failedRecheck(criterion)?.at ?? '') > decision.at;
+  if (criterion.quarantine !== undefined && criterion.verdict !== 'pass') return false;
   return criterion.verdict !== 'pass' || doubtsOf(criterion).length > 0;
+}
+
+/** Whether all that keeps a ticket from passing is quarantined. */
+function isQuarantined(ticket: TicketResult | undefined): boolean {
+  const others = ticket?.criteria.filter(({ verdict }) => verdict !== 'pass') ?? [];
+  return others.length > 0 && others.every(({ quarantine }) => quarantine !== undefined);
 }
 
 export function hasChanged(ticket: TicketResult): boolean {
@@ -93,8 +101,12 @@ export function headline(run: Run): string {
     return `${count(counts.pass, run.command === 'probe' ? 'probe' : 'ticket')} passed`;
   const word = (status: Status): string =>
     status === 'not-run' && run.state === 'running' ? 'to go' : STATUS_WORDS[status].toLowerCase();
+  const excused = (status: Status): string => {
+    const { length } = entries.filter((entry) => entry.status === status && isQuarantined(entry.ticket));
+    return length > 0 ? ` (${length} quarantined)` : '';
+  };
   return STATUS_ORDER.filter((status) => counts[status] > 0)
-    .map((status) => `${counts[status].toLocaleString('en')} ${word(status)}`)
+    .map((status) => `${counts[status].toLocaleString('en')} ${word(status)}${excused(status)}`)
     .join(', ');
 }
 
