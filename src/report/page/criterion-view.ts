@@ -1,5 +1,6 @@
 import type { CriterionResult, Decision, Proof, TicketResult } from '../../record/schema.js';
 import { bugReport } from '../bug-report.js';
+import { canAccept } from '../new-values.js';
 import { doubtsOf, isOpen } from '../triage.js';
 import { CAUSE_WORDS, caveatsOf, count, decisionWords, PROOF_WORDS, recheckLabel, STATUS_WORDS } from '../words.js';
 import { h, localTime, type Child } from './dom.js';
@@ -49,6 +50,7 @@ export function criterionView(
       'stack body',
       criterion.decisions.map((decision) => notice('human', said(decision))),
       criterion.retired && h('p', 'quiet', 'Its recorded cases are retired. Changing the verdict back restores them.'),
+      criterion.quarantine && notice('human', h('strong', {}, 'Quarantined: '), criterion.quarantine),
       reasoning(criterion),
       history(criterion),
       criterion.rechecks.map((recheck, index, all) =>
@@ -122,6 +124,7 @@ function footer(context: ViewContext, ticket: TicketResult, criterion: Criterion
   recheck.ariaDisabled = String(busy);
   const primary = isOpen(criterion);
   const buttons = [
+    canAccept(criterion) && button('Accept the new value', () => actions.accept(ticket, number), { primary }),
     !disputed && button(`Confirm ${criterion.verdict}`, () => actions.confirm(ticket, number), { key: 'c', primary }),
     button(disputed ? 'Settle' : 'Overturn', () => actions.overturn(ticket, number), { key: 'o', primary: disputed }),
     recheck,

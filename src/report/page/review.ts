@@ -1,6 +1,7 @@
 import { messageOf } from '../../errors.js';
 import type { Decision, TicketResult } from '../../record/schema.js';
 import { recheckNews, recordingNews } from '../review-words.js';
+import { askToAccept } from './accept-dialog.js';
 import { post, Refusal } from './api.js';
 import { askForDecision } from './decision-dialog.js';
 import { h } from './dom.js';
@@ -42,6 +43,16 @@ export function reviewActions(runId: string, host: ReviewHost): Actions {
     });
   };
 
+  function accept(ticket: TicketResult, number: number): void {
+    const criterion = ticket.criteria[number - 1]!;
+    const ruling = { ticketId: ticket.id, criterion: number, seen: criterion.verdict, verdict: 'pass', reason: '' };
+    askToAccept(
+      criterion,
+      () => post('decision', runId, { ...ruling, accept: true }).then(() => host.reload()),
+      () => announce([`The recording of ${ticket.id} has the new value. Commit it.`, host.moveOn(ticket)].join(' ')),
+    );
+  }
+
   async function recheck(ticket: TicketResult, here = false): Promise<void> {
     const { id } = ticket;
     if (rechecking.has(id)) return;
@@ -71,6 +82,7 @@ export function reviewActions(runId: string, host: ReviewHost): Actions {
   return {
     confirm: ask('confirm'),
     overturn: ask('overturn'),
+    accept,
     recheck: (ticket) => void recheck(ticket),
     isRechecking: ({ id }) => rechecking.has(id),
   };

@@ -1,13 +1,15 @@
 import type { Run } from '../../record/schema.js';
+import { leftBehindIn } from '../left-behind.js';
 import { countedEntries, hasChanged, headline, isOpen, tally, troublesOf, type TicketRow } from '../triage.js';
 import { count, duration, tokens } from '../words.js';
 import { h, localTime, type Child } from './dom.js';
-import { bar, facts, notice } from './parts.js';
+import { bar, facts, fold, notice } from './parts.js';
 import type { ViewContext } from './view-context.js';
 
 export function runSummary({ run, live }: ViewContext, entries: TicketRow[]): Child {
   const open = run.tickets.flatMap(({ criteria }) => criteria).filter(isOpen).length;
   const running = live ? 'Running. This page follows it.' : 'The run had not ended when this page was written.';
+  const left = leftBehindIn(run);
   return [
     h('h1', {}, headline(run)),
     bar(tally(countedEntries(run, entries))),
@@ -15,6 +17,17 @@ export function runSummary({ run, live }: ViewContext, entries: TicketRow[]): Ch
     run.state === 'running' && notice('human', running),
     troublesOf(run).map((trouble) => notice('fail', trouble)),
     run.warnings.map((warning) => notice('blocked', warning)),
+    left.length > 0 &&
+      fold(
+        'left-behind',
+        `Left in the app by ${count(left.length, 'attempt')}`,
+        false,
+        h(
+          'ul',
+          {},
+          left.map((line) => h('li', {}, line)),
+        ),
+      ),
   ];
 }
 

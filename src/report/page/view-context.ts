@@ -6,6 +6,7 @@ import { href } from './address.js';
 export interface Actions {
   confirm(ticket: TicketResult, number: number): void;
   overturn(ticket: TicketResult, number: number): void;
+  accept(ticket: TicketResult, number: number): void;
   recheck(ticket: TicketResult): void;
   isRechecking(ticket: TicketResult): boolean;
 }
