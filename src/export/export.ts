@@ -5,7 +5,9 @@ import { resolveEmulation } from '../browser/chromium/emulation.js';
 import { UsageError } from '../errors.js';
 import { fingerprint } from '../project/tickets/fingerprint.js';
 import type { Plan } from '../project/load.js';
-import type { Ticket } from '../project/tickets/ticket.js';
+import { mayRepeat, type Ticket } from '../project/tickets/ticket.js';
+import { quarantineOf } from '../project/tickets/quarantine.js';
+import { kindOf } from '../proof/checks/catalog.js';
 import { readRecording, type Recording } from '../proof/recording/file.js';
 import { recordingPath } from '../record/store.js';
 import { GENERATED, specOf, SUPPORT } from './spec.js';
@@ -20,6 +22,8 @@ export interface Exported {
   removed: string[];
   /** Environment variables that the specs need. */
   variables: string[];
+  /** Packages that they need beside @playwright/test. */
+  packages: string[];
 }
 
 /** Exported specs have no guard, so a ticket that leans on one stays behind. */
@@ -27,11 +31,19 @@ function objection(ticket: Ticket, recording: Recording | undefined): string | u
   if (!recording) return 'it has no recording; run `qa fanout`';
   if (recording.fingerprint !== fingerprint(ticket)) return 'it was edited since it was recorded; run `qa fanout`';
   if (ticket.testsLogin) return 'it tests the login, and would end the saved one that other specs share';
-  if (ticket.changes.length > 0 && !ticket.setup) return 'it changes data and has no `setup`';
+  if (ticket.changes.length > 0 && !mayRepeat(ticket))
+    return 'it changes data and has no `setup`, nor `repeatable: true`';
   if (recording.parts.flat().some((entry) => 'step' in entry && entry.refused)) {
     return 'the guard refused one of its requests, which a spec would let through; add it to guard.allow or guard.drop if it is harmless, and run `qa fanout --fresh`';
   }
   return undefined;
+}
+
+function quarantinesOf(ticket: Ticket): Record<string, string> | undefined {
+  const reasons = ticket.criteria.map((_text, index) => [index + 1, quarantineOf(ticket, index + 1)] as const);
+  return ticket.quarantine
+    ? Object.fromEntries(reasons.flatMap(([number, why]) => (why ? [[number, why]] : [])))
+    : undefined;
 }
 
 async function isSomeonesOwn(file: string): Promise<boolean> {
@@ -48,6 +60,7 @@ export async function exportSpecs({ project, tickets }: Plan, out: string, every
     specs: [],
     skipped: [],
     removed: [],
+    packages: [],
     variables: variablesNeededBy(settings),
   };
   const files = new Map<string, string>();
@@ -70,7 +83,9 @@ export async function exportSpecs({ project, tickets }: Plan, out: string, every
     const { locale, viewport } = recording.emulation;
     const confirmsLogin =
       !role || (locale === usual.locale && viewport.width === usual.viewport.width) ? undefined : false;
-    files.set(file, specOf(recording, { id, role, confirmsLogin, setup, teardown }));
+    files.set(file, specOf(recording, { quarantine: quarantinesOf(ticket), id, role, confirmsLogin, setup, teardown }));
+    const needed = recording.parts.flat().flatMap((entry) => ('check' in entry && kindOf(entry.check).packages) || []);
+    result.packages = [...new Set([...result.packages, ...needed])];
     result.specs.push({ ticket: id, file: fromRoot(file) });
   }
 

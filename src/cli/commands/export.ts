@@ -29,6 +29,7 @@ export function define(command: Command): void {
       console.log(
         printable(`Wrote ${count(result.specs.length, 'spec')} to ${folder}. They have none of the guards of a run.`),
       );
+      if (result.packages.length > 0) console.log(`Their checks need: npm install -D ${result.packages.join(' ')}`);
       if (result.variables.length > 0) console.log(`Set ${result.variables.join(', ')} first.`);
       console.log(
         printable(

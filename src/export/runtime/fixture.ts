@@ -63,7 +63,13 @@ export function testWith(settings: Settings): TestType<Fixtures, object> {
         const session = new PageSession(host, await context.newPage(), options);
         await session.attach();
         const credential = (): Promise<string> => Promise.reject(new Error('Exported specs have no credentials.'));
-        await use(new SpecRunner(session, new Player(session, { root, credential, actionMs: timeouts.action * 1000 })));
+        await use(
+          new SpecRunner(
+            session,
+            new Player(session, { root, credential, actionMs: timeouts.action * 1000 }),
+            ticket.quarantine,
+          ),
+        );
       } finally {
         await stopSending();
         if (owesTeardown && ticket.teardown) await runHook(ticket.teardown, variables, place);

@@ -21,6 +21,8 @@ export interface TicketSettings {
   confirmsLogin?: boolean;
   setup?: string;
   teardown?: string;
+  /** By a criterion's number: why it does not fail the test. */
+  quarantine?: Record<string, string>;
 }
 
 export function valueOf(source: Source): string {

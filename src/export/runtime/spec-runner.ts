@@ -20,6 +20,7 @@ export class SpecRunner {
   constructor(
     private readonly session: PageSession,
     private readonly player: Player,
+    private readonly quarantine: Record<string, string> = {},
   ) {}
 
   /** One test step. If it fails, the criteria after it still run. */
@@ -31,6 +32,11 @@ export class SpecRunner {
         { checks: this.player.checks, setbacks: this.player.setbacks, events: this.session.host.log },
         number,
       );
+      const reason = this.quarantine[number];
+      if (reason !== undefined) {
+        const description = `Criterion ${number} (${reason}): ${outcome === 'pass' ? 'It passes now.' : detail}`;
+        return void test.info().annotations.push({ type: 'quarantined', description });
+      }
       if (outcome === 'pass' || this.#reported.has(number)) return;
       this.#reported.add(number);
       expect.soft(outcome === 'fail' ? 'fail' : 'blocked', `Criterion ${number}: ${detail}`).toBe('pass');
