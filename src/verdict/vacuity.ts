@@ -10,7 +10,8 @@ export function vacuousCheck(checks: Weighed[]): Weighed | undefined {
   const solid = held.filter(({ result }) => !result.vacuous);
   if (solid.length === 0) return held[0];
   // A 403 page is the right page for "a viewer sees no admin menu", if a check says that it is the page expected.
-  const vouches = ({ check }: Weighed): boolean => !check.not && kindOf(check).identifiesPage === true;
+  const vouches = ({ check, result }: Weighed): boolean =>
+    !check.not && !result.absence && (kindOf(check).identifiesPage === true || check.target !== undefined);
   return held.find(({ result, afterSteps }) => {
     if (!result.vacuous || result.vacuous.includes(ANY_PAGE)) return false;
     // Only an absence can be vouched for.

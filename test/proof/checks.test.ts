@@ -210,7 +210,7 @@ test('a check of a list marks all of its items', async () => {
 });
 
 test('an absence shows nothing on an error page that is answered with 200', async () => {
-  const { check, goto } = await at('<h1>Returns</h1><p>Parcel not found? Write to us.</p>', undefined, {
+  const { check, goto } = await at('<h1>Returns</h1><ul><li>Parcel not found? Write to us.</ul>', undefined, {
     '/typo': '<h1>This topic does not exist yet</h1>',
   });
   const absent = async () => (await check({ kind: 'text', expected: '130 days', not: true })).result;

@@ -162,3 +162,74 @@ test('players, canvases, colour families and sideways scrolling can be told', as
   await show('<p style="width:2000px">Wide');
   expect(await is('html', 'scrollsSideways')).toBe('held');
 });
+
+test('order follows the screen', async () => {
+  const { show, result, outcome } = await tab();
+  const ascending = () => outcome({ kind: 'order', target: 'li', expected: 'ascending' });
+  await show('<ul style="display:flex;flex-direction:column"><li>10<li>20<li style="order:-1">30</ul>');
+  expect(await ascending()).toBe('failed');
+  expect((await result({ kind: 'order', target: 'li', expected: ['30', '20'] })).found).toBe(
+    '"30", "10", "20"; the list has 1 more than the 2 named',
+  );
+  for (const layout of ['columns:2', 'display:flex;direction:rtl', 'display:grid;grid:auto/1fr 1fr']) {
+    await show(`<ul style="${layout}"><li>1<li>2<li>3<li>4</ul>`);
+    expect(await ascending(), layout).toBe('held');
+  }
+});
+
+test('a virtualised or endless list is not judged by its rendered rows', async () => {
+  const { show, result, outcome, session } = await tab();
+  await show(`<div id="box" style="height:300px;overflow:auto"><ul id="rows" style="position:relative;margin:0;height:1800px"></ul></div>
+    <script>(box.onscroll = () => {
+      const all = Array.from({ length: 60 }, (_, at) => '<li style="position:absolute;top:' + at * 30 + 'px">Part ' + (at === 50 ? 7 : at));
+      const first = Math.floor(box.scrollTop / 30);
+      rows.innerHTML = all.slice(first, first + 12).join('');
+    })()</script>`);
+  expect(await outcome({ kind: 'text', expected: 'Part 45', not: true })).toBe('failed');
+  expect(await outcome({ kind: 'visible', target: "getByText('Part 59')" })).toBe('held');
+  expect(await outcome({ kind: 'text', target: '#box', expected: 'Part 50', not: true })).toBe('held');
+  expect((await result({ kind: 'count', target: 'li', expected: 12 })).found).toBe('60');
+  expect(await outcome({ kind: 'order', target: 'li', expected: 'ascending' })).toBe('failed');
+  expect(await session.page.evaluate('box.scrollTop')).toBe(0);
+
+  const feed = (most: number) => `<ul id="rows"></ul><script>
+    const more = () => { for (let n = 0; n < 8 && rows.children.length < ${most}; n++) rows.innerHTML += '<li style="height:100px">Post ' + rows.children.length };
+    more(); onscroll = () => scrollY + innerHeight > document.body.scrollHeight - 50 && more()</script>`;
+  await show(feed(30));
+  expect(await outcome({ kind: 'count', target: 'li', expected: 30 })).toBe('held');
+  await show(feed(Infinity));
+  expect(await result({ kind: 'text', expected: 'Spam', not: true })).toMatchObject({
+    outcome: 'unknown',
+    found: expect.stringContaining('no end'),
+  });
+});
+
+test('an absence needs evidence that the right page has loaded', async () => {
+  const { show, result, click } = await tab({ '/stream': () => undefined });
+  const absent = () => result({ kind: 'text', expected: 'Acme', not: true });
+  const NAV = '<nav><ul><li>Shop<li><a href="/a">Orders</a></ul></nav>';
+  const ROWS = '<table><tr><td>Lorry 1<td>Loading<tr><td>Lorry 2<td>Parked</table>';
+  for (const heading of ['Something went wrong', 'Page introuvable', 'Sivua ei löytynyt', 'エラーが発生しました']) {
+    await show(`${NAV}<h1>${heading}</h1><p>Yritä uudelleen.</p><button>OK</button><ul><li><a href="/a">Koti</a></ul>`);
+    expect((await absent()).vacuous, heading).toBeDefined();
+  }
+  const STREAM = '<script>fetch("/stream")</script>';
+  for (const page of [`<ul></ul>${STREAM}`, '<ul></ul><p>Ładowanie…</p>', '<table><tr><td>Loading</table>']) {
+    await show(`<h1>Orders</h1>${page}`);
+    expect((await absent()).outcome, page).toBe('unknown');
+  }
+  const right = [
+    ROWS,
+    ROWS + STREAM,
+    '<ul></ul><p>None yet',
+    '<div class="card">Bolt</div><div class="card">Nut</div>',
+  ];
+  for (const page of right) {
+    await show(`${NAV}<h1>Orders</h1>${page}`);
+    const { outcome, vacuous } = await absent();
+    expect([outcome, vacuous], page).toEqual(['held', undefined]);
+  }
+  await show('<h1>Orders</h1><p id="name">Acme</p><button onclick="this.previousSibling.remove()">Delete</button>');
+  await click('button');
+  expect(await absent()).not.toHaveProperty('vacuous');
+});

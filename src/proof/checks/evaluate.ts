@@ -10,6 +10,7 @@ import { ANY_PAGE, type AnyCheck, type Observation, Lost, Malformed, Unsure } fr
 import { awaited, calm, missingData, outage, readiness } from '../session/readiness.js';
 import type { PageSession } from '../session/page-session.js';
 import { echoesReading } from '../rules/remembered.js';
+import { askScrolling } from './scroll-through.js';
 import { mapTexts } from '../text/variables.js';
 import { simulationOf } from '../simulation/simulation.js';
 
@@ -35,6 +36,9 @@ export function firstLine(error: unknown): string {
   return message.split('\n')[0]!.replace(/^\w+\.\w+: (Error: )?/, '');
 }
 
+const MAY_BE_ANY_PAGE =
+  'nothing tells this page from an error page. Add a check, for the same criterion, of something that only the right page shows, such as its heading';
+
 const unknown = (found: string): Conclusion => ({ outcome: 'unknown', found });
 
 /** An absence counts only on a page that has finished, and has loaded. Undefined: look again. */
@@ -45,7 +49,7 @@ async function confirmAbsence(
   late: boolean,
 ): Promise<Conclusion | undefined> {
   if (session.dialog) return held;
-  const { loading, stalled, unloaded, blank } = await readiness(session, late ? 1000 : 0);
+  const { loading, stalled, unloaded, blank, bare } = await readiness(session, late ? 1000 : 0);
   const aboutContent = kindOf(check).readsContent;
   const waiting = loading ?? (aboutContent ? stalled : undefined);
   if (!late && (waiting || (blank && session.page.url() !== 'about:blank'))) return undefined;
@@ -53,7 +57,10 @@ async function confirmAbsence(
   const { refused, failed } = aboutContent ? missingData(session) : {};
   if (refused) return unknown(refused);
   const doubt = unloaded ?? failed;
-  return doubt ? { ...held, vacuous: `${doubt}, so anything would be absent from it` } : held;
+  if (doubt) return { ...held, vacuous: `${doubt}, so anything would be absent from it` };
+  const container = held.finding?.seen;
+  const isPlaced = container?.visible && !container.shell;
+  return aboutContent && bare && !isPlaced ? { ...held, vacuous: held.vacuous ?? MAY_BE_ANY_PAGE } : held;
 }
 
 /** What shows while an answer is awaited may be a guess that the answer takes back. */
@@ -111,7 +118,7 @@ async function poll(session: PageSession, check: AnyCheck): Promise<Conclusion> 
     if (session.dialog && !kind.readsEvents) return unknown('A native dialog blocks the page.');
     try {
       const looking = kind.look(session, check);
-      const finding = await (session.dialog ? looking : session.ask(looking));
+      const finding = await (session.dialog ? looking : askScrolling(session, looking));
       // A toast of an earlier action, which a slow agent saw leave, is still there in a fast replay.
       if (
         late &&

@@ -1,5 +1,5 @@
-import type { LoadingSigns } from '../../browser/readiness/signs.js';
 import type { Fields } from './fields.js';
+import type { LongLists, Place } from './long-lists.js';
 import type { Media } from './media.js';
 import type { Hindrance, View } from './view.js';
 import type { Sight } from './sight.js';
@@ -19,6 +19,7 @@ export interface Question {
   attribute?: string;
   style?: string;
   states?: boolean;
+  place?: boolean;
 }
 
 export interface Seen {
@@ -47,28 +48,18 @@ export interface Seen {
   /** Only those that can apply to the element. */
   states?: Record<string, boolean>;
   box: { x: number; y: number; width: number; height: number };
+  place?: Place;
   inFrame: boolean;
-}
-
-export interface PageState {
-  ready: boolean;
-  blank: boolean;
-  /** What says that content is still to come. */
-  placeholder?: string;
-  /** The main heading of an error page, which many apps answer with 200. */
-  denial?: string;
-  timers: number[];
 }
 
 export interface Reader {
   read(elements: Element[], question: Question): Seen[];
-  pageState(): Promise<PageState>;
   /** A CSS value with each colour in it as `rgba(r, g, b, a)`. */
   withPlainColours(value: string): string;
 }
 
-export function reader(page: Sight & View & Fields & Media, watcher: Watch, signs: LoadingSigns): Reader {
-  const { isVisible, textOf, lineage, hindranceOf, seenText, controlOf, valuesOf, isPassword } = page;
+export function reader(page: Sight & View & Fields & Media & LongLists, watcher: Watch): Reader {
+  const { textOf, lineage, hindranceOf, seenText, controlOf, valuesOf, isPassword } = page;
 
   /** A snapshot shows a cell or a link, and not the badge in it. The colours and type that one sees are the badge's. */
   function styleOf(element: Element, property: string): string {
@@ -202,32 +193,10 @@ export function reader(page: Sight & View & Fields & Media, watcher: Watch, sign
         style: style && styleOf(element, style),
         states: question.states ? statesOf(element) : undefined,
         box: { x, y, width, height },
+        place: question.place ? page.placeOf(element) : undefined,
         inFrame: window !== top,
       };
     });
-  }
-
-  async function pageState(): Promise<PageState> {
-    await watcher.flush();
-    const root = document.body ?? document.documentElement;
-    const waiting = [...document.querySelectorAll(signs.busy)].some(isVisible);
-    const text = root ? textOf(root) : '';
-    const words = new RegExp(`^(?:(?:${signs.words}).{0,30}(?:…|\\.\\.\\.)|loading)$`, 'im').exec(text);
-    return {
-      ready: document.readyState === 'complete',
-      blank: text === '' && ![...document.querySelectorAll('img,canvas,svg,iframe,input')].some(isVisible),
-      placeholder: words?.[0] ?? (waiting ? 'a busy indicator' : undefined),
-      denial: [...document.querySelectorAll('h1')]
-        .map((heading) => textOf(heading).trim())
-        .find(
-          (heading) =>
-            heading.length < 80 &&
-            /not found|(does not|doesn.t) exist|(access|permission) denied|nicht gefunden|existiert (noch )?nicht|zugriff verweigert/i.test(
-              heading,
-            ),
-        ),
-      timers: watcher.timers(),
-    };
   }
 
   function withPlainColours(value: string): string {
@@ -247,5 +216,5 @@ export function reader(page: Sight & View & Fields & Media, watcher: Watch, sign
     });
   }
 
-  return { read, pageState, withPlainColours };
+  return { read, withPlainColours };
 }

@@ -2,6 +2,8 @@ import { LOADING_SIGNS } from '../../browser/readiness/signs.js';
 import { clipping } from './clipping.js';
 import { covers } from './covers.js';
 import { fields } from './fields.js';
+import { type LongLists, longLists } from './long-lists.js';
+import { type PageStates, pageStates } from './page-state.js';
 import { media } from './media.js';
 import { type Reader, reader } from './read.js';
 import { type Sight, sight } from './sight.js';
@@ -11,7 +13,7 @@ import { movableClock } from './clock.js';
 
 declare global {
   /** Exists in the browser only, in every frame of a session. */
-  var __qa: Sight & View & Watch & Reader;
+  var __qa: Sight & View & LongLists & PageStates & Watch & Reader;
 }
 
 /** Source text that calls an in-page function. Some compilers wrap inner functions in `__name`, which a page lacks. */
@@ -25,8 +27,10 @@ export const PAGE_SCRIPT = inPage(`
   const clip = (${String(clipping)})(rendered);
   const view = (${String(view)})(rendered, clip, (${String(covers)})(rendered, clip));
   const sight = { ...rendered, ...view, ...(${String(fields)})(rendered), ...(${String(media)})() };
+  Object.assign(sight, (${String(longLists)})(view, clip));
   const signs = ${JSON.stringify(LOADING_SIGNS)};
   const watch = (${String(watch)})(sight, signs);
   (${String(movableClock)})();
-  Object.defineProperty(window, '__qa', { value: { ...sight, ...watch, ...(${String(reader)})(sight, watch, signs) } });
+  Object.assign(sight, (${String(pageStates)})(sight, watch, signs));
+  Object.defineProperty(window, '__qa', { value: { ...sight, ...watch, ...(${String(reader)})(sight, watch) } });
 `);

@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type AnyCheck, Malformed, quoted, readAll, theOne, together, Unsure } from '../checks/kind.js';
+import { askScrolling } from '../checks/scroll-through.js';
+import { readList } from '../checks/whole-list.js';
 import type { Seen } from '../in-page/read.js';
 import { locatorOf, type Playable } from '../locators/locate.js';
 import type { PageSession } from '../session/page-session.js';
@@ -68,9 +70,10 @@ export async function readSource(session: PageSession, source: Playable<Source>)
   const { name, as = 'text', target, items: ofItems, column, after } = source;
   const [prefix, detail] = as.split(':');
   const question = detail ? { [prefix!]: detail } : { text: as !== 'count', value: true };
-  const matches = await readAll(session, { target, items: ofItems } as AnyCheck, { ...question, column });
   const isCount = as === 'count';
   const isList = source.all === true && !isCount && as !== 'ms';
+  const read = isList || isCount ? readList : readAll;
+  const matches = await read(session, { target, items: ofItems } as AnyCheck, { ...question, column });
   let elements = matches.filter(({ visible }) => visible);
   if (!isList && !isCount) {
     try {
@@ -94,7 +97,7 @@ export async function remember(session: PageSession, source: Playable<Source>): 
     try {
       const { loading } = await readiness(session, late ? 1000 : 0);
       if (loading) throw new Unsure(`The page is still loading: ${loading}.`);
-      const { seen: _seen, ...reading } = await session.ask(readSource(session, source));
+      const { seen: _seen, ...reading } = await askScrolling(session, readSource(session, source));
       if (reading.items.some(({ shown }) => session.options.redactor.redact(shown) !== shown))
         throw new Malformed('A secret cannot be read.');
       session.remembered.set(source.name, reading);

@@ -4,18 +4,40 @@ import { shortUrl } from '../checks/kinds/address.js';
 import type { PageSession } from './page-session.js';
 import { simulationOf } from '../simulation/simulation.js';
 
-/** Requests that stay open by design. */
-const ENDLESS =
+/** Addresses of requests that may stay open by design. A name only spares a wait: see `unanswered`. */
+const LONG_POLL =
   /(^|[^a-z])(long-?poll(ing)?|poll(ing)?|socket\.io|sockjs|signalr|comet|sse|stream|subscribe|hmr)([^a-z]|$)/i;
 
-/** The requests to the app on which the page has waited for at least `ms`. */
-export function awaited({ host, page }: PageSession, ms = 0): Request[] {
+function openFor({ host, page }: PageSession, ms: number): { request: Request; since: number; mayPoll: boolean }[] {
   return host.requests.openIn(page).flatMap(({ request, since }) => {
     const { origin, pathname, search } = new URL(request.url());
-    return Date.now() - since >= ms && host.site.origins.includes(origin) && !ENDLESS.test(pathname + search)
-      ? request
-      : [];
+    if (Date.now() - since < ms || !host.site.origins.includes(origin)) return [];
+    return { request, since, mayPoll: LONG_POLL.test(pathname + search) };
   });
+}
+
+/** The requests to the app on which the page has waited for at least `ms`, less those that may be long polls. */
+export function awaited(session: PageSession, ms = 0): Request[] {
+  return openFor(session, ms).flatMap(({ request, mayPoll }) => (mayPoll ? [] : request));
+}
+
+/**
+ * A request that may be bringing the page's data. What is named like a long poll is taken for one only on evidence: it
+ * was answered and asked again, or the page has its rows without it and the last action did not ask for it.
+ */
+function unanswered(session: PageSession, ms: number, filled: boolean): Request | undefined {
+  const pathOf = (url: string): string => url.split('?')[0]!;
+  const [acted, loaded] = [session.since('action').time, session.since('load').time];
+  return openFor(session, 0).find(({ request, since, mayPoll }) => {
+    if (!mayPoll) return Date.now() - since >= ms;
+    const isAskedFor = since >= acted && acted > loaded;
+    const answers = session
+      .events(isAskedFor ? 'action' : 'load')
+      .filter((one) => one.type === 'response' && one.status < 300 && pathOf(one.url) === pathOf(request.url()));
+    // Its own headers may have come, with the body still to follow.
+    const own = session.host.requests.openIn(session.page).find((one) => one.request === request)?.answer ? 1 : 0;
+    return answers.length <= own && (isAskedFor || !filled);
+  })?.request;
 }
 
 /** Why the page is not the app's at all, so that nothing on it says anything about a ticket. */
@@ -46,6 +68,8 @@ export interface Readiness {
   stalled?: string;
   /** Why what is absent from this page says nothing. */
   unloaded?: string;
+  /** Nothing on it tells it from an error page. */
+  bare: boolean;
   blank: boolean;
 }
 
@@ -53,10 +77,10 @@ export interface Readiness {
 export async function readiness(session: PageSession, patienceMs: number): Promise<Readiness> {
   const { page, host } = session;
   const state = await session.ask(page.evaluate(() => __qa.pageState()));
-  const [request] = awaited(session, patienceMs);
+  const request = unanswered(session, patienceMs, state.filled);
   const status = host.requests.statusOf(page) ?? 200;
   const shows = state.placeholder && `it shows ${state.placeholder}`;
-  const result: Readiness = { blank: state.blank, stalled: shows };
+  const result: Readiness = { blank: state.blank, bare: !state.substantial, stalled: shows };
   if (request) result.loading = `${request.method()} ${shortUrl(request.url(), host.site.baseUrl)} has no answer yet`;
   else if (!state.ready) result.loading = 'its document is not complete';
   else if (shows && state.timers.some((time) => time < Date.now() + 60_000)) result.loading = shows;

@@ -15,7 +15,7 @@ import {
   readOne,
   Unsure,
 } from '../kind.js';
-import { matchIn, wordsExpected } from './content.js';
+import { matchIn, wordsExpected } from '../matching.js';
 
 const OPTIONS: RunOptions = {
   runOnly: ['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa', 'wcag22aa'],

@@ -1,5 +1,5 @@
 import { escapeRegExp, hasWords } from '../../text/words.js';
-import { emptyExpectation, matchIn, wordsExpected } from './content.js';
+import { emptyExpectation, matchIn, wordsExpected } from '../matching.js';
 import { ANY_PAGE, expectedOf, type Kind, quoted } from '../kind.js';
 
 export function matchesGlob(text: string, glob: string): boolean {

@@ -1,5 +1,5 @@
 import { type Kind, quoted, withoutEmpty } from '../kind.js';
-import { matchIn, wordsExpected } from './content.js';
+import { matchIn, wordsExpected } from '../matching.js';
 
 export const clipboard: Kind = {
   guide: 'expected: text that was copied',

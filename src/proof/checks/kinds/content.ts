@@ -1,7 +1,10 @@
 import type { Seen } from '../../in-page/read.js';
 import type { PageSession } from '../../session/page-session.js';
-import { findWords, GAP, hasWords, nearestLine, plain, tidy } from '../../text/words.js';
+import { GAP, hasWords, nearestLine, plain, tidy } from '../../text/words.js';
 import { vanishedTexts, cameAndWent, counts, goneTarget, revisit } from '../vanished-text.js';
+import { emptyExpectation, matchIn, wordsExpected } from '../matching.js';
+import { NO_END } from '../scroll-through.js';
+import { findByScrolling, readWhole } from '../whole-list.js';
 import { comparisonOf } from '../comparison.js';
 import { countAsData, rowAsData, wordsAsData } from '../moved.js';
 import {
@@ -67,6 +70,12 @@ export const visible: Kind = {
     const gone = await goneTarget(session, check);
     if (gone) return gone;
     const behind = all.find(isBehindDialog);
+    const further = async (): Promise<string | undefined> => {
+      const one = (await readAll(session, check, { text: true })).find((each) => each.visible);
+      return one && described(session, one);
+    };
+    const scrolledTo = all.length === 0 ? await findByScrolling(session, check, true, further) : undefined;
+    if (scrolledTo) return { matches: true, found: scrolledTo };
     if (behind && check.not) throw stillThere();
     const found = (behind ?? all.find((one) => one.hindrance !== 'hidden') ?? all[0])?.hindrance ?? 'not on the page';
     return { matches: false, found, advice: behind && CLOSE_IT };
@@ -87,32 +96,26 @@ export const count: Kind = {
   matchesNothing: (check) => comparisonOf(expectedOf(check)).test(0),
   async look(session, check) {
     const comparison = comparisonOf(expectedOf(check));
-    const all = await readAll(session, check);
-    const [shown, behind] = [all.filter((one) => one.visible), all.filter(isBehindDialog)];
+    // Past this number, more items cannot change the result.
+    const limit = Math.max(...(expectedOf(check).match(/\d+/g) ?? []).map(Number));
+    const {
+      items: shown,
+      rendered,
+      reach,
+    } = await readWhole(session, check, {}, (items) => comparison.test(Infinity) && items.length > limit);
+    if (reach === 'endless') throw new Unsure(NO_END);
+    const behind = rendered.filter(isBehindDialog);
     const holds = (number: number): boolean => comparison.test(number) !== (check.not ?? false);
     if (shown.length === 0 && holds(0) && !holds(behind.length)) throw stillThere();
     const wantsNone = comparison.test(0) && !comparison.test(1) && !check.not && !check.items;
     const gone = wantsNone && shown.length === 0 ? await goneTarget(session, check) : undefined;
     if (gone) return { ...gone, matches: false };
     const vacuous = comparison.always || shown.some(({ shell }) => shell) ? ANY_PAGE : undefined;
-    const found = `${shown.length}${behind.length > 0 ? `, and ${behind.length} ${behind[0]!.hindrance}` : ''}`;
+    const found = `${reach === 'enough' ? 'at least ' : ''}${shown.length}${behind.length > 0 ? `, and ${behind.length} ${behind[0]!.hindrance}` : ''}`;
     const advice = behind.length > 0 ? CLOSE_IT : undefined;
-    return { matches: comparison.test(shown.length), found, vacuous, seen: together(shown), advice };
+    return { matches: comparison.test(shown.length), found, vacuous, seen: together(rendered), advice };
   },
 };
-
-export function wordsExpected(check: AnyCheck): string {
-  return `${check.exact ? 'exactly ' : ''}"${expectedOf(check)}"`;
-}
-
-/** Case counts, except that text which must be absent is not let through for being written in another. */
-export function matchIn(text: string, check: AnyCheck): string | undefined {
-  return findWords(text, expectedOf(check), { whole: check.exact, anyCase: check.not && !check.exact });
-}
-
-export function emptyExpectation(check: AnyCheck): string | undefined {
-  return !check.exact && hasWords('', expectedOf(check)) ? ANY_PAGE : undefined;
-}
 
 async function pageTexts(session: PageSession, pastDialogs = false): Promise<string[]> {
   const frames = session.page.frames().map(async (frame) => {
@@ -203,6 +206,17 @@ export const text: Kind = {
       if (check.not) throw stillThere();
       return { matches: false, found: 'only behind an open dialog or menu', advice: CLOSE_IT };
     }
+    const further = async (): Promise<string | undefined> => {
+      const some = check.target
+        ? (await readAll(session, check, { text: true })).flatMap((one) => one.texts)
+        : await pageTexts(session);
+      const match = firstMatch(some, check);
+      return match && quoted(session, match);
+    };
+    // The whole text of a target is only what it renders.
+    const isWhole = check.exact && elements.length > 0;
+    const scrolledTo = isWhole ? undefined : await findByScrolling(session, check, elements.length > 1, further);
+    if (scrolledTo) return { matches: true, found: scrolledTo };
     const other = [...session.transients.values()].findLast(
       (one) => one.notice && one.from >= session.since('action').time,
     );

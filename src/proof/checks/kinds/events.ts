@@ -4,7 +4,7 @@ import type { PageSession } from '../../session/page-session.js';
 import { nearestLine } from '../../text/words.js';
 import { isAt, matchesGlob, shortUrl } from './address.js';
 import { comparisonOf } from '../comparison.js';
-import { matchIn, wordsExpected } from './content.js';
+import { matchIn, wordsExpected } from '../matching.js';
 import {
   ANY_PAGE,
   type AnyCheck,

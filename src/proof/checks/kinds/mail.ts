@@ -3,7 +3,7 @@ import type { Message } from '../../../mail/message.js';
 import { awaitMail, mailPatienceMs } from '../../steps/mail.js';
 import { nearestLine } from '../../text/words.js';
 import { type AnyCheck, expectedOf, type Kind, Malformed, quoted, Unsure, withoutEmpty } from '../kind.js';
-import { matchIn, wordsExpected } from './content.js';
+import { matchIn, wordsExpected } from '../matching.js';
 
 const wordsOf = ({ subject, text, attachments }: Message): string => [subject, text, ...attachments].join('\n');
 

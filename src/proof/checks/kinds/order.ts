@@ -7,11 +7,12 @@ import {
   type Kind,
   Malformed,
   quoted,
-  readAll,
   together,
   Unsure,
 } from '../kind.js';
 import { itemsAsData } from '../moved.js';
+import { NO_END } from '../scroll-through.js';
+import { readWhole } from '../whole-list.js';
 import { datesOf, guessSortBy, localeOf, numbersOf, type SortBy } from '../sort-keys.js';
 
 type Wanted = string[] | { direction: 'ascending' | 'descending'; by?: SortBy };
@@ -92,14 +93,25 @@ export const order: Kind = {
   },
   async look(session, check) {
     const wanted = wantedBy(check);
-    const all = await readAll(session, check, { text: true, column: check.name });
+    const { items: all, rendered, reach } = await readWhole(session, check, { text: true, column: check.name });
     const items = all.map(({ texts }) => texts).filter(([text]) => /[\p{L}\p{N}]/u.test(text!));
     if (items.length === 0) throw new Unsure(`No items were found${check.name ? ` in a column "${check.name}"` : ''}.`);
     const texts = items.map(([text]) => tidy(text!));
-    const seen = together(all);
-    if (Array.isArray(wanted))
-      return { matches: inGivenOrder(items, wanted, check.exact), found: listed(session, texts), seen };
+    const seen = together(rendered);
+    if (Array.isArray(wanted)) {
+      const matches = inGivenOrder(items, wanted, check.exact);
+      if (reach === 'endless' && !matches) throw new Unsure(NO_END);
+      const others = texts.length - wanted.length;
+      const more =
+        others > 0
+          ? `; the list has ${reach === 'endless' ? 'at least ' : ''}${others} more than the ${wanted.length} named`
+          : '';
+      return { matches, found: listed(session, texts) + more, seen };
+    }
     if (all.some(({ row }) => row)) throw new Malformed('Say which column is sorted: give its header as name.');
-    return { ...(await isSorted(session, texts, wanted.direction, wanted.by)), seen };
+    const sorted = await isSorted(session, texts, wanted.direction, wanted.by);
+    // Two items out of order are so whatever follows them.
+    if (reach === 'endless' && sorted.matches) throw new Unsure(NO_END);
+    return { ...sorted, seen };
   },
 };
