@@ -79,7 +79,7 @@ export async function exportSpecs({ project, tickets }: Plan, out: string, every
       stale.add(file);
       continue;
     }
-    const { id, role, setup, teardown } = ticket;
+    const { id, role, roles, setup, teardown } = ticket;
     const { locale, viewport } = recording.emulation;
     const confirmsLogin =
       !role || (locale === usual.locale && viewport.width === usual.viewport.width) ? undefined : false;

@@ -43,6 +43,10 @@ export function settingsOf({ root, config }: Project, out: string): Settings {
     const url = signedIn.url.startsWith(`${origin}/`) ? signedIn.url.slice(origin.length) : signedIn.url;
     return [name, { state: path.relative(root, stateFile(root, name)), signedIn: { ...signedIn, url } }] as const;
   });
+  const addresses = Object.entries(config.roles).flatMap(([name, { email, username }]) => {
+    const source = email ?? username;
+    return source ? [[name, sourceOf(source, `QA_EMAIL_${name.toUpperCase().replace(/\W/g, '_')}`)] as const] : [];
+  });
   return {
     root: path.relative(out, root) || '.',
     origins: config.origins.filter((one) => new URL(one).origin !== origin),
@@ -53,6 +57,7 @@ export function settingsOf({ root, config }: Project, out: string): Settings {
     },
     headers: Object.fromEntries(headers),
     roles: Object.fromEntries(roles),
+    mail: config.mail && { ...config.mail, addresses: Object.fromEntries(addresses) },
     timeouts: { check: timeouts.check, action: timeouts.action, navigation: timeouts.navigation, hook: timeouts.hook },
   };
 }

@@ -1,12 +1,14 @@
 import path from 'node:path';
 import { test as base, type TestType } from '@playwright/test';
 import { isTrustedHost } from '../../browser/guard/trust.js';
+import { severalUsers } from '../../browser/several-users.js';
 import { Player } from '../../proof/recording/player.js';
-import { PageSession } from '../../proof/session/page-session.js';
+import { type Host, PageSession } from '../../proof/session/page-session.js';
 import { builtInVariables, type Variables } from '../../proof/text/variables.js';
 import { basicAuthOf, confirmLogin, originsOf, readLogin, restoreLogin, savedLoginAt, sendSecrets } from './access.js';
 import { SpecRunner } from './spec-runner.js';
 import { runHook } from './hooks.js';
+import { beginMail } from './mail.js';
 import { plainHost } from './plain-host.js';
 import type { Settings, TicketSettings } from './settings.js';
 
@@ -42,25 +44,34 @@ export function testWith(settings: Settings): TestType<Fixtures, object> {
       const baseUrl = baseUrlFrom(baseURL);
       const root = path.resolve(process.env.QA_ROOT || path.join(path.dirname(testInfo.file), settings.root));
       const { role } = ticket;
-      const stateFile = role && savedLoginAt(path.join(root, settings.roles[role]!.state));
+      const users = ticket.roles ?? [role ?? 'anonymous'];
+      const hosts = new Map<string, Host>();
+      const loginOf = (name: string): string => savedLoginAt(path.join(root, settings.roles[name]!.state));
+      const stateFile = role && loginOf(role);
       const env = { QA_BASE_URL: baseUrl, QA_STORAGE_STATE: stateFile, QA_TICKET: ticket.id };
       const place = { root, env, seconds: timeouts.hook };
       const stopSending = await sendSecrets(browser, baseUrl, settings);
       let variables: Variables = builtInVariables(timezoneId);
       let owesTeardown = false;
       try {
-        const host = await plainHost(context, { baseUrl, origins: originsOf(baseUrl, settings) });
-        context.setDefaultTimeout(timeouts.action * 1000);
-        context.setDefaultNavigationTimeout(timeouts.navigation * 1000);
-        if (role) await restoreLogin(context, await readLogin(stateFile!, role));
-        if (role && ticket.confirmsLogin !== false && !confirmed.has(role)) {
-          await confirmLogin(context, baseUrl, role, settings);
-          confirmed.add(role);
+        for (const name of users) {
+          const own = hosts.size === 0 ? context : await browser.newContext();
+          hosts.set(name, await plainHost(own, { baseUrl, origins: originsOf(baseUrl, settings) }));
+          own.setDefaultTimeout(timeouts.action * 1000);
+          own.setDefaultNavigationTimeout(timeouts.navigation * 1000);
+          if (!role || !Object.hasOwn(settings.roles, name)) continue;
+          await restoreLogin(own, await readLogin(loginOf(name), name));
+          if (ticket.confirmsLogin === false || confirmed.has(name)) continue;
+          await confirmLogin(own, baseUrl, name, settings);
+          confirmed.add(name);
         }
+        const host = hosts.size > 1 ? severalUsers(hosts) : hosts.get(users[0]!)!;
+        const mail = await beginMail(settings, users, variables.unique!);
+        variables = { ...variables, ...mail.variables };
         owesTeardown = true;
         if (ticket.setup) variables = { ...variables, ...(await runHook(ticket.setup, variables, place)) };
         const options = { checkMs: timeouts.check * 1000, variables, redactor: { redact: (text: string) => text } };
-        const session = new PageSession(host, await context.newPage(), options);
+        const session = new PageSession(host, await context.newPage(), { ...options, mailbox: mail.open(variables) });
         await session.attach();
         const credential = (): Promise<string> => Promise.reject(new Error('Exported specs have no credentials.'));
         await use(
@@ -71,6 +82,7 @@ export function testWith(settings: Settings): TestType<Fixtures, object> {
           ),
         );
       } finally {
+        await Promise.all([...hosts.values()].slice(1).map((other) => other.context.close()));
         await stopSending();
         if (owesTeardown && ticket.teardown) await runHook(ticket.teardown, variables, place);
       }

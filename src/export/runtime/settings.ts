@@ -8,6 +8,8 @@ export interface Settings {
   basicAuth?: { username: Source; password: Source };
   headers: Record<string, Source>;
   roles: Record<string, { state: string; signedIn: { url: string; text?: string; selector?: string } }>;
+  /** `addresses` are the roles'. */
+  mail?: { url: string; domain: string; addresses: Record<string, Source> };
   /** In seconds. */
   timeouts: { check: number; action: number; navigation: number; hook: number };
 }
@@ -17,6 +19,8 @@ export type Source = string | { env: string };
 export interface TicketSettings {
   id: string;
   role?: string;
+  /** Its users, where there are several or one is signed out. */
+  roles?: string[];
   /** False where the ticket's device or language may hide what shows that the role is signed in. */
   confirmsLogin?: boolean;
   setup?: string;

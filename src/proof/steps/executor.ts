@@ -82,7 +82,13 @@ export class StepExecutor {
     await session.watch.begin(step);
     session.beginStep();
     const act = (action: () => Promise<unknown>): Promise<void> =>
-      session.host.act(() => forgivingLateErrors(session, action, this.options.actionMs));
+      session.host.act(() =>
+        forgivingLateErrors(
+          session,
+          step.action === 'wait' ? () => simulationOf(session).whileTimePasses(action()) : action,
+          this.options.actionMs,
+        ),
+      );
     // An action that opens a confirm does not end until the next step has answered it.
     await (step.action === 'dialog' ? act(() => this.#answer(step)) : session.untilDialog(act(() => this.#take(step))));
     if (!session.dialog) await session.untilDialog(session.host.settle(session.page));

@@ -7,7 +7,6 @@ import { clip, tidy } from '../../text/words.js';
 import {
   type AnyCheck,
   avoidingExpected,
-  expectedOf,
   type Kind,
   Malformed,
   type Observation,
@@ -74,16 +73,15 @@ export const accessible: Kind = {
   guide: 'no WCAG A/AA violation in the page or target; with expected: the accessible name of target',
   target: 'optional',
   needs: [],
-  interpret: (draft) =>
-    /^(|0|true|none|no violations?)$/i.test(String(draft.expected ?? '')) ? { ...draft, expected: undefined } : draft,
+  interpret(draft) {
+    if (/^(|0|true|none|no violations?)$/i.test(String(draft.expected ?? ''))) return { ...draft, expected: undefined };
+    if (!draft.target) throw new Malformed('expected is an accessible name, so give the target that is to have it.');
+    return draft;
+  },
   locator: avoidingExpected,
   packages: ['axe-core'],
   subject: (check) => (check.expected === undefined ? 'accessibility' : 'accessible name'),
-  expectation(check) {
-    if (check.expected === undefined) return 'free of WCAG A and AA violations';
-    if (!check.target) throw new Malformed(`Give the target that is to be named "${expectedOf(check)}".`);
-    return wordsExpected(check);
-  },
+  expectation: (check) => (check.expected === undefined ? 'free of WCAG A and AA violations' : wordsExpected(check)),
   async look(session, check) {
     if (check.expected !== undefined) return lookAtName(session, check);
     // What has not loaded has no violations, and what is fading in has the wrong contrast.
