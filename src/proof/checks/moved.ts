@@ -4,7 +4,7 @@ import type { PageSession } from '../session/page-session.js';
 import { type Replacement, replacementsIn } from '../text/observed.js';
 import { textsOf } from '../text/variables.js';
 import { hasWords, tidy } from '../text/words.js';
-import { type AnyCheck, type DataTraits, expectedOf, type Observation, readAll } from './kind.js';
+import { type AnyCheck, type DataTraits, expectedOf, readAll } from './kind.js';
 
 const LONGEST = 200;
 const BROKEN_VALUE = /\b(undefined|null|NaN|Invalid Date)\b|\[object |\{\{/;
@@ -41,8 +41,8 @@ export const rowAsData: DataTraits = {
     const isRow = /^(row|cell|gridcell|listitem)$/.test(last.role ?? '') || last.css === 'tr';
     return isRow ? [last.name ?? last.containing ?? []].flat() : [];
   },
-  async replacements(session, check, { found }: Observation) {
-    if (!Array.isArray(check.target) || found === 'hidden') return [];
+  async replacements(session, check) {
+    if (!Array.isArray(check.target) || (await readAll(session, check)).length > 0) return [];
     const { name, containing, ...any } = check.target.at(-1)!;
     const target: Target = [...check.target.slice(0, -1), any];
     const rows = (await readAll(session, { ...check, target }, { text: true })).filter(({ visible }) => visible);
