@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import type { Run } from '../record/schema.js';
+import type { History } from './page/protocol.js';
 
 const ICON =
   "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16'%3E%3Crect width='16' height='16' rx='4' fill='%234f46e5'/%3E%3Cpath d='M4 8.5l2.7 2.7L12 5.5' fill='none' stroke='white' stroke-width='2'/%3E%3C/svg%3E";
@@ -9,7 +10,7 @@ const ICON =
  * The page, whole in one file. With a run it is report.html; without, it asks `qa ui` for its data. The run is inert
  * JSON that the script turns into text nodes, and the policy lets no other script or style run.
  */
-export function pageHtml(run?: Run): string {
+export function pageHtml(run?: Run, history?: History): string {
   const script = asset('main.js');
   const style = asset('style.css');
   const policy = [
@@ -35,11 +36,16 @@ export function pageHtml(run?: Run): string {
 </head>
 <body>
 <p id="no-script">This report needs its script, which this viewer did not run. Download the run's folder and open report.html from there, or read the Markdown files in its reports folder.</p>
-<script type="application/json" id="run">${JSON.stringify(run ?? null).replaceAll('<', '\\u003c')}</script>
+<script type="application/json" id="run">${inert(run)}</script>
+<script type="application/json" id="history">${inert(history)}</script>
 <script>${script}</script>
 </body>
 </html>
 `;
+}
+
+function inert(data: object | undefined): string {
+  return JSON.stringify(data ?? null).replaceAll('<', '\\u003c');
 }
 
 function asset(name: string): string {

@@ -7,6 +7,7 @@ import { writeWhole } from '../record/store.js';
 import { pageHtml } from './html.js';
 import { junitXml, projectInCheckout } from './junit.js';
 import { laterAttemptView, ticketView } from './markdown.js';
+import { historyOf } from './outline.js';
 import { stepSummary } from './step-summary.js';
 
 /** GitHub drops the whole of a step's summary that is larger. */
@@ -31,7 +32,7 @@ export function writeTicketReport(root: string, run: Run, ticket: TicketResult):
 
 /** Writes report.html and junit.xml. */
 export function writeRunOutputs(root: string, run: Run): void {
-  writeWhole(path.resolve(root, run.dir, 'report.html'), pageHtml(run));
+  writeWhole(path.resolve(root, run.dir, 'report.html'), pageHtml(run, historyOf(root, run)));
   writeWhole(path.resolve(root, run.dir, 'junit.xml'), junitXml(run, projectInCheckout(root)));
 }
 

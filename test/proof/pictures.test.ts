@@ -1,9 +1,11 @@
+import { readFileSync } from 'node:fs';
 import type { Page } from 'playwright';
 import { expect, test } from 'vitest';
 import type { Evaluated } from '../../src/proof/checks/check.js';
+import { replay } from '../../src/proof/recording/replay.js';
 import { bench, serve } from './bench.js';
 
-const { live } = bench();
+const { live, open, folder } = bench();
 
 /** The ids of what lies under the middle of each mark, in a picture of the window. */
 function marked(page: Page, { mark, otherMark }: Evaluated) {
@@ -56,4 +58,16 @@ test('a message that has gone is shown and marked as it was', async () => {
   const { result } = await agent.check({ kind: 'text', expected: 'Order renamed' });
   expect(result).toMatchObject({ outcome: 'held', screenshot: whileShown });
   expect(Math.min(result.mark!.x, result.mark!.y)).toBeGreaterThan(0.8);
+});
+
+test('a replay pictures each step, and a check on an unchanged page takes no other picture', async () => {
+  const { url } = await serve({ '/': '<h1>Shop</h1><input aria-label="Name">' });
+  const agent = await live(url);
+  await agent.goto('/');
+  await agent.type('input', 'Ada');
+  await agent.check({ kind: 'text', expected: 'Shop' });
+  const options = { root: folder, credential: async () => '', actionMs: 10_000, screenshots: 'steps' } as const;
+  const { steps, checks } = await replay(await open(url), agent.entries, options);
+  expect(new Set(steps.map(({ screenshot }) => screenshot && readFileSync(screenshot, 'base64'))).size).toBe(2);
+  expect(checks[0]!.result).toMatchObject({ screenshot: steps[1]!.screenshot, mark: {} });
 });

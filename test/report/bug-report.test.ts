@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { summaryOf } from '../../src/cli/output/summary.js';
+import { adoptResult } from '../../src/record/adopt.js';
 import { exitCodeOf } from '../../src/record/totals.js';
 import { bugReport } from '../../src/report/bug-report.js';
 import { junitXml } from '../../src/report/junit.js';
@@ -57,4 +58,14 @@ test('findings, readings and what was not tried are in every output, and fail no
     for (const words of ['Totals overlap', 'read as: units', 'Not tried: deleting']) expect(output).toContain(words);
   }
   expect([isOpen(read), exitCodeOf(record), junitXml(record).includes('<failure')]).toEqual([true, 0, false]);
+});
+
+test('the pictures of steps and findings come along from a shard or a worker, and no other file does', () => {
+  const pictures = ['there/screenshots/T/replay-1/01.jpg', '', 'there/../auth/admin.json'];
+  const checks = [check({ screenshot: 'there/screenshots/T/02.jpg' })];
+  const findings = [{ title: 't', note: '', task: 'T', proof: 'checked' as const, steps: [], checks }];
+  const result = ticket('T', [criterion('pass')], { findings, attempts: [attempt('T/replay-1', { pictures })] });
+  const adopted = adoptResult(scratch(), { dir: 'here' }, result, { dir: 'there', read: () => new Uint8Array(1) });
+  expect(adopted.attempts[0]!.pictures).toEqual(['here/screenshots/T/replay-1/01.jpg', '', '']);
+  expect(adopted.findings![0]!.checks[0]!.screenshot).toBe('here/screenshots/T/02.jpg');
 });

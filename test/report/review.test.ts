@@ -130,3 +130,13 @@ test('qa report prints the path where no browser opens, also of a downloaded run
   expect(JSON.parse(stdout)).toEqual({ runId: record.runId, report: path.join(downloads, 'artifact/report.html') });
   expect(readFileSync(JSON.parse(stdout).report, 'utf8')).toContain('Title of T-3');
 });
+
+test('qa report --compare prints what changed since another run', async () => {
+  const cwd = scratch();
+  const { runId } = save(cwd, run([simple('A', 'pass'), simple('B', 'pass')]));
+  save(cwd, run([simple('A', 'fail'), simple('B', 'pass')]));
+  const { stdout } = await qa(['report', '--compare', runId], { cwd });
+  expect(stdout).toMatch(
+    /Newly failing \(1\)\n {2}A, 1\. .*\n {4}pass → fail: Expected 3 items, found 13 items\n\n1 other/,
+  );
+});

@@ -90,7 +90,10 @@ test('follows a running run, and lists past runs and jobs', async ({ page, root,
   const job = { state: 'done', intent: HOSTILE, startedAt: running.startedAt, failureReason: undefined };
   const jobs = ['claude-1', undefined, 'claude-1'].map((parent, index) => ({ ...job, id: `job${index}`, parent }));
   const log = ['first line', HOSTILE];
-  await serve({ listJobs: () => jobs, jobLog: (id) => [id, ...log] });
+  await serve({
+    listJobs: () => jobs,
+    jobLog: (id) => [id, ...log].map((text, at) => ({ at, label: 'say', text, bad: false })),
+  });
   const heading = page.getByRole('heading', { level: 1 });
   await expect(heading).toHaveText('1 failed, 1 to go');
   await expect(page.getByRole('button', { name: 'Overturn' })).toHaveCount(0);
@@ -112,6 +115,6 @@ test('follows a running run, and lists past runs and jobs', async ({ page, root,
   await expect(page.getByRole('group', { name: 'claude-1' }).locator('.id')).toHaveText(['job0', 'job2']);
   await page.getByText('job2').click();
   log.push('a later line');
-  await expect(page.locator('pre')).toContainText(/^job2\nfirst line\n<\/script>.*a later line$/s);
+  await expect(page.locator('.log code')).toHaveText(['job2', 'first line', /^<\/script>/, 'a later line']);
   expect(await seriousFindings(page)).toEqual([]);
 });

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { InvalidArgumentError, type Command } from 'commander';
 import { listJobs } from '../../jobs/store/inspect.js';
 import type { Job } from '../../jobs/job.js';
-import { prettyText, readPrettyLog } from '../../jobs/logs/pretty-log.js';
+import { readPrettyLog } from '../../jobs/logs/pretty-log.js';
 import { interruptible } from '../interruptible.js';
 import { findRoot } from '../../project/load.js';
 import { reviewerName } from '../../review/decisions.js';
@@ -37,7 +37,7 @@ async function serve({ port, by, open, json }: Options, signal: AbortSignal): Pr
     root,
     reviewer: by || (await reviewerName(root)),
     listJobs: async () => (await listJobs()).map(jobRow),
-    jobLog: async (jobId) => (await readPrettyLog(jobId)).slice(-LOG_ENTRIES).map(prettyText),
+    jobLog: async (jobId) => (await readPrettyLog(jobId)).map((entry, at) => ({ ...entry, at })).slice(-LOG_ENTRIES),
     async recheck(runId, ticketId, here) {
       // Loaded here, since it brings Playwright and most reviews need no re-check.
       const { recheck } = await import('../../review/recheck.js');

@@ -126,9 +126,9 @@ export async function pictureOfStep(session: AgentPageSession): Promise<string |
       ({ id, notice, until, page }) =>
         notice && until === undefined && page === session.page && !session.toastScreenshots.has(id),
     );
-    const screenshot = await shoot(session, view, frameFor(view, undefined));
-    if (screenshot) await session.keepPictureOf(showing, screenshot);
-    return screenshot;
+    const taking = shoot(session, view, frameFor(view, undefined));
+    if (showing.length > 0) await session.pictureMessages(showing, taking);
+    return taking;
   };
   return session.ask(take()).catch(() => undefined);
 }

@@ -3,6 +3,7 @@ import { Baseline } from '../checks/baseline.js';
 import { filledIn } from '../checks/evaluate.js';
 import { casesOf } from './cases.js';
 import type { Check, Evaluated } from '../checks/check.js';
+import { kindOf } from '../checks/catalog.js';
 import { pictureOfStep, withPicture } from '../checks/picture.js';
 import type { AgentPageSession } from '../session/agent-page-session.js';
 import type { StepOptions } from '../steps/executor.js';
@@ -44,6 +45,8 @@ export async function replay(
       await player.step(entry, at);
       const [taken, before] = [player.steps.at(-1), player.steps.at(-2)];
       if (options.screenshots !== 'steps' || taken?.at !== at || options.signal?.aborted) continue;
+      // A picture takes time, and a toast's colour or size can be measured only while it shows. The check's serves.
+      if (measuresMessage(entries.slice(at + 1))) continue;
       const unchanged = entry.step.action === 'read' ? pictures.get(before) : undefined;
       pictures.set(taken, unchanged ?? (await offTrace(session.page, () => pictureOfStep(session))));
     } else {
@@ -57,10 +60,20 @@ export async function replay(
       );
       if (!made) continue;
       made.heldBefore = heldBefore;
+      const last = player.steps.at(-1);
+      if (options.screenshots === 'steps' && !pictures.has(last)) pictures.set(last, made.result.screenshot);
       await options.pause?.(made.result);
     }
   }
   const { checks, setbacks } = player;
   const steps = player.steps.map((step) => ({ ...step, screenshot: pictures.get(step) }));
   return { entries, steps, checks, setbacks };
+}
+
+/** Whether a check before the next step needs a message to be still on show. */
+function measuresMessage(coming: readonly Entry[]): boolean {
+  const nextStep = coming.findIndex((entry) => 'step' in entry);
+  return coming
+    .slice(0, nextStep < 0 ? undefined : nextStep)
+    .some((entry) => 'check' in entry && entry.check.notice && !kindOf(entry.check).readsContent);
 }

@@ -92,8 +92,7 @@ export class AgentPageSession extends PageSession {
     );
     for (const { id } of fresh) this.#told.add(id);
     const showing = fresh.filter(({ until, page }) => until === undefined && page === this.page);
-    const picture = showing.length > 0 ? await this.screenshot() : undefined;
-    if (picture) await this.keepPictureOf(showing, picture);
+    if (showing.length > 0) await this.pictureMessages(showing, this.screenshot());
     const isOld = ({ text, until }: TransientText): boolean => until !== undefined && this.#showing.delete(text);
     const news = fresh.filter((one) => !isOld(one));
     for (const { text } of showing) this.#showing.add(text);
@@ -109,13 +108,20 @@ export class AgentPageSession extends PageSession {
     ];
   }
 
-  /** Notes a picture of the window that was just taken. What can be found after it was in it. */
-  async keepPictureOf(messages: TransientText[], screenshot: string): Promise<void> {
-    const window = this.page.viewportSize();
+  /** Keeps a picture of the window as that of some messages. One is marked only if it outlasted the taking. */
+  async pictureMessages(messages: TransientText[], taking: Promise<string | undefined>): Promise<void> {
+    const finding = messages
+      .slice(-5)
+      .map(async ({ id, text }) => ({ id, box: await boxOfWords(this.page, text.split('\n')[0]!) }));
+    const found = this.ask(Promise.all(finding)).catch(() => []);
+    const screenshot = await taking;
+    const [taken, window] = [Date.now(), this.page.viewportSize()];
+    if (!screenshot) return;
     for (const { id } of messages) this.toastScreenshots.set(id, screenshot);
-    for (const { id, text } of window ? messages.slice(-5) : []) {
-      const box = await this.ask(boxOfWords(this.page, text.split('\n')[0]!)).catch(() => undefined);
-      const mark = markOf(box, { x: 0, y: 0, ...window! });
+    await this.ask(this.page.evaluate(() => __qa.flush())).catch(() => undefined);
+    for (const { id, box } of await found) {
+      const outlasted = (this.transients.get(id)?.until ?? Infinity) >= taken;
+      const mark = window && outlasted && markOf(box, { x: 0, y: 0, ...window });
       if (mark) this.toastMarks.set(id, mark);
     }
   }

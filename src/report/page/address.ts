@@ -3,6 +3,10 @@ export interface PageAddress {
   view?: string | undefined;
   run?: string | undefined;
   ticket?: string | undefined;
+  criterion?: string | undefined;
+  /** The runs to compare. */
+  from?: string | undefined;
+  to?: string | undefined;
   job?: string | undefined;
 }
 

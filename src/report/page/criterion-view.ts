@@ -1,9 +1,10 @@
 import type { CriterionResult, Decision, Proof, TicketResult } from '../../record/schema.js';
 import { bugReport } from '../bug-report.js';
 import { canAccept } from '../new-values.js';
-import { doubtsOf, isOpen } from '../triage.js';
+import { doubtsOf, isOpen, isPartlyTried } from '../triage.js';
 import { CAUSE_WORDS, caveatsOf, count, decisionWords, PROOF_WORDS, recheckLabel, STATUS_WORDS } from '../words.js';
 import { h, localTime, type Child } from './dom.js';
+import { historyView } from './history-view.js';
 import { opinionView, replayView } from './opinion-view.js';
 import { button, copy, fold, icon, notice, shellWord, snippet, tag } from './parts.js';
 import type { ViewContext } from './view-context.js';
@@ -41,6 +42,7 @@ export function criterionView(
         'span',
         'tags',
         previous && previous.verdict !== verdict && tag(`was ${previous.verdict}`),
+        isPartlyTried(criterion) && tag('partly tried'),
         doubtsOf(criterion).map((doubt) => tag(doubt, 'blocked')),
         h('span', { class: proof === 'human' ? 'tag human' : 'tag', title: PROOF_WORDS[proof] }, PROOF_LABELS[proof]),
       ),
@@ -57,6 +59,7 @@ export function criterionView(
         replayView(context, recheckLabel(recheck, localTime(recheck.at)), recheck, index === all.length - 1),
       ),
       opinionsView(context, ticket, criterion, key),
+      historyView(context, ticket, number),
     ),
     footer(context, ticket, criterion, number),
   );

@@ -1,8 +1,8 @@
-import type { JobRow } from './protocol.js';
+import type { JobRow, LogLine } from './protocol.js';
 import { shorten, type Status } from '../words.js';
 import { href } from './address.js';
 import { fill, h, localTime, refill, type Child } from './dom.js';
-import { facts, icon, notice } from './parts.js';
+import { facts, icon, notice, pill } from './parts.js';
 
 const STATUS_OF_STATE: Record<string, Status> = { done: 'pass', failed: 'fail', stopped: 'blocked' };
 
@@ -17,9 +17,9 @@ export class JobsView {
     h('div', 'side', h('div', 'summary', h('h1', {}, 'Jobs')), this.rows),
     this.pane,
   );
-  private shown: { jobs?: JobRow[]; jobId?: string | undefined; log?: string[] | undefined } = {};
+  private shown: { jobs?: JobRow[]; jobId?: string | undefined; log?: LogLine[] | undefined } = {};
 
-  update(jobs: JobRow[], jobId: string | undefined, log: string[] | undefined): void {
+  update(jobs: JobRow[], jobId: string | undefined, log: LogLine[] | undefined): void {
     const before = this.shown;
     if (before.jobs === jobs && before.jobId === jobId && before.log === log) return;
     this.shown = { jobs, jobId, log };
@@ -30,7 +30,7 @@ export class JobsView {
     const job = jobs.find(({ id }) => id === jobId);
     const hint = jobId ? `There is no job ${jobId} on this machine.` : 'Choose a job to see its log.';
     const back = h('a', { class: 'back', href: href({ view: 'jobs' }) }, '← All jobs');
-    fill(this.detail, back, job ? jobView(job, log ?? []) : h('p', 'quiet', hint));
+    (before.jobId === jobId ? refill : fill)(this.detail, back, job ? jobView(job, log ?? []) : h('p', 'quiet', hint));
     if (following) this.pane.scrollTo(0, this.pane.scrollHeight);
   }
 }
@@ -48,26 +48,55 @@ function groups(jobs: JobRow[], chosen: string | undefined): Child {
   });
 }
 
-function jobRow({ id, state, intent, startedAt }: JobRow, chosen: boolean): HTMLElement {
+function jobRow({ id, state, intent, startedAt, ticket }: JobRow, chosen: boolean): HTMLElement {
   return h(
     'a',
     { class: 'row', href: href({ view: 'jobs', job: id }), 'data-key': id, 'aria-current': chosen && 'true' },
-    icon(STATUS_OF_STATE[state] ?? 'not-run'),
+    // A job that ended well may have found a fail, so its ticket's verdict comes first.
+    icon(state === 'done' && ticket ? ticket.verdict : (STATUS_OF_STATE[state] ?? 'not-run')),
     h(
       'span',
       'row-text',
       h('span', 'row-title', h('span', 'id', id), ' ', shorten(intent, 120)),
-      h('span', 'row-why', `${state} · ${localTime(startedAt)}`),
+      h(
+        'span',
+        'row-why',
+        [state, ticket && `verdict: ${ticket.verdict}`, localTime(startedAt)].filter(Boolean).join(' · '),
+      ),
     ),
   );
 }
 
-function jobView({ id, state, intent, parent, startedAt, failureReason }: JobRow, log: string[]): Child {
+function jobView({ id, state, intent, parent, startedAt, failureReason, ticket }: JobRow, log: LogLine[]): Child {
   return [
     h('h2', {}, `Job ${id}`),
     facts(state, localTime(startedAt), parent && `Started by ${parent}`),
     h('p', 'note', intent),
+    ticket &&
+      h(
+        'p',
+        'eyebrow',
+        pill(ticket.verdict),
+        h('a', { href: href({ run: ticket.runId, ticket: ticket.id }) }, `The evidence for ${ticket.id}`),
+      ),
     failureReason && notice('fail', failureReason),
-    h('pre', 'lines', log.join('\n') || 'Nothing is logged yet.'),
+    (log[0]?.at ?? 0) > 0 &&
+      h(
+        'p',
+        'quiet',
+        'For earlier entries: ',
+        h('code', {}, `qa agent logs ${id} --pretty --tail ${log.at(-1)!.at + 1}`),
+      ),
+    h('div', 'lines log', log.length > 0 ? log.map(logLine) : 'Nothing is logged yet.'),
   ];
+}
+
+function logLine({ at, label, text, bad, full }: LogLine): HTMLElement {
+  const line = [
+    h('span', 'quiet', label === 'output' ? '' : label),
+    h('code', label === 'output' ? 'output' : '', text),
+  ];
+  const tone = bad ? 'bad' : '';
+  if (!full) return h('div', `entry ${tone}`, line);
+  return h('details', { 'data-key': `entry-${at}` }, h('summary', `entry ${tone}`, line), h('pre', {}, full));
 }

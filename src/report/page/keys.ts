@@ -22,6 +22,7 @@ const SHORTCUTS = new Map<string, Shortcut>([
   ['o', { does: 'Overturn it, or settle a dispute', liveOnly: true, act: pressKey('o') }],
   ['r', { does: 'Re-check the ticket with a fresh login', liveOnly: true, act: pressKey('r') }],
   ['s', { does: 'Enlarge the screenshot', act: (view) => view.press('.frame') }],
+  ['t', { does: 'Step through the case, with the arrow keys', act: (view) => view.press('.step-through') }],
   ['b', { does: 'Copy a bug report', act: pressKey('b') }],
   ['/', { does: 'Search. Enter keeps it, and Escape clears it', act: (view) => view.list.search.focus() }],
 ]);

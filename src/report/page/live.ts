@@ -1,6 +1,8 @@
 import { messageOf } from '../../errors.js';
-import type { JobRow, RunAnswer, RunList } from './protocol.js';
-import { currentAddress, href } from './address.js';
+import type { JobRow, LogLine, RunAnswer, RunList } from './protocol.js';
+import type { Comparison } from '../compare.js';
+import { compareView } from './compare-view.js';
+import { currentAddress, href, type PageAddress } from './address.js';
 import { get } from './api.js';
 import { fill, h, refill } from './dom.js';
 import { JobsView } from './jobs-view.js';
@@ -21,6 +23,8 @@ export class LivePage {
   private readonly facts = h('div');
   private readonly problem = h('div', { class: 'problem', role: 'alert' });
   private readonly runs = h('main', 'pane');
+  private readonly compare = h('main', 'pane');
+  private compared: [RunList, Comparison | undefined] | undefined;
   private readonly jobs = new JobsView();
   private main: HTMLElement = h('main');
   private open: { runId: string; view: RunView; actions: Actions; answer: RunAnswer | undefined } | undefined;
@@ -33,7 +37,7 @@ export class LivePage {
     listenForKeys(true, () => (this.main === this.open?.view.element ? this.open.view : undefined));
     window.addEventListener('hashchange', () => {
       const { run, view } = currentAddress();
-      if (!view && run === this.open?.runId) this.open?.view.followAddress();
+      if (!view && run === this.open?.runId) this.open?.view.followLink();
       void this.refresh();
     });
     for (;;) {
@@ -68,13 +72,26 @@ export class LivePage {
     if (view === 'tickets' && !address.run) history.replaceState(null, '', href({ ...address, run: runId }));
     this.showTabs(view, runId, latest);
     if (view === 'jobs') await this.loadJobs(address.job);
+    else if (view === 'compare') await this.loadComparison(list, { to: runId, ...address });
     else if (view === 'tickets' && runId) await this.loadRun(runId, list.reviewer);
     else this.display(this.runs);
   }
 
+  /** Unless the address says otherwise, the run on show is compared with the one before it. */
+  private async loadComparison(list: RunList, { from, to = '' }: PageAddress): Promise<void> {
+    const runs = list.runs.filter(({ command }) => command !== 'probe');
+    const others = runs.map(({ runId }) => runId).filter((runId) => runId !== to);
+    const first = from ?? others.find((runId) => runId < to) ?? others.at(-1);
+    const comparison = first ? await get<Comparison>('compare', `${first}/${to}`) : undefined;
+    if (this.compared?.[0] !== list || this.compared[1] !== comparison)
+      refill(this.compare, compareView(runs, comparison));
+    this.compared = [list, comparison];
+    this.display(this.compare);
+  }
+
   private async loadJobs(jobId: string | undefined): Promise<void> {
     const jobs = await get<JobRow[]>('jobs');
-    const log = jobs.some(({ id }) => id === jobId) ? await get<string[]>('log', jobId) : undefined;
+    const log = jobs.some(({ id }) => id === jobId) ? await get<LogLine[]>('log', jobId) : undefined;
     this.jobs.update(jobs, jobId, log);
     this.display(this.jobs.element);
   }
@@ -95,7 +112,9 @@ export class LivePage {
       this.open.answer = answer;
       this.open.view.update(sceneOf(answer, this.open.actions));
     } else if (this.main === this.open.view.element) return;
+    const isNew = this.main !== this.open.view.element;
     this.display(this.open.view.element);
+    if (isNew) this.open.view.followLink();
     fill(this.facts, runFacts(answer.run));
   }
 
@@ -116,16 +135,18 @@ export class LivePage {
       this.tabs,
       runId && tab('Tickets', href({ run: runId })),
       tab('Runs', href({ view: 'runs' })),
+      runId && tab('Compare', href({ view: 'compare' })),
       tab('Jobs', href({ view: 'jobs' })),
       latest && runId && latest > runId && h('a', { class: 'newer', href: href({ run: latest }) }, 'Newer run'),
     );
   }
 }
 
-function sceneOf({ run, state }: RunAnswer, actions: Actions): ViewContext {
+function sceneOf({ run, state, history }: RunAnswer, actions: Actions): ViewContext {
   const killed = { ...run, state: 'stopped', stopReason: 'its process is gone.' } as const;
   return {
     run: state === 'interrupted' ? killed : run,
+    history,
     live: true,
     actions: state === 'running' ? undefined : actions,
   };

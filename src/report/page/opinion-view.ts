@@ -1,12 +1,14 @@
-import type { CheckResult, Opinion, ReplayResult, TicketResult } from '../../record/schema.js';
-import { titleBefore, decisiveCheck, stepsTo } from '../evidence.js';
-import { AUTHOR_WORDS, caveatsOf, count, OUTCOME_WORDS, REPLAY_WORDS, replayWords, type Status } from '../words.js';
-import { h } from './dom.js';
+import type { Opinion, ReplayResult, TicketResult } from '../../record/schema.js';
+import { decisiveCheck, stepsTo } from '../evidence.js';
+import { AUTHOR_WORDS, caveatsOf, count, REPLAY_WORDS, replayWords, type Status } from '../words.js';
+import { attemptOf, casesOf, preconditionOf, walkThrough } from '../cases.js';
+import { showWalk } from './case-walk.js';
+import { checkShot, checkView } from './check-view.js';
+import { h, type Child } from './dom.js';
 import { fold, icon, notice, pill } from './parts.js';
 import { fileUrl, type ViewContext } from './view-context.js';
-import { enlarge, preview, type Shot } from './screenshot.js';
+import { preview, type Shot } from './screenshot.js';
 
-const CHECK_STATUS: Record<CheckResult['outcome'], Status> = { held: 'pass', failed: 'fail', unknown: 'blocked' };
 const REPLAY_STATUS: Record<ReplayResult['outcome'], Status> = {
   pass: 'pass',
   fail: 'fail',
@@ -29,22 +31,32 @@ export function opinionView(context: ViewContext, ticket: TicketResult, opinion:
         'stack',
         opinion.note && h('p', 'note', opinion.note),
         caveatsOf(opinion).map((caveat) => notice('blocked', caveat)),
-        opinion.checks.flatMap((check) => {
-          const title = titleBefore(opinion, check);
-          return [...(title ? [h('li', 'case', title)] : []), checkView(context, check, shot)];
-        }),
+        casesView(context, ticket, opinion, shot),
         opinion.replays.map((replay) => replayView(context, 'Replay', replay, !repeats(opinion, replay))),
         steps.length > 0 &&
           fold(
             `${key}-steps`,
             `${count(steps.length, 'step')} to get here`,
             opinion.verdict !== 'pass' && steps.length <= 6,
+            preconditionOf(attemptOf(ticket, opinion.task)).map((line) => h('p', 'quiet', line)),
             stepList(steps),
           ),
       ),
       shot && preview(shot),
     ),
   );
+}
+
+function casesView(context: ViewContext, ticket: TicketResult, opinion: Opinion, onShow: Shot | undefined): Child {
+  return casesOf(opinion).map((tried, at) => {
+    const title = tried.title ?? `Case ${at + 1}`;
+    const onclick = (): void => showWalk(context, title, walkThrough(ticket, opinion, tried));
+    const attributes = { type: 'button', class: 'link step-through', 'aria-label': `Step through ${title}`, onclick };
+    return [
+      h('div', 'case', h('h5', {}, title), h('button', attributes, 'Step through')),
+      tried.checks.map((check) => checkView(context, check, onShow)),
+    ];
+  });
 }
 
 export function replayView(
@@ -75,34 +87,6 @@ export function stepList(steps: string[]): HTMLElement {
 function repeats(opinion: Opinion, replay: ReplayResult): boolean {
   if (replay.outcome !== opinion.verdict) return false;
   return replay.outcome === 'pass' || decisiveCheck(replay)?.found === decisiveCheck(opinion)?.found;
-}
-
-function checkView(context: ViewContext, check: CheckResult, onShow?: Shot): HTMLElement {
-  const withdrawn = check.withdrawn !== undefined;
-  const status = withdrawn ? 'not-run' : CHECK_STATUS[check.outcome];
-  const shot = checkShot(context, check);
-  const value = (label: string, text: string): HTMLElement =>
-    h('div', label.toLowerCase(), h('dt', {}, label), h('dd', {}, text || h('i', {}, 'empty')));
-  return h(
-    'div',
-    `check ${status}`,
-    h(
-      'p',
-      {},
-      icon(status, withdrawn ? 'Withdrawn' : OUTCOME_WORDS[check.outcome]),
-      h('span', {}, check.description),
-      shot &&
-        shot.url !== onShow?.url &&
-        h('button', { type: 'button', class: 'link', onclick: () => enlarge(shot) }, 'Screenshot'),
-    ),
-    h('dl', {}, value('Expected', check.expected), value('Found', check.found)),
-    withdrawn && h('p', 'withdrawn', `Withdrawn by the agent: ${check.withdrawn}`),
-  );
-}
-
-function checkShot(context: ViewContext, { screenshot, description, mark, outcome }: CheckResult): Shot | undefined {
-  const url = fileUrl(context, screenshot);
-  return url ? { url, caption: description, mark, outcome } : undefined;
 }
 
 function mainShot(context: ViewContext, ticket: TicketResult, opinion: Opinion): Shot | undefined {

@@ -1,5 +1,5 @@
 // What `qa ui` and its page say to each other.
-import type { Run } from '../../record/schema.js';
+import type { Run, Verdict } from '../../record/schema.js';
 import type { Status } from '../words.js';
 
 /** `interrupted`: the record says running, but its process is gone. */
@@ -22,7 +22,14 @@ export interface RunList {
   unreadable: { runId: string; error: string }[];
 }
 
+/** Earlier verdicts, for each ticket's criteria in order. Tuples, as a page may hold tens of thousands. */
+export interface History {
+  runs: { runId: string; startedAt: string }[];
+  tickets: [id: string, criteria: [run: number, criterion: number, verdict: Verdict, decided: boolean][][]][];
+}
+
 export interface RunAnswer {
+  history: History;
   run: Run;
   state: LiveState;
 }
@@ -34,6 +41,17 @@ export interface JobRow {
   parent: string | undefined;
   startedAt: string;
   failureReason: string | undefined;
+  /** The ticket that it tested, once that has a result. */
+  ticket?: { runId: string; id: string; verdict: Verdict } | undefined;
+}
+
+export interface LogLine {
+  /** Its place in the whole log. */
+  at: number;
+  label: string;
+  text: string;
+  bad: boolean;
+  full?: string;
 }
 
 export interface ApiError {

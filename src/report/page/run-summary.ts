@@ -1,6 +1,15 @@
 import type { Run } from '../../record/schema.js';
 import { leftBehindIn } from '../left-behind.js';
-import { countedEntries, hasChanged, headline, isOpen, tally, troublesOf, type TicketRow } from '../triage.js';
+import {
+  asidesOf,
+  countedEntries,
+  hasChanged,
+  headline,
+  isOpen,
+  tally,
+  troublesOf,
+  type TicketRow,
+} from '../triage.js';
 import { count, duration, tokens } from '../words.js';
 import { h, localTime, type Child } from './dom.js';
 import { bar, facts, fold, notice } from './parts.js';
@@ -13,7 +22,12 @@ export function runSummary({ run, live }: ViewContext, entries: TicketRow[]): Ch
   return [
     h('h1', {}, headline(run)),
     bar(tally(countedEntries(run, entries))),
-    h('p', 'quiet', open > 0 && `${count(open, 'verdict waits', 'verdicts wait')} for a person. `, changes(run)),
+    h(
+      'p',
+      'quiet',
+      open > 0 && `${count(open, 'verdict waits', 'verdicts wait')} for a person. `,
+      [...asidesOf(run), changes(run)].join(' '),
+    ),
     run.state === 'running' && notice('human', running),
     troublesOf(run).map((trouble) => notice('fail', trouble)),
     run.warnings.map((warning) => notice('blocked', warning)),

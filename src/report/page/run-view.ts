@@ -47,7 +47,14 @@ export class RunView {
     this.followAddress();
   }
 
-  followAddress(): void {
+  /** Shows the ticket and the criterion that the address names. The view must be in the document. */
+  followLink(): void {
+    this.followAddress();
+    const number = Number(currentAddress().criterion);
+    if (number) this.showCriterion(number);
+  }
+
+  private followAddress(): void {
     const wanted = currentAddress().ticket;
     const opened = wanted !== undefined && !this.element.classList.contains('chosen');
     this.element.classList.toggle('chosen', wanted !== undefined);
@@ -113,9 +120,14 @@ export class RunView {
   private go(entry: TicketRow, number?: number): void {
     history.replaceState(null, '', ticketHref(this.context, entry.id));
     this.followAddress();
-    if (number) this.markCurrent(number);
+    if (number) this.showCriterion(number);
+    else this.detail.querySelector('h2')?.focus();
+  }
+
+  private showCriterion(number: number): void {
+    this.markCurrent(number);
     const card = this.card();
-    if (!number || !card) return this.detail.querySelector('h2')?.focus();
+    if (!card) return;
     card.open = true;
     card.querySelector('summary')?.focus({ preventScroll: true });
     if (card === this.detail.querySelector('.criterion')) this.pane.scrollTo(0, 0);

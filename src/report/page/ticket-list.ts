@@ -11,12 +11,14 @@ const FILTERS: Record<string, (entry: TicketRow) => boolean | undefined> = {
   ...Object.fromEntries(
     STATUS_ORDER.map((status) => [STATUS_WORDS[status], (entry: TicketRow) => entry.status === status]),
   ),
+  Findings: ({ ticket }) => Boolean(ticket?.findings?.length),
   Changed: ({ ticket }) => ticket && hasChanged(ticket),
   Decided: ({ ticket }) => ticket && hasDecisions(ticket),
 };
 
 const HINTS: Record<string, string> = {
   Open: 'Waiting for a person to confirm or overturn',
+  Findings: 'A defect was found that no criterion rules out',
   Changed: 'The verdict or the expectation differs from the last run',
   Decided: 'A person has confirmed or overturned a verdict',
 };
@@ -125,12 +127,13 @@ function whyOf({ ticket, status }: TicketRow): string {
   if (worst) return gist(worst);
   const doubts = [...new Set(ticket?.criteria.filter(isOpen).flatMap(doubtsOf))];
   if (doubts.length > 0) return `Worth a look: ${doubts.join(', ')}`;
-  return ticket?.warnings[0] ?? 'Changed data and did not undo it';
+  const finding = ticket?.findings?.[0] && `Finding: ${ticket.findings[0].title}`;
+  return ticket?.warnings[0] ?? finding ?? 'Changed data and did not undo it';
 }
 
 function searchText({ id, title, ticket }: TicketRow): string {
   const more = ticket
     ? [ticket.role, ...ticket.tags.map((name) => `#${name}`), ...ticket.criteria.map(({ text }) => text)]
     : [];
-  return [id, title, ...more].join('\n').toLowerCase();
+  return [id, title, ...more, ...(ticket?.findings ?? []).map((finding) => finding.title)].join('\n').toLowerCase();
 }

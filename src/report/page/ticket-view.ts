@@ -4,6 +4,7 @@ import { duration, RECORDING_WORDS, tokens } from '../words.js';
 import { attemptsView, writesView } from './attempt-view.js';
 import { criterionView, wantsALook } from './criterion-view.js';
 import { h, type Child } from './dom.js';
+import { findingsView } from './finding-view.js';
 import { facts, fold, notice, pill, shellWord, snippet, tag } from './parts.js';
 import { fileUrl, type ViewContext } from './view-context.js';
 
@@ -43,6 +44,8 @@ function resultView(context: ViewContext, ticket: TicketResult): Child {
     ticket.warnings.map((warning) => notice('blocked', h('strong', {}, 'Warning: '), warning)),
     leftBehind && notice('blocked', 'An agent changed data and did not undo it. The writes are listed below.'),
     urgent.map((criterion) => criterionView(context, ticket, criterion, true)),
+    findingsView(context, ticket),
+    others.length > 0 && Boolean(ticket.findings?.length) && h('h3', 'section', 'Passed criteria'),
     others.map((criterion) => criterionView(context, ticket, criterion, urgent.length === 0)),
     writesView(ticket),
     attemptsView(context, ticket),

@@ -1,6 +1,7 @@
 import type { Run, TicketResult } from '../../record/schema.js';
 import { encodePath, pathInRun } from '../triage.js';
 import { href } from './address.js';
+import type { History } from './protocol.js';
 
 /** What a person can do under `qa ui`, and not in report.html. A criterion's number counts from 1. */
 export interface Actions {
@@ -14,6 +15,7 @@ export interface Actions {
 /** The run on show, and how it is being shown. */
 export interface ViewContext {
   run: Run;
+  history?: History | undefined;
   /** Served by `qa ui`. */
   live: boolean;
   /** Missing where the run cannot be changed. */

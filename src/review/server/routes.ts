@@ -1,11 +1,13 @@
 import { z } from 'zod';
 import { ConflictError } from '../../errors.js';
 import { decisionSchema, verdictSchema, type TicketResult } from '../../record/schema.js';
-import { readRunFile, runFile } from '../../record/store.js';
+import { listRunIds, readRunFile, runFile } from '../../record/store.js';
+import { compareRuns, type Comparison, type RunOutline } from '../../report/compare.js';
+import { historyOf, outlineOf, readOutline } from '../../report/outline.js';
 import { saveDecisions } from '../decisions.js';
 import { withRechecks } from '../rechecks.js';
 import { assertChangeable, ticketOf, updateTicket } from '../update.js';
-import type { JobRow, RunAnswer, RunList } from '../../report/page/protocol.js';
+import type { JobRow, LogLine, RunAnswer, RunList } from '../../report/page/protocol.js';
 import { liveState, runLister, runStamp } from './run-list.js';
 
 /** What the page needs from folders that this one may not import. */
@@ -13,7 +15,7 @@ export interface UiServices {
   root: string;
   reviewer: string;
   listJobs(): Promise<JobRow[]> | JobRow[];
-  jobLog(jobId: string): Promise<string[]> | string[];
+  jobLog(jobId: string): Promise<LogLine[]> | LogLine[];
   /** Replays a ticket, and returns it with its re-checks added. */
   recheck(runId: string, ticketId: string, here?: boolean): Promise<TicketResult>;
 }
@@ -42,7 +44,28 @@ export function apiRoutes(services: UiServices): Map<string, Route> {
 
   function showRun(runId: string): RunAnswer {
     const run = readRunFile(runFile(root, runId));
-    return { run, state: liveState(root, runId, run.state) };
+    return { run, state: liveState(root, runId, run.state), history: historyOf(root, run) };
+  }
+
+  /** The two ids come with a slash between them, which no id has. */
+  function compare(ids: string): Comparison {
+    const [first = '', second = ''] = ids.split('/');
+    // Read afresh, a missing or damaged run says what is wrong with it.
+    const read = (runId: string): RunOutline =>
+      readOutline(root, runId) ?? outlineOf(readRunFile(runFile(root, runId)));
+    return compareRuns(read(first), read(second));
+  }
+
+  async function listJobs(): Promise<JobRow[]> {
+    const jobs = await services.listJobs();
+    const parents = new Set(jobs.map(({ parent }) => parent));
+    const tickets = new Map<string, JobRow['ticket']>();
+    for (const runId of listRunIds(root).filter((id) => parents.has(`run:${id}`))) {
+      for (const { id, verdict, jobIds } of readOutline(root, runId)?.tickets ?? []) {
+        for (const jobId of jobIds) tickets.set(jobId, { runId, id, verdict });
+      }
+    }
+    return jobs.map((job) => ({ ...job, ticket: tickets.get(job.id) }));
   }
 
   function saveRuling(runId: string, body: unknown): Promise<TicketResult> {
@@ -68,7 +91,8 @@ export function apiRoutes(services: UiServices): Map<string, Route> {
   return new Map<string, Route>([
     ['GET runs', { answer: (): RunList => ({ reviewer, ...listRuns() }) }],
     ['GET run', { stamp: (runId) => runStamp(root, runId), answer: showRun }],
-    ['GET jobs', { answer: () => services.listJobs() }],
+    ['GET compare', { answer: compare }],
+    ['GET jobs', { answer: listJobs }],
     ['GET log', { answer: (jobId) => services.jobLog(jobId) }],
     ['POST decision', { answer: saveRuling }],
     ['POST recheck', { answer: recheck }],

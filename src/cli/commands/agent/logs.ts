@@ -19,10 +19,11 @@ const raw: Render = (entry) => {
 };
 
 async function pretty(): Promise<Render> {
-  const { prettify, prettyText } = await import('../../../jobs/logs/pretty-log.js');
+  const { prettifier, prettyText } = await import('../../../jobs/logs/pretty-log.js');
+  const prettify = prettifier();
   const styles = { prompt: 'bold', output: 'dim', think: 'dim', end: 'green', shell: 'cyan', tool: 'cyan' } as const;
   return (entry) =>
-    prettify(entry).map((value) => {
+    prettify(entry).map(({ full: _full, ...value }) => {
       const style = value.bad ? 'red' : styles[value.label as keyof typeof styles];
       const text = inert(prettyText(value));
       return { value, text: () => (style ? paint(style, text) : text) };
