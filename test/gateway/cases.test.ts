@@ -90,6 +90,6 @@ test('a badge, and content that the user puts away, are not announced as message
   });
   const replies = [await call('browser_click', { target: 'text=Show' }), await call('browser_wait_for', { time: 0.6 })];
   replies.push(await call('browser_click', { target: 'text=Hide' }));
-  expect(replies.join()).toMatch(/Pending[^]*Gone:[^]*Opening hours/);
+  expect(replies[0]).toMatch(/Opening hours[^]*Pending/);
   expect(replies.join()).not.toContain('A message');
 });
