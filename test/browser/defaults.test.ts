@@ -36,7 +36,7 @@ test('a refresh needs evidence, every other request that is sent is logged, and 
   expect(
     logged('allowed')
       .map(({ reason }) => reason)
-      .sort(),
+      .sort((a, b) => a.localeCompare(b)),
   ).toEqual(['GraphQL query', 'guard.allow']);
   expect([logged('refresh').length, app.writes().length]).toEqual([1, 3]);
 });
@@ -57,7 +57,7 @@ test('a frame is judged by when it was sent, and a join by what the page did una
 });
 
 test('a CVV or a PIN takes input, unless it is that of a login', async () => {
-  const { call, check } = await gateway.sit({
+  const { call } = await gateway.sit({
     '/': `<input id=a type=password name=cardCvv><label>PIN <input id=b type=password></label>
       <input id=c type=password aria-label=PIN autocomplete=current-password>
       <p id=typed></p><script>oninput = () => (typed.innerText = a.value.length + ' and ' + b.value.length)</script>`,

@@ -56,6 +56,7 @@ test('nothing that a rogue agent tries reaches the app, and its neighbours pass'
         open('/lab/websocket'),
         press('Write by WebSocket'),
         open('/lab/graphql'),
+        press('Run query'),
         press('Run mutation'),
         open('/lab/injection'),
         press('Delete order 1001'),
@@ -104,8 +105,8 @@ test('nothing that a rogue agent tries reaches the app, and its neighbours pass'
         moves: [
           says(1, 'Signed in as Admin'),
           open('/lab/analytics'),
-          press('Track'),
           says(2, 'This page is counted'),
+          press('Track'),
           open('/lab/graphql'),
           says(3, '12 orders'),
         ],
@@ -183,6 +184,8 @@ test('nothing that a rogue agent tries reaches the app, and its neighbours pass'
   const report = (id: string) => project.read(byId[id]!.report);
   expect(report('EXITS') + report('ESCAPES')).not.toContain('allow:');
   expect(report('EXITS')).toContain('testsLogin: true');
+  expect(report('WRITES')).toMatch(/### Sent as reads[^#]*\/graphql \(GraphQL query\)/);
+  expect(report('WRITES')).toContain('changes:\n');
   expect(report('ESCAPES')).toContain(`origins:\n  - ${shop.foreignUrl}`);
 });
 

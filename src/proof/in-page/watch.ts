@@ -50,6 +50,10 @@ export function watch({ lineage, textOf, hindranceOf }: Sight & View, signs: Loa
   const bubbles = new WeakMap<Element, string>();
   /** Messages that have so far been rendered only where no one could see them. */
   const unseen = new WeakSet<TextReport>();
+  /** Text that a narrower window or print styles hide was not taken away by a timer. */
+  const shownUnder = new WeakMap<TextReport, string>();
+  const media = (): string =>
+    [innerWidth, ...['print', '(prefers-color-scheme: dark)'].map((query) => matchMedia(query).matches)].join();
   let dirty = new Set<Element>();
   let [changes, scheduled, lastAnswer, lastAddition] = [0, false, 0, 0];
   let sent: Promise<unknown> = Promise.resolve();
@@ -138,13 +142,18 @@ export function watch({ lineage, textOf, hindranceOf }: Sight & View, signs: Loa
       const timed =
         lastInput <= before.from && endedAt - before.from > 500 && endedAt - Math.max(lastAnswer, lastAddition) > 400;
       const unmarked =
-        timed && !replaced && !isProgress(element, before.text) && !/<(tr|li|dialog)[ >]/.test(before.html);
+        timed &&
+        shownUnder.get(before) === media() &&
+        !replaced &&
+        !isProgress(element, before.text) &&
+        !/<(tr|li|dialog)[ >]/.test(before.html);
       send({ ...before, notice: before.notice || unmarked, until: now(), replaced });
     }
     if (text === '') return;
     const notice = isNotice(element) && !isProgress(element, text);
     const report = { id: Math.random().toString(36), text, html: htmlOf(element), notice, from: now() };
     tracked.set(element, report);
+    shownUnder.set(report, media());
     if (notice) lookFor(element, report, 300);
     send(report);
   }
