@@ -12,13 +12,14 @@ function show(ticket: Ticket, full: boolean): string {
   const { role, url, changes, owns, setup, teardown, uploads, tags } = ticket;
   const settings = {
     source: ticket.source?.url,
-    role,
+    role: ticket.roles ?? role,
     url,
     changes,
     writes: ticket.writes?.map(({ method, path }) => `${method ?? ''} ${path}`.trim()),
     owns,
     setup,
     teardown,
+    repeats: ticket.repeatable ? 'its changes may be made again' : undefined,
     uploads,
     login: ticket.testsLogin ? 'its own' : undefined,
     browser: [viewport && `${viewport.width}x${viewport.height}`, device, locale, timezone],
