@@ -19,6 +19,8 @@ export function everyKind(broken: boolean): Record<string, Route> {
       <table><thead><tr><th>Name<th>Total<th>Status</thead>${rows.map((row) => `<tr><td>${row.join('<td>')}`).join('')}</table>
       <iframe title="Preview" srcdoc="<p class=state>${either('Draft', 'Sent')}</p>"></iframe>
       <button onclick="save()">Save</button> <a href="/file" download>Export</a>
+      <button onclick="navigator.clipboard.writeText('${either('Order 7', 'undefined')}')">Copy</button>
+      <aside style="position: fixed; right: 0; top: 0">New look <button onclick="parentNode.remove()">Got it</button></aside>
       <button onclick="confirm('${either('Really delete?', 'Sure?')}')">Delete</button>
       <script>
         ${either('', 'console.error("boom");')}
@@ -63,6 +65,10 @@ export async function checkEveryKind(agent: Awaited<ReturnType<ReturnType<typeof
   await agent.step({ action: 'read', name: 'said', target: [{ css: '#sum' }], as: 'number' });
   const totals = { target: 'table', column: 'Total', as: 'number', all: true };
   await check({ kind: 'rule', expected: 'said == size(totals) && sum(totals) == 129.40', values: { totals } });
+  await agent.click('text=Got it');
+  await agent.step({ action: 'scroll', y: 100 });
+  await agent.click('text=Copy');
+  await check({ kind: 'clipboard', expected: 'Order 7' });
   await agent.click('text=Save');
   await check({ kind: 'request', name: 'GET /api/save', expected: '2xx' });
   await check({ kind: 'url', expected: '/?saved=yes' });

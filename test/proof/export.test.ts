@@ -86,7 +86,8 @@ test('every kind holds on a working page and fails on a broken one: live, in a r
   expect((await qa(['export'], { cwd: root })).stdout).toContain('Wrote 1 spec to .qa/export');
   const out = path.join(root, '.qa/export');
   const spec = readFileSync(path.join(out, 'ALL.spec.ts'), 'utf8');
-  expect(spec).toContain("await qa.click((page) => page.getByRole('button', { name: 'Save', exact: true }));");
+  expect(spec).toContain("await qa.click((page) => page.getByRole('button', { name: 'Save', exact: true }), {");
+  expect(spec).toMatch(/'Got it'.*dismisses: true/);
   expect(spec).not.toContain('127.0.0.1');
   const sources = readdirSync(out, { recursive: true, encoding: 'utf8' }).filter((name) => /\.[jt]s$/.test(name));
   const imports = sources.flatMap((name) => [
