@@ -36,7 +36,7 @@ const MAY_IMPORT = {
   export: ['mail', 'project', 'browser', 'auth', 'proof', 'verdict', 'record'],
   queue: ['run', 'record', 'project', 'proof', 'verdict:types'],
   publish: ['project', 'record', 'report'],
-  onboard: ['codex', 'project', 'browser', 'auth', 'redact'],
+  onboard: ['codex', 'project', 'browser', 'auth', 'proof', 'redact'],
   // Arguments in, text out: it calls on the folders that do the work, and never drives a browser or judges.
   cli: 'agents auth codex export jobs onboard project publish queue record report review run team'.split(' '),
 };

@@ -84,7 +84,8 @@ export async function exportSpecs({ project, tickets }: Plan, out: string, every
     const confirmsLogin =
       !role || (locale === usual.locale && viewport.width === usual.viewport.width) ? undefined : false;
     files.set(file, specOf(recording, { quarantine: quarantinesOf(ticket), id, role, confirmsLogin, setup, teardown }));
-    const needed = recording.parts.flat().flatMap((entry) => ('check' in entry && kindOf(entry.check).packages) || []);
+    const checks = recording.parts.flat().flatMap((entry) => ('check' in entry ? entry.check : []));
+    const needed = checks.flatMap((check) => kindOf(check).packages ?? kindOf(check).packagesFor?.(check) ?? []);
     result.packages = [...new Set([...result.packages, ...needed])];
     result.specs.push({ ticket: id, file: fromRoot(file) });
   }

@@ -1,6 +1,9 @@
 import type { Page } from 'playwright';
 import { LOG_OUT } from '../auth/form/wording.js';
 import type { SignedIn } from '../auth/check/signed-in.js';
+import { VIEW_SCRIPT } from '../proof/in-page/script.js';
+import type { View } from '../proof/in-page/view.js';
+import { hasWords } from '../proof/text/words.js';
 
 export type Marker = Omit<SignedIn, 'url'>;
 
@@ -20,12 +23,14 @@ const PERSONAL = /user|account|profile|avatar|log.?out|sign.?out|konto|benutzer/
 /** Short, free of numbers that may change, and plain in YAML and Markdown alike. */
 export const isQuotable = (text: string): boolean => /^\p{L}[\p{L} .,:;!?()'’@&/|·–-]{1,59}$/u.test(text);
 
-export function lookAt(page: Page): Promise<Sights> {
-  return page.evaluate(() => {
+/** Sees as a check does, so that a ticket made of these holds for the right reason. */
+export async function lookAt(page: Page): Promise<Sights> {
+  const view = await page.evaluateHandle<View>(VIEW_SCRIPT);
+  const { seen, lines, ...sights } = await page.evaluate(({ isSeen, seenText }) => {
     const shown = (selector: string): HTMLElement[] =>
       [...document.querySelectorAll<HTMLElement>(selector)].filter((element) => {
         const box = element.getBoundingClientRect();
-        return box.width > 1 && box.height > 1 && element.checkVisibility({ visibilityProperty: true });
+        return box.width > 1 && box.height > 1 && isSeen(element);
       });
     const selectors = ['id', 'data-testid', 'aria-label', 'href'].flatMap((name) =>
       shown(`body [${name}]`).flatMap((element) => {
@@ -41,8 +46,10 @@ export function lookAt(page: Page): Promise<Sights> {
         .flatMap((element) => element.innerText.split(/[\n\t]/))
         .map((line) => line.trim()),
       selectors,
+      seen: seenText(document.body, { styled: true }),
     };
-  });
+  }, view);
+  return { ...sights, lines: [...new Set(lines)].filter((line) => isQuotable(line) && hasWords(seen, line)) };
 }
 
 /** What might be seen only by a signed-in user, the most telling first. */

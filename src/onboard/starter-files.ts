@@ -45,7 +45,11 @@ export function configText(settings: object, proposals: Proposal[]): string {
 /** A ticket made of what the page was seen to show, so that it holds. */
 export function exampleTicket({ url, sights, signedIn }: Findings, role: string | undefined): string {
   const heading = sights.headings.find((text) => isQuotable(text) && text !== signedIn?.text);
-  const text = signedIn?.text ?? (heading ? undefined : sights.lines.find(isQuotable));
+  // A sign of the login that the user named may be in a closed menu.
+  const marker = sights.lines.some((line) => signedIn?.text && line.includes(signedIn.text))
+    ? signedIn?.text
+    : undefined;
+  const text = marker ?? (heading ? undefined : sights.lines.find(isQuotable));
   const criteria = [
     isQuotable(sights.title) && `The page's title is "${sights.title}".`,
     heading && `The page has the heading "${heading}".`,

@@ -1,4 +1,6 @@
+import { strToU8, zipSync } from 'fflate';
 import { expect, test } from 'vitest';
+import { lookAt } from '../../src/onboard/markers.js';
 import { bench, type Route, serve } from './bench.js';
 
 const { live } = bench();
@@ -232,4 +234,49 @@ test('an absence needs evidence that the right page has loaded', async () => {
   await show('<h1>Orders</h1><p id="name">Acme</p><button onclick="this.previousSibling.remove()">Delete</button>');
   await click('button');
   expect(await absent()).not.toHaveProperty('vacuous');
+});
+
+test('a download is read as a workbook or a PDF', async () => {
+  const parts = {
+    'xl/workbook.xml': '<workbook xmlns:r="r"><sheets><sheet name="Orders" sheetId="1" r:id="a"/></sheets></workbook>',
+    'xl/_rels/workbook.xml.rels': `<Relationships><Relationship Id="a" Target="worksheets/sheet1.xml"
+      Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/worksheet"/></Relationships>`,
+    'xl/worksheets/sheet1.xml':
+      '<worksheet><sheetData><row r="1"><c r="A1" t="inlineStr"><is><t>Acme</t></is></c><c r="B1"><v>12</v></c></row></sheetData></worksheet>',
+  };
+  const files = {
+    'a.xlsx': zipSync(Object.fromEntries(Object.entries(parts).map(([name, xml]) => [name, strToU8(xml)]))),
+    'b.pdf': `%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj
+3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 300 99]/Contents 4 0 R/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>endobj
+4 0 obj<</Length 33>>stream\nBT /F 9 Tf 9 9 Td (Acme 12) Tj ET\nendstream endobj\ntrailer<</Root 1 0 R>>`,
+    'c.pdf': 'Acme 12 could not be exported',
+  };
+  const { show, click, outcome } = await tab(
+    {
+      '*': (request, response) =>
+        void response
+          .setHeader('content-type', 'application/octet-stream')
+          .end(files[request.url!.slice(1) as 'c.pdf']),
+    },
+    5000,
+  );
+  await show(
+    Object.keys(files)
+      .map((name) => `<a download href="/${name}">${name}</a> `)
+      .join(''),
+  );
+  const outcomes = [];
+  for (const name of Object.keys(files)) {
+    await click(`text=${name}`);
+    for (const expected of ['Acme 12', 'Acme 1']) outcomes.push(await outcome({ kind: 'download', name, expected }));
+  }
+  expect(outcomes).toEqual(['held', 'failed', 'held', 'failed', 'failed', 'failed']);
+});
+
+test('the example ticket quotes only what a user can see', async () => {
+  const { show, session } = await tab();
+  await show(
+    '<h1>Dashboard</h1><p>Howdy, <b>admin</b></p><a href="#out" style="position:absolute;top:-1000em">Log Out</a>',
+  );
+  expect(await lookAt(session.page)).toMatchObject({ headings: ['Dashboard'], lines: ['Dashboard', 'Howdy, admin'] });
 });

@@ -54,6 +54,8 @@ export interface Kind {
   data?: DataTraits;
   /** What it loads on demand, which an exported spec must have installed. */
   packages?: string[];
+  /** Those that only some checks of the kind need. */
+  packagesFor?(check: AnyCheck): string[];
   /** It reads what has happened and not the page, so it works while a dialog blocks that. */
   readsEvents?: boolean;
   /** It is about content, which may be missing only because the page's data has not come. */

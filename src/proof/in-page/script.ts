@@ -21,6 +21,13 @@ export function inPage(code: string): string {
   return `(() => { const __name = (named) => named; ${code} })()`;
 }
 
+/** An expression for a `View`, in a page that no session watches. */
+export const VIEW_SCRIPT = inPage(`
+  const rendered = (${String(sight)})();
+  const clip = (${String(clipping)})(rendered);
+  return (${String(view)})(rendered, clip, (${String(covers)})(rendered, clip));
+`);
+
 export const PAGE_SCRIPT = inPage(`
   if (window.__qa) return;
   const rendered = (${String(sight)})();

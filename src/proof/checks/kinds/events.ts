@@ -4,6 +4,7 @@ import type { PageSession } from '../../session/page-session.js';
 import { nearestLine } from '../../text/words.js';
 import { isAt, matchesGlob, shortUrl } from './address.js';
 import { comparisonOf } from '../comparison.js';
+import { fileText, READERS } from '../file-text.js';
 import { matchIn, wordsExpected } from '../matching.js';
 import {
   ANY_PAGE,
@@ -124,7 +125,7 @@ export const consoleError: Kind = {
 };
 
 export const download: Kind = {
-  guide: 'name "*.csv"; expected: text in the file',
+  guide: 'name "*.csv"; expected: text in the file (XLSX and PDF too)',
   target: 'none',
   needs: [],
   takes: ['name'],
@@ -134,6 +135,8 @@ export const download: Kind = {
     const isName = !draft.name && /^[^,;\n@]+\.[a-z]{2,4}$/i.test(String(draft.expected));
     return isName ? { ...draft, name: String(draft.expected), expected: undefined } : withoutEmpty(draft);
   },
+  packagesFor: ({ name = '', expected }) =>
+    Object.entries(READERS).flatMap(([sort, reader]) => (expected && name.toLowerCase().endsWith(sort) ? reader : [])),
   subject: () => 'download',
   expectation: (check) =>
     `a file${check.name ? ` named "${check.name}"` : ''}${check.expected === undefined ? '' : ` with ${wordsExpected(check)}`}`,
@@ -156,14 +159,25 @@ export const download: Kind = {
     const { size } = await stat(path);
     if (check.expected === undefined) return { matches: true, final: true, found: `${name}, ${size} bytes` };
     if (size > LARGEST_DOWNLOAD) throw new Malformed(`${name} is over 50 MB, so only its name can be checked.`);
-    const content = await readFile(path, 'utf8');
-    if (content.includes('\0') || content.startsWith('%PDF'))
-      throw new Malformed(`${name} is not text, so only its name can be checked.`);
+    const read = await fileText(file.name, await readFile(path)).catch((error: unknown) => {
+      throw error instanceof Malformed
+        ? new Malformed(`${name} ${error.message}, so only its name can be checked.`)
+        : error;
+    });
+    if ('damage' in read) {
+      const found = `${name}, which does not open: ${quoted(session, read.damage, 100)}`;
+      if (check.not) throw new Unsure(found);
+      return { matches: false, final: true, found };
+    }
+    const content = read.text;
     // In a table, the comma between two numbers ends a cell.
     const cells = /\.csv$/i.test(file.name) && !/;|\t/.test(content.split('\n')[0]!);
     const apart = (text: string): string => text.replace(/"[^"]*"|,/g, (piece) => (piece === ',' ? ' , ' : piece));
     const line =
       matchIn(content, check) ??
+      (/\.xls[xm]$/i.test(file.name)
+        ? matchIn(content, { ...check, expected: expectedOf(check).replaceAll(',', ' ') })
+        : undefined) ??
       (cells
         ? matchIn(apart(content), { ...check, expected: apart(expectedOf(check)) })?.replaceAll(' , ', ',')
         : undefined);
