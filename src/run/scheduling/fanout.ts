@@ -44,7 +44,8 @@ export async function fanOut(
     const onWait = (entry: string): void =>
       runContext.emit({ type: 'stage', id: ticket.id, stage: `waiting for ${entry}` });
     try {
-      if (mayStart && !(await mayStart())) return;
+      // A ticket that no agent will see must not use up a client's request for one.
+      if (mayStart && !whyUnready(ticket) && !(await mayStart())) return;
       runContext.signal.throwIfAborted();
       const result = await owning(root, ticket.owns, { signal: runContext.signal, onWait }, () =>
         testTicket(runContext, ticket, { past: history.get(ticket.id), admitAgent }),
