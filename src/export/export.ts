@@ -83,7 +83,10 @@ export async function exportSpecs({ project, tickets }: Plan, out: string, every
     const { locale, viewport } = recording.emulation;
     const confirmsLogin =
       !role || (locale === usual.locale && viewport.width === usual.viewport.width) ? undefined : false;
-    files.set(file, specOf(recording, { quarantine: quarantinesOf(ticket), id, role, confirmsLogin, setup, teardown }));
+    files.set(
+      file,
+      specOf(recording, { quarantine: quarantinesOf(ticket), id, role, roles, confirmsLogin, setup, teardown }),
+    );
     const checks = recording.parts.flat().flatMap((entry) => ('check' in entry ? entry.check : []));
     const needed = checks.flatMap((check) => kindOf(check).packages ?? kindOf(check).packagesFor?.(check) ?? []);
     result.packages = [...new Set([...result.packages, ...needed])];

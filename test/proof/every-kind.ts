@@ -14,6 +14,7 @@ export function everyKind(broken: boolean): Record<string, Route> {
       <h1>Orders</h1><p id="sum">${either(3, 13)} items</p>
       <button ${either('', 'hidden')}>Rename</button> <button ${either('disabled', '')}>Archive</button>
       <a href="${either('/help', '/helpdesk')}" style="color: ${either('#c00', '#0c0')}">Help</a>
+      <button id="close" aria-label="${either('Close', 'Cross')}">×</button>
       <label>City <input value="${either('Oslo', 'Osl')}"></label>
       <div id="first" style="width: ${either(120, 124)}px">A</div><div id="second" style="margin-left: ${either(0, 3)}px">B</div>
       <table><thead><tr><th>Name<th>Total<th>Status</thead>${rows.map((row) => `<tr><td>${row.join('<td>')}`).join('')}</table>
@@ -58,6 +59,7 @@ export async function checkEveryKind(agent: Awaited<ReturnType<ReturnType<typeof
   await check({ kind: 'state', target: await agent.ref('"Archive"'), expected: 'disabled' });
   await check({ kind: 'attribute', target: await agent.ref('"Help"'), name: 'href', expected: '/help' });
   await check({ kind: 'style', target: await agent.ref('"Help"'), name: 'color', expected: 'hsl(0 100% 40%)' });
+  await check({ kind: 'accessible', target: '#close', expected: 'Close' });
   await check({ kind: 'size', target: '#first', name: 'width', expected: 120 });
   await check({ kind: 'aligned', target: '#first', other: '#second', expected: 'left' });
   await check({ kind: 'order', target: await agent.ref('table'), name: 'Total', expected: 'ascending' });

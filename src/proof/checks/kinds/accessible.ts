@@ -79,7 +79,7 @@ export const accessible: Kind = {
     return draft;
   },
   locator: avoidingExpected,
-  packages: ['axe-core'],
+  packagesFor: (check) => (check.expected === undefined ? ['axe-core'] : []),
   subject: (check) => (check.expected === undefined ? 'accessibility' : 'accessible name'),
   expectation: (check) => (check.expected === undefined ? 'free of WCAG A and AA violations' : wordsExpected(check)),
   async look(session, check) {
