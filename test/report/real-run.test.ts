@@ -41,7 +41,10 @@ test('a dispute from a real run can be followed step by step, traced to its job,
     env: project.env,
     reject: false,
   });
-  onTestFinished(async () => void (ui.kill(), await ui));
+  onTestFinished(async () => {
+    ui.kill();
+    await ui;
+  });
   const [printed] = await once(ui.stdout, 'data');
   const browser = await chromium.launch({ executablePath: findBrowser() });
   onTestFinished(() => browser.close());

@@ -90,9 +90,9 @@ export class RunView {
     const entry = [...this.entries.filter(({ id }) => id === ticket.id), ...this.list.visible].find(
       (candidate) => !candidate.probe && candidate.ticket?.criteria.some(isOpen),
     );
-    if (entry?.ticket) return void this.go(entry, entry.ticket.criteria.findIndex(isOpen) + 1);
-    this.card()?.querySelector('summary')?.focus();
-    return this.whyNoneOpen();
+    if (entry?.ticket) this.go(entry, entry.ticket.criteria.findIndex(isOpen) + 1);
+    else this.card()?.querySelector('summary')?.focus();
+    return entry ? undefined : this.whyNoneOpen();
   }
 
   /** Why no open verdict can be reached. */
