@@ -18,8 +18,13 @@ interface Before {
   held: Map<unknown, boolean>;
 }
 
-/** A query does not make another page: a search that does nothing often changes it. */
-const placeOf = (url: string): string => url.replace(/\?[^#]*/, '').replace(/\?.*/, '');
+/** A query does not make another page: a search that does nothing often changes it. Another user does. */
+const placeOf = ({ host, page }: PageSession): string =>
+  (host.users?.current ?? '') +
+  page
+    .url()
+    .replace(/\?[^#]*/, '')
+    .replace(/\?.*/, '');
 
 /** Finds out whether a check held before its case's actions too, in which case it says nothing about them. */
 export class Baseline {
@@ -43,7 +48,7 @@ export class Baseline {
   async beforeStep(action: Step['action']): Promise<void> {
     const { session } = this;
     if (isPassive(action) || action === 'goto' || action === 'back' || session.dialog) return;
-    const [place, page] = [placeOf(session.page.url()), this.isLive ? await this.look() : { text: '', moment: '' }];
+    const [place, page] = [placeOf(session), this.isLive ? await this.look() : { text: '', moment: '' }];
     const held = new Map<unknown, boolean>();
     for (const [key, build] of this.coming) {
       if (this.#befores.some((before) => before.place === place && before.held.get(key) === false)) continue;
@@ -68,7 +73,7 @@ export class Baseline {
     this.#lastCheck = { criterion: check.criterion, befores: this.#befores.length };
     if (this.#befores.length === 0 || result.outcome !== 'held') return undefined;
     const kind = kindOf(check);
-    const befores = this.#befores.filter(({ place }) => place === placeOf(session.page.url()));
+    const befores = this.#befores.filter(({ place }) => place === placeOf(session));
     if (befores.length === 0 || kind.readsEvents || check.remembers || finding?.past) return false;
     // "Saved" may still show from the last time, and yet be a new message.
     const isNewMessage = [...session.transients.values()].some(

@@ -44,7 +44,8 @@ export function resultOf(
     title: ticket.title,
     description: ticket.description,
     file: ticket.file,
-    role: ticket.role,
+    // Whom its steps start as.
+    role: ticket.roles && ticket.roles[0] !== ticket.role ? undefined : ticket.role,
     tags: ticket.tags,
     source: ticket.source && { tracker: ticket.source.tracker, key: ticket.source.key, url: ticket.source.url },
     fingerprint: fingerprint(ticket),
