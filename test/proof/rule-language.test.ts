@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { ANY_PAGE, Malformed, Unsure } from '../../src/proof/checks/kind.js';
+import { secondsIn } from '../../src/proof/rules/amounts.js';
 import { evaluateRule } from '../../src/proof/rules/evaluate.js';
 import type { Item, Reading } from '../../src/proof/rules/source.js';
 import { fillIn } from '../../src/proof/text/variables.js';
@@ -81,4 +82,15 @@ describe('a rule', () => {
     expect((await evaluate('a == "By {{who}}"', { a: `By ${variables.who}` }, variables)).holds).toBe(true);
     expect((await evaluate('a == today + {{limit}}', { a: 15 }, variables)).holds).toBe(true);
   });
+});
+
+test.each([
+  ['1 h 30 min', 'en', 5400],
+  ['1,5 Std.', 'de', 5400],
+  ['2 jours 3 heures', 'fr', 183_600],
+  ['1時間30分', 'ja', 5400],
+  ['1:30 h', 'en', undefined],
+  ['3 apples', 'en', NaN],
+])('the duration "%s" in %s has %s seconds', (text, locale, seconds) => {
+  expect(secondsIn(text, locale)).toBe(seconds);
 });

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type AnyCheck, Malformed, quoted, readAll, theOne, together, Unsure } from '../checks/kind.js';
 import { askScrolling } from '../checks/scroll-through.js';
-import { readList } from '../checks/whole-list.js';
+import { NO_END } from '../checks/scroll-through.js';
+import { readWhole } from '../checks/whole-list.js';
 import type { Seen } from '../in-page/read.js';
 import { locatorOf, type Playable } from '../locators/locate.js';
 import type { PageSession } from '../session/page-session.js';
@@ -72,9 +73,14 @@ export async function readSource(session: PageSession, source: Playable<Source>)
   const question = detail ? { [prefix!]: detail } : { text: as !== 'count', value: true };
   const isCount = as === 'count';
   const isList = source.all === true && !isCount && as !== 'ms';
-  const read = isList || isCount ? readList : readAll;
-  const matches = await read(session, { target, items: ofItems } as AnyCheck, { ...question, column });
-  let elements = matches.filter(({ visible }) => visible);
+  const asked = [session, { kind: 'count', target, items: ofItems } as AnyCheck, { ...question, column }] as const;
+  const list = isList || isCount ? await readWhole(...asked) : undefined;
+  if (list?.reach === 'endless') throw new Unsure(`${name}: ${NO_END}`);
+  const matches = list?.rendered ?? (await readAll(...asked));
+  let elements = list?.items ?? matches.filter(({ visible }) => visible);
+  // What a dialog keeps from view is not gone, so it makes no count of 0.
+  if (elements.length === 0 && matches.some(({ hindrance }) => /dialog|reach/.test(hindrance ?? '')))
+    throw new Unsure(`${name}: An open dialog or menu keeps it from view.`);
   if (!isList && !isCount) {
     try {
       elements = [theOne(matches)];
@@ -85,7 +91,14 @@ export async function readSource(session: PageSession, source: Playable<Source>)
   }
   const items = await itemsOf(session, source, elements);
   const origin = JSON.stringify([typeof target === 'function' ? String(target) : target, as, column, after]);
-  return { name, items, isList, isCount, origin: session.began.time + origin, seen: together(elements) };
+  return {
+    name,
+    items,
+    isList,
+    isCount,
+    origin: session.began.time + origin,
+    seen: together(list?.rendered ?? elements),
+  };
 }
 
 /** Reads a value once the page has finished, and keeps it for later steps and checks. */

@@ -34,7 +34,9 @@ export const rule: Kind = {
   },
   async look(session, check) {
     await letPageFinish(session, check);
-    const values = await Promise.all((check.values ?? []).map((source) => readSource(session, source)));
+    // One at a time, since reading a list may scroll it.
+    const values = [];
+    for (const source of check.values ?? []) values.push(await readSource(session, source));
     const { holds, found, vacuous } = await evaluateRule(expectedOf(check), {
       values,
       remembered: session.remembered,
