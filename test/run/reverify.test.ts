@@ -67,7 +67,10 @@ test("agents' mistakes end disputed, and data is not changed twice without a set
   expect(secondPrompt).not.toContain('purple');
   expect(byId.EXPECTED!.criteria[0]).toMatchObject({ surprises: ['the ticket expects fail'], opinions: { length: 2 } });
   expect(project.shop.store.orders.filter(({ name }) => name === 'Once only')).toHaveLength(1);
-  expect(byId.ONCE!.warnings).toEqual([expect.stringContaining('does not say that it undid')]);
+  expect(byId.ONCE!.warnings).toEqual([
+    expect.stringContaining('does not say that it undid'),
+    expect.stringContaining('add `repeatable: true`'),
+  ]);
   expect(project.list('.qa/recordings')).toEqual(['EXPECTED.json']);
 });
 
