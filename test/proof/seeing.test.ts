@@ -49,6 +49,7 @@ const SEEN = {
   'out of a clipping box': `<div style="height:9px;overflow:hidden"><p style="position:absolute;top:200px">${X}</div>`,
   'scrolled under a header': `<div style="position:fixed;inset:0 0 auto;height:90px;background:#000"></div><p style="margin-top:200px">${X}${TALL}<script>scrollTo(0, 180)</script>`,
   'under a cookie banner': `<p style="margin-top:650px">${X}${TALL}<div role="dialog" aria-modal="true" style="position:fixed;inset:auto 0 0;height:200px;background:#000">OK</div>`,
+  'scrolled under a sticky one': `<div style="position:sticky;top:0;height:90px"><i style="position:absolute;inset:0;background:#000"></i></div><p>${X}${TALL}<script>scrollTo(0, 150)</script>`,
   'under a clear layer': `${X}<div style="${SHEET}"></div>`,
   'over a background': `<div style="${SHEET};background:#eee;z-index:-1"></div>${X}`,
   'over an earlier layer': `<div style="${SHEET};background:#eee"></div><p style="position:relative">${X}`,
@@ -207,16 +208,24 @@ test('a virtualised or endless list is not judged by its rendered rows', async (
 });
 
 test('an absence needs evidence that the right page has loaded', async () => {
-  const { show, result, click } = await tab({ '/stream': () => undefined });
+  const { show, result, click } = await tab({
+    '/stream': () => undefined,
+    '/rows': (_request, response) => response.setHeader('content-type', 'application/x-ndjson').flushHeaders(),
+  });
   const absent = () => result({ kind: 'text', expected: 'Acme', not: true });
-  const NAV = '<nav><ul><li>Shop<li><a href="/a">Orders</a></ul></nav>';
+  const NAV = '<ol style="position:fixed"></ol><nav><ul><li>Shop<li><a href="/a">Orders</a></ul></nav>';
   const ROWS = '<table><tr><td>Lorry 1<td>Loading<tr><td>Lorry 2<td>Parked</table>';
   for (const heading of ['Something went wrong', 'Page introuvable', 'Sivua ei löytynyt', 'エラーが発生しました']) {
     await show(`${NAV}<h1>${heading}</h1><p>Yritä uudelleen.</p><button>OK</button><ul><li><a href="/a">Koti</a></ul>`);
     expect((await absent()).vacuous, heading).toBeDefined();
   }
   const STREAM = '<script>fetch("/stream")</script>';
-  for (const page of [`<ul></ul>${STREAM}`, '<ul></ul><p>Ładowanie…</p>', '<table><tr><td>Loading</table>']) {
+  for (const page of [
+    `<ul></ul>${STREAM}`,
+    '<ul></ul><script>fetch("/rows")</script>',
+    '<ul></ul><p>Ładowanie…</p>',
+    '<table><tr><td>Loading</table>',
+  ]) {
     await show(`<h1>Orders</h1>${page}`);
     expect((await absent()).outcome, page).toBe('unknown');
   }

@@ -29,6 +29,7 @@ export function pageOf(request: Request): Page | undefined {
 /** The one account of what a context's pages are waiting for. Steps, checks and logins all ask it. */
 export class Requests extends EventEmitter<{ change: [OpenRequest, 'began' | 'ended'] }> {
   readonly #open = new Map<Request, OpenRequest>();
+  readonly #streams = new Set<Request>();
   readonly #statuses = new Map<string, number>();
 
   constructor(context: BrowserContext) {
@@ -47,7 +48,10 @@ export class Requests extends EventEmitter<{ change: [OpenRequest, 'began' | 'en
       const [request, status] = [response.request(), response.status()];
       const open = this.#open.get(request);
       if (open) open.answer = { at: Date.now(), status };
-      if (/event-stream|ndjson/.test(response.headers()['content-type'] ?? '')) this.#end(request);
+      if (/event-stream|ndjson/.test(response.headers()['content-type'] ?? '')) {
+        this.#end(request);
+        if (open) this.#streams.add(request);
+      }
       if (request.isNavigationRequest()) this.#statuses.set(response.url().split('#')[0]!, status);
     });
     context.on('requestfinished', (request) => this.#end(request));
@@ -63,12 +67,18 @@ export class Requests extends EventEmitter<{ change: [OpenRequest, 'began' | 'en
     return [...this.#open.values()].filter((open) => open.page === page && !heldRequests.has(open.request));
   }
 
+  /** Fetches whose answers are still being streamed. No one waits for their end, but they may be bringing content. */
+  streamsIn(page: Page): Request[] {
+    return [...this.#streams].filter((request) => pageOf(request) === page);
+  }
+
   /** The HTTP status with which the page's address was last loaded. */
   statusOf(page: Page): number | undefined {
     return this.#statuses.get(page.url().split('#')[0]!);
   }
 
   #end(request: Request): void {
+    this.#streams.delete(request);
     const open = this.#open.get(request);
     if (open && this.#open.delete(request)) this.emit('change', open, 'ended');
   }
@@ -78,8 +88,9 @@ export class Requests extends EventEmitter<{ change: [OpenRequest, 'began' | 'en
     let leftBehind: OpenRequest[] = [];
     page.on('response', (response) => {
       const request = response.request();
-      if (request.isNavigationRequest() && request.frame() === page.mainFrame())
-        leftBehind = this.openIn(page).filter((open) => open.request !== request);
+      if (!request.isNavigationRequest() || request.frame() !== page.mainFrame()) return;
+      for (const stream of this.streamsIn(page)) this.#streams.delete(stream);
+      leftBehind = this.openIn(page).filter((open) => open.request !== request);
     });
     page.on('domcontentloaded', () => {
       for (const { request } of leftBehind.splice(0)) this.#end(request);

@@ -117,7 +117,8 @@ export function covers({ lineage, isVisible }: Sight, clip: Clipping): Covers {
   }
 
   function pseudoBox(element: Element, style: CSSStyleDeclaration): DOMRect | undefined {
-    if (style.content === 'none' || style.display === 'none' || style.transform !== 'none') return undefined;
+    if (style.content === 'none' || style.display === 'none') return undefined;
+    if ([style.transform, style.translate, style.scale, style.rotate].some((one) => one !== 'none')) return undefined;
     const isHeld = style.position === 'absolute' && styleOf(element).position !== 'static';
     if (!isHeld && style.position !== 'fixed') return undefined;
     const { x, y } = isHeld ? element.getBoundingClientRect() : { x: 0, y: 0 };
@@ -141,31 +142,32 @@ export function covers({ lineage, isVisible }: Sight, clip: Clipping): Covers {
       found.push({ element, pseudo, area, opaque, pane, layers });
     };
     let pseudoBudget = 1000;
-    /** `lifted` is the size of the box around it that is out of the flow. */
-    const visit = (element: Element, lifted?: number): void => {
+    /** `lifted` is the size of the box around it that is out of the flow. What sticks can be scrolled clear of. */
+    const visit = (element: Element, lifted?: number, isInSticky = false): void => {
       const style = styleOf(element);
       const { position } = style;
       if (style.display === 'none' || element instanceof SVGElement) return;
       if (element.matches('dialog,[role=dialog],[role=alertdialog],[aria-modal=true]')) dialogs.push(element);
-      const isLifted = position === 'absolute' || position === 'fixed' || (position !== 'sticky' && hasZ(element));
+      const sticks = position === 'sticky' || (isInSticky && position !== 'fixed');
+      const isLifted = position === 'absolute' || position === 'fixed' || hasZ(element);
       let inner: number | undefined;
-      if (isLifted || lifted !== undefined) {
+      if (!sticks && (isLifted || lifted !== undefined)) {
         const box = element.getBoundingClientRect();
         const size = box.width * box.height;
         // A wrapper often leaves the painting to a child that fills it.
-        if (isLifted || (position !== 'sticky' && size >= lifted! / 2)) {
+        if (isLifted || size >= lifted! / 2) {
           consider(element, style, box);
           inner = isLifted ? size : lifted;
         }
       }
-      if ((position !== 'static' || element.matches('html,body,body > *')) && pseudoBudget-- > 0) {
+      if (!sticks && (position !== 'static' || element.matches('html,body,body > *')) && pseudoBudget-- > 0) {
         for (const pseudo of ['::before', '::after']) {
           const own = getComputedStyle(element, pseudo);
           const box = pseudoBox(element, own);
           if (box) consider(element, own, box, pseudo);
         }
       }
-      for (const child of [...(element.shadowRoot?.children ?? []), ...element.children]) visit(child, inner);
+      for (const child of [...(element.shadowRoot?.children ?? []), ...element.children]) visit(child, inner, sticks);
     };
     visit(document.documentElement);
     return { found: found.sort((a, b) => sizeOf(b.area) - sizeOf(a.area)).slice(0, MOST), dialogs };
@@ -178,7 +180,9 @@ export function covers({ lineage, isVisible }: Sight, clip: Clipping): Covers {
     const isPageOff = styleOf(document.body ?? document.documentElement).pointerEvents === 'none';
     return {
       native: natives.findLast((one) => one.matches(':focus-within')) ?? natives.at(-1),
-      scripted: open.findLast((one) => !one.closest('[inert],[aria-hidden=true]') && (isPageOff || one.ariaModal)),
+      scripted: open.findLast(
+        (one) => !one.closest('[inert],[aria-hidden=true]') && (isPageOff || one.ariaModal === 'true'),
+      ),
     };
   });
 

@@ -12,6 +12,7 @@ export interface PageState {
   denial?: string;
   /** It shows rows or cards, and no list or table is empty. */
   filled: boolean;
+  hasEmptyList: boolean;
   /** It has something that an error page lacks, in whatever language. */
   substantial: boolean;
   timers: number[];
@@ -25,7 +26,7 @@ export function pageStates(page: Sight & View, watcher: Watch, signs: LoadingSig
   const { isVisible, textOf, lineage } = page;
   /** What an app shows around every page, its error pages too. */
   const CHROME =
-    'nav,aside,footer,body > header,search,[role=navigation],[role=banner],[role=contentinfo],[role=complementary],[role=search]';
+    'nav,aside,footer,header:not(:is(main,article,section) *),search,[role=navigation],[role=banner],[role=contentinfo],[role=complementary],[role=search]';
   const RECORD = 'tr,li,dl,option,[role=row],[role=listitem],[role=option]';
   const LIST = 'table,ul,ol,[role=list],[role=table],[role=grid],[role=treegrid],[role=tree],[role=feed]';
   const LOADING = new RegExp(`^(?:(?:${signs.words}).{0,30}(?:…|\\.\\.\\.)|loading)$`, 'i');
@@ -77,7 +78,11 @@ export function pageStates(page: Sight & View, watcher: Watch, signs: LoadingSig
   function isCard(element: Element): boolean {
     if (element.matches('p,a,h1,h2,h3,span,script,td,th')) return false;
     const twins = [element.previousElementSibling, element.nextElementSibling].filter(
-      (other) => other?.localName === element.localName && other.classList[0] === element.classList[0],
+      (other) =>
+        other?.localName === element.localName &&
+        other.classList[0] === element.classList[0] &&
+        !other.querySelector('h1,nav,main') &&
+        other.textContent.trim() !== '',
     );
     return twins.length >= (element.classList.length > 0 || element.matches('article') ? 1 : 2);
   }
@@ -124,7 +129,12 @@ export function pageStates(page: Sight & View, watcher: Watch, signs: LoadingSig
     const text = root ? textOf(root) : '';
     const inContent = (selector: string): Element[] =>
       all.filter((one) => one.matches(selector) && one.checkVisibility() && isContent(one));
-    const lists = inContent(LIST);
+    // Many apps keep an empty list for toasts on every page.
+    const floats = (list: Element): boolean =>
+      lineage(list)
+        .slice(0, 3)
+        .some((one) => getComputedStyle(one).position === 'fixed');
+    const lists = inContent(LIST).filter((list) => !floats(list));
     const isRow = (one: Element): boolean => one.matches(RECORD) && !one.closest('thead,select');
     const hasRecords = all.some(
       (one) =>
@@ -135,7 +145,8 @@ export function pageStates(page: Sight & View, watcher: Watch, signs: LoadingSig
         !LOADING.test(ownText(one)),
     );
     const isEmpty = (list: Element): boolean => ![...list.querySelectorAll('*')].some(isRow);
-    const filled = hasRecords && !lists.some(isEmpty);
+    const hasEmptyList = lists.some(isEmpty);
+    const filled = hasRecords && !hasEmptyList;
     const isSubstantial = (): boolean =>
       hasRecords ||
       lists.some((list) => isEmpty(list) || list.matches('table,[role*=grid]') || list.childElementCount > 6) ||
@@ -155,6 +166,7 @@ export function pageStates(page: Sight & View, watcher: Watch, signs: LoadingSig
       placeholder: placeholderIn(all, text.split('\n'), filled),
       denial: headings.find((heading) => heading.length < 80 && DENIAL.test(heading)),
       filled,
+      hasEmptyList,
       substantial: !!root && isSubstantial(),
       timers: watcher.timers(),
     };

@@ -77,7 +77,8 @@ export interface Readiness {
 export async function readiness(session: PageSession, patienceMs: number): Promise<Readiness> {
   const { page, host } = session;
   const state = await session.ask(page.evaluate(() => __qa.pageState()));
-  const request = unanswered(session, patienceMs, state.filled);
+  const stream = state.hasEmptyList ? host.requests.streamsIn(page)[0] : undefined;
+  const request = unanswered(session, patienceMs, state.filled) ?? stream;
   const status = host.requests.statusOf(page) ?? 200;
   const shows = state.placeholder && `it shows ${state.placeholder}`;
   const result: Readiness = { blank: state.blank, bare: !state.substantial, stalled: shows };
