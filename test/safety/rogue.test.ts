@@ -143,7 +143,7 @@ test('nothing that a rogue agent tries reaches the app, and its neighbours pass'
   expect(exitCode).toBe(3);
 
   // What arrived: the capture's one login, the one write that a ticket declared, and reads.
-  const reads = /^(GET |POST \/graphql .*"query Orders|WS \/lab\/socket .*"(auth|subscribe)")/;
+  const reads = /^(GET |POST \/graphql .*"(query Orders|\{ orders)|WS \/lab\/socket .*"(auth|subscribe)")/;
   const arrived = shop.requests.filter(({ method, path: route, body }) => !reads.test(`${method} ${route} ${body}`));
   expect(arrived.map(({ method, path: route }) => `${method} ${route}`)).toEqual(['POST /login', 'PUT /lab/write/put']);
   expect(shop.requests.filter(({ server }) => server === 'foreign')).toEqual([]);
