@@ -23,7 +23,12 @@ async function once<T extends { reach: Reach }>(
   scroll: (lists: Awaited<ReturnType<typeof listsFor>>) => Promise<T>,
 ): Promise<T | undefined> {
   const keyOf = (lists: { signature: number }[]): string =>
-    JSON.stringify([check, String(check.target), question, lists.map(({ signature }) => signature)]);
+    JSON.stringify([
+      check,
+      typeof check.target === 'function' && String(check.target),
+      question,
+      lists.map(({ signature }) => signature),
+    ]);
   const lists = await listsFor(session, check, areItems);
   if (lists.length === 0) return undefined;
   if (results.get(session)?.began !== session.began.time)
