@@ -65,7 +65,7 @@ export function pageClipboard(binding: string): PageClipboard {
   const policy = (document as { featurePolicy?: { allowsFeature(name: string): boolean } }).featurePolicy;
   if (typeof Clipboard === 'function' && policy?.allowsFeature('clipboard-write') !== false) {
     Object.assign(Clipboard.prototype, {
-      writeText: async (text: unknown) => void (await exchange({ 'text/plain': String(text) })),
+      writeText: (text: unknown) => exchange({ 'text/plain': String(text) }).then(() => undefined),
       readText: async () => (await exchange())['text/plain'] ?? '',
       async write([item]: ClipboardItem[]) {
         const copied: Copied = {};
