@@ -2,8 +2,15 @@ import type { CriterionResult } from '../record/schema.js';
 import { decisiveCheck, gist, leadingOpinion } from '../report/evidence.js';
 import { doubtsOf, isOpen } from '../report/triage.js';
 
+type Detail = [label: string, text: string];
+
 /** What a comment says under a criterion, as labels of ours with text that may come from a page. */
-export function detailsOf(criterion: CriterionResult): [label: string, text: string][] {
+export function detailsOf(criterion: CriterionResult): Detail[] {
+  const { quarantine } = criterion;
+  return quarantine === undefined ? outcomeOf(criterion) : [...outcomeOf(criterion), ['Quarantined', quarantine]];
+}
+
+function outcomeOf(criterion: CriterionResult): Detail[] {
   if (criterion.verdict === 'pass') return isOpen(criterion) ? [['Worth a look', doubtsOf(criterion).join(', ')]] : [];
   const opinion = leadingOpinion(criterion);
   const check = opinion && decisiveCheck(opinion);

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { loadPlan } from '../../src/project/load.js';
 import { fingerprint } from '../../src/project/tickets/fingerprint.js';
+import { detailsOf } from '../../src/publish/findings.js';
 import { exitCodeOf } from '../../src/record/totals.js';
 import { doubtsOf, headline, isOpen } from '../../src/report/triage.js';
 import { scratch } from '../support/scratch.js';
@@ -17,6 +18,7 @@ test('a quarantined criterion sets no exit code, and hides no other', () => {
   expect(headline(run([ticket('T', [known('fail')]), ticket('U', [criterion('fail')])]))).toBe(
     '2 failed (1 quarantined)',
   );
+  expect(detailsOf(known('disputed'))).toContainEqual(['Quarantined', 'BUG-7']);
   expect([isOpen(known('fail')), doubtsOf(known('pass'))]).toEqual([
     false,
     ['it passes now, and is still quarantined'],
