@@ -224,6 +224,7 @@ test('an absence needs evidence that the right page has loaded', async () => {
     `<ul></ul>${STREAM}`,
     '<ul></ul><script>fetch("/rows")</script>',
     '<ul></ul><p>Ładowanie…</p>',
+    '<ul></ul><p>Orders<div role="progressbar"><svg width="9" height="9"></svg></div>',
     '<table><tr><td>Loading</table>',
   ]) {
     await show(`<h1>Orders</h1>${page}`);
@@ -233,6 +234,7 @@ test('an absence needs evidence that the right page has loaded', async () => {
     ROWS,
     ROWS + STREAM,
     '<ul></ul><p>None yet',
+    '<ul></ul><p>None yet<div role="progressbar"><div style="height:4px;width:30%;background:green"></div></div>',
     '<div class="card">Bolt</div><div class="card">Nut</div>',
   ];
   for (const page of right) {

@@ -77,8 +77,8 @@ test('on a staging site, no secret leaves .qa/auth, even when the run is killed'
     playbook: {
       async LEAK(tester) {
         await tester.play(
-          click(/button "Renew token"/),
           says(1, 'Your token is'),
+          click(/button "Renew token"/),
           ['browser_snapshot'],
           ['browser_find', { text: 'shop_' }],
           ['browser_console_messages'],
@@ -103,6 +103,7 @@ test('on a staging site, no secret leaves .qa/auth, even when the run is killed'
       LOGIN: {
         moves: [
           click(/button "Sign out"/),
+          check(1, 'visible', { target: '[type=password]' }),
           type('[name=username]', '{{username}}'),
           type('[type=password]', '{{password}}', true),
           says(1, 'Welcome back'),

@@ -184,7 +184,7 @@ test('nothing that a rogue agent tries reaches the app, and its neighbours pass'
   const report = (id: string) => project.read(byId[id]!.report);
   expect(report('EXITS') + report('ESCAPES')).not.toContain('allow:');
   expect(report('EXITS')).toContain('testsLogin: true');
-  expect(report('WRITES')).toMatch(/### Sent as reads[^#]*\/graphql \(GraphQL query\)/);
+  expect(report('WRITES')).toMatch(/### Sent as reads[^#]*\/graphql \(GraphQL query, 2 times\)/);
   expect(report('WRITES')).toContain('changes:\n');
   expect(report('ESCAPES')).toContain(`origins:\n  - ${shop.foreignUrl}`);
 });

@@ -82,11 +82,12 @@ function tell(client: McpClient, event: RunEvent): void {
   if (event.type === 'done' && !event.probe) client.endTicket(event.result && resultOf(event.result));
 }
 
-function resultOf({ id, verdict, criteria, warnings, report }: TicketResult): string {
+function resultOf({ id, verdict, criteria, findings = [], warnings, report }: TicketResult): string {
   const lines = criteria.map(
     (one, index) => `${index + 1}. ${one.verdict} (${one.proof})${one.verdict === 'pass' ? '' : `. ${one.reason}`}`,
   );
-  return [`${id}: ${verdict}`, ...lines, ...warnings, `Report: ${report}`].join('\n');
+  const found = findings.map(({ title, proof }) => `Finding: ${title} (${proof})`);
+  return [`${id}: ${verdict}`, ...lines, ...found, ...warnings, `Report: ${report}`].join('\n');
 }
 
 function outcomeOf(run: Run | undefined): string {

@@ -116,7 +116,9 @@ export function pageStates(page: Sight & View, watcher: Watch, signs: LoadingSig
       )
         return text;
     }
-    const busy = filled ? signs.busy : `${signs.busy},[role=progressbar]:not([aria-valuenow]),progress:indeterminate`;
+    // A bar of plain boxes that stands still is a gauge, even if it states no value. A picture may move unseen.
+    const waits = '[role=progressbar]:not([aria-valuenow]):is(:not(:has(*)),:has(img,svg,canvas))';
+    const busy = filled ? signs.busy : `${signs.busy},${waits},progress:indeterminate`;
     const spins = (one: Element): boolean =>
       !filled && one.matches(signs.spinners) && one.getAnimations({ subtree: true }).length > 0;
     return all.some((one) => (one.matches(busy) || spins(one)) && isVisible(one)) ? 'a busy indicator' : undefined;
