@@ -29,7 +29,7 @@ export function termsOf({ baseUrl, origins, browser, guard, roles, agent, timeou
       .map((role) => [role, roles[role]?.signedIn]),
     'agent.model': agent.model,
     'agent.effort': agent.effort,
-    'agent.secondModel': agent.secondModel,
+    'agent.secondModel': agent.secondModel ?? agent.model,
     'agent.secondEffort': agent.secondEffort,
     'agent.maxToolCalls': agent.maxToolCalls,
     'timeouts.check': timeouts.check,
