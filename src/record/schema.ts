@@ -148,8 +148,8 @@ export const attemptSchema = z.object({
   steps: z.array(z.string()),
   /** The page after each step, where that was pictured. Empty for a step without a picture. */
   pictures: z.array(z.string()).optional(),
-  /** The ticket's setup, which ran first. */
-  setup: z.string().optional(),
+  /** The ticket's setup ran first. Its command is not kept, as it may hold a token. */
+  setup: z.boolean().optional(),
   /** What the variables in the ticket's text stood for. */
   variables: z.array(z.object({ name: z.string(), value: z.string() })).optional(),
   /** The file with its steps and checks as data, which `qa recheck` replays. */

@@ -66,7 +66,7 @@ function walkOf(ticket: TicketResult, { task, cases }: Tried, { index, checks }:
 export function preconditionOf(attempt: Attempt | undefined): string[] {
   const { setup, variables = [] } = attempt ?? {};
   return [
-    ...(setup ? [`The setup has run: ${setup}`] : []),
+    ...(setup ? ["The ticket's setup has run."] : []),
     ...variables.map(({ name, value }) => `${name} is "${value}"`),
   ];
 }

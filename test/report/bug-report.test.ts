@@ -15,7 +15,7 @@ import { attempt, check, criterion, opinion, run, save, ticket } from './sample.
 test("a bug report has one attempt's values and precondition, and the address and errors at the check", () => {
   const tried = (task: string, name: string) => ({
     attempt: attempt(task, {
-      setup: 'node seed.js',
+      setup: true,
       variables: [{ name: 'orderName', value: name }],
       steps: ['Open /orders', `Click link "${name}"`, 'Open /settings'],
       finalUrl: 'https://shop.test/settings',
@@ -32,7 +32,7 @@ test("a bug report has one attempt's values and precondition, and the address an
   const result = ticket('T', [failed], { attempts: both.map((one) => one.attempt) });
   const report = bugReport(run([result]), result, failed);
   expect(report).toContain(
-    'It shows Draft two.\n\nPrecondition\nThe setup has run: node seed.js\norderName is "Draft two"',
+    `It shows Draft two.\n\nPrecondition\nThe ticket's setup has run.\norderName is "Draft two"`,
   );
   expect(report).toMatch(
     /3\. Click link "Draft two"\n\n.*Address: \S+\/orders\/7\n\nErrors on this page\nGET \/a: 500/s,

@@ -159,7 +159,7 @@ export function runSaying(text: string) {
       summary: text,
       steps: [text],
       finalUrl: text,
-      setup: text,
+      setup: true,
       variables: [{ name: text, value: text }],
       fault: { cause: 'model', message: text },
       consoleErrors: [text],

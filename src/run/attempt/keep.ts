@@ -73,7 +73,7 @@ function startOf(ticket: Ticket, variables: Variables = {}): Pick<Attempt, 'setu
   const named = Object.entries(variables).flatMap(([name, value]) =>
     text.includes(`{{${name}}}`) ? { name, value } : [],
   );
-  return { setup: ticket.setup, variables: named.length > 0 ? named : undefined };
+  return { setup: ticket.setup ? true : undefined, variables: named.length > 0 ? named : undefined };
 }
 
 function allowedIn(log: readonly BrowserEvent[]): Attempt['allowed'] {
