@@ -32,9 +32,9 @@ test('a dispute from a real run can be followed step by step, traced to its job,
   const { verdicts, run, byId } = await project.run('fanout', '--probe', 'quick');
   expect(verdicts).toEqual({ T: 'disputed/none' });
   const report = bugReport(run, byId.T!, byId.T!.criteria[0]!);
-  expect(report).toMatch(/The page of Spring restock.*node name\.js.*Click link "Spring restock".*Address: \S+1001\n/s);
+  expect(report).toMatch(/The page of Spring restock.*setup has run.*Click link "Spring restock".*Address: \S+1001\n/s);
   expect(report).not.toMatch(/\{\{|customers|TypeError/);
-  expect(JSON.stringify(run)).not.toContain('kept out');
+  expect(JSON.stringify(run)).not.toMatch(/kept out|name\.js/);
 
   const ui = execa(process.execPath, [QA, 'ui', '--json', '--by', 'lead'], {
     cwd: project.root,
