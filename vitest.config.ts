@@ -1,7 +1,7 @@
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
-const WHOLE_RUNS = /test\/(apps\/|package|run\/|safety\/|queue\/(pool|worker))/;
+const WHOLE_RUNS = /test\/(package|run\/|safety\/|queue\/worker)/;
 
 /** The slowest files start first, so that none of them is left to run alone at the end. */
 class SlowestFirst extends BaseSequencer {

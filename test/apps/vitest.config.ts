@@ -1,6 +1,6 @@
 import { defineConfig } from 'vitest/config';
 
-/** For `npm run test:apps`: all three real apps, of which `npm test` runs only Gitea. */
+/** For `npm run test:apps`: whole runs on real apps. */
 export default defineConfig({
-  test: { include: ['test/apps/*.{test,apps}.ts'], testTimeout: 900_000, maxWorkers: 1 },
+  test: { include: ['test/apps/*.apps.ts'], testTimeout: 900_000, maxWorkers: 1 },
 });
