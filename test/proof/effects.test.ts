@@ -139,7 +139,9 @@ test('locators are what a user would name, and "the first" stays the first', asy
 
 test('a date that may or may not be padded replays in either spelling', async () => {
   const day = (date: string) =>
-    serve({ '/': `<p>Created ${date}</p><button onclick="this.after('Chosen')">${date}</button>` });
+    serve({
+      '/': `<h1>Notes</h1><ul><li>Bolt<li>Nut</ul><p>Created ${date}</p><button onclick="this.after('Chosen')">${date}</button>`,
+    });
   const agent = await live((await day('12/29/2026')).url, { ...setting, variables: { today: '2026-12-29' } });
   await agent.goto('/');
   await agent.check({ kind: 'text', expected: 'Created 12/29/2026' });
