@@ -23,7 +23,7 @@ test("qa ui serves the project's runs and the supervisor's jobs until Ctrl-C", a
 
   expect(await get('runs')).toMatchObject({ reviewer: 'lead', runs: [{ runId }] });
   expect(await get('jobs')).toMatchObject([{ id: shortId, parent: 'p-1', intent: 'Look around' }]);
-  expect((await get(`log/${shortId}`)).join('\n')).toMatch(/Look around.*turn 1: completed/s);
+  expect(JSON.stringify(await get(`log/${shortId}`))).toMatch(/Look around.*turn 1: completed/s);
   ui.kill('SIGINT');
   expect((await ui).exitCode).toBe(130);
 });

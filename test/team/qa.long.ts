@@ -24,7 +24,8 @@ test('a defect in a copy of the shop is found in the browser, fixed and proven',
     '.qa/config.yaml': `${sample('.qa/config.yaml').replace('http://127.0.0.1:4173', shop.url)}timeouts: { check: 1 }\n`,
     '.qa/tickets/SHOP-4.md': sample('.qa/tickets/SHOP-4.md'),
   });
-  cpSync(path.join(REPO, 'fixtures/shop'), path.join(root, 'shop'), { recursive: true });
+  for (const folder of ['shop', 'apps'])
+    cpSync(path.join(REPO, 'fixtures', folder), path.join(root, folder), { recursive: true });
   const page = sample('fixtures/shop/pages/order.ts');
   writeFiles(root, { 'shop/pages/order.ts': page.replace("defects.has('item-count') ? 10 : 0", '10 /* start */') });
   commitAll(root);
