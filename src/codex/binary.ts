@@ -3,6 +3,7 @@ import { readdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { EnvironmentError } from '../errors.js';
+import { codexOwn } from './environment.js';
 
 /** Codex's flags drift, and older versions refuse some of those that jobs pass. */
 export const OLDEST_CODEX = '0.177.0';
@@ -39,7 +40,7 @@ export function askCodex(
 ): Promise<Answer> {
   return new Promise((resolve) => {
     const limits = { timeout: 30_000, killSignal: 'SIGKILL', maxBuffer: 64 << 20 } as const;
-    execFile(binary, args, { ...options, ...limits }, (error, stdout, stderr) => {
+    execFile(binary, args, { env: codexOwn(process.env), ...options, ...limits }, (error, stdout, stderr) => {
       if (error?.signal && !error.killed && !isRetry) resolve(askCodex(binary, args, options, true));
       else resolve({ ok: !error, stdout, stderr: stderr.trim() || (error?.message ?? '') });
     }).stdin?.end();

@@ -12,3 +12,10 @@ export function withoutSecrets(env: NodeJS.ProcessEnv, withhold: string[], keep:
     Object.entries(env).filter(([name, value]) => keep.includes(name) || !isSecret(name, value)),
   );
 }
+
+const OWN_NAME = /^(PATH|HOME|USER|TMPDIR|LANG|(CODEX|OPENAI|XDG|DBUS|SSL_CERT)_.*|(HTTPS?|ALL|NO)_PROXY)$/i;
+
+/** Only what Codex needs to find its config, its login and the network. */
+export function codexOwn(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => OWN_NAME.test(name)));
+}
