@@ -23,7 +23,7 @@ export async function takeStep({ executor, recorder }: ToolContext, step: Step):
 export async function showPage(
   { session, view, executor }: ToolContext,
   notes: string[] = [],
-  how: 'changes' | 'news' | 'address' = 'changes',
+  how: 'changes' | 'address' = 'changes',
 ): Promise<Reply> {
   const { dialog } = session;
   if (dialog && view.isHeldBack) return { text: notes.join('\n') };

@@ -1,5 +1,6 @@
 import { conclude, type Finish } from '../verdict/claims.js';
 import type { Fault } from '../verdict/evidence.js';
+import { shareFailedChecks } from '../verdict/shared-checks.js';
 import type { ToolContext } from './tool-context.js';
 import type { Reply } from './tool.js';
 
@@ -10,8 +11,11 @@ export function finish(context: ToolContext, input: Finish, cutOff?: Fault): Rep
     (one) => !input.criteria.some(({ criterion }) => criterion === one.criterion),
   );
   const all = { ...input, criteria: [...(earlier ?? []), ...input.criteria] };
+  const shown = shareFailedChecks(evidence, all, assignment.criteria.length);
+  if (typeof shown === 'string') return { text: `Refused:\n- ${shown}`, isError: true };
   const outcome = conclude(all, assignment, {
     ...evidence,
+    ...shown,
     events: guarded.log,
     labels: recorder.baseline.labels,
     warned: evidence.warned || cutOff !== undefined,
@@ -21,12 +25,12 @@ export function finish(context: ToolContext, input: Finish, cutOff?: Fault): Rep
     evidence.warned ||= outcome.ungrounded;
     return { text: `Refused:\n- ${outcome.objections.join('\n- ')}`, isError: true };
   }
-  evidence.checks = outcome.checks;
   if (input.more) {
+    evidence.checks = outcome.checks.slice(0, evidence.checks.length);
     evidence.finished = all;
     return { text: 'These verdicts are kept. Go on with the rest.' };
   }
-  evidence.conclusion = outcome.conclusion;
+  Object.assign(evidence, shown, outcome);
   const changed = outcome.conclusion.claims.flatMap(({ criterion, interference }) =>
     interference ? [`Criterion ${criterion} is recorded as blocked. ${interference.message}`] : [],
   );

@@ -118,7 +118,7 @@ export class Gateway {
           isError: true,
         };
       });
-      const notices = noticesOf(guarded.log.slice(this.told));
+      const notices = noticesOf(guarded.log, this.told);
       this.told = guarded.log.length;
       if (evidence.conclusion) this.conclude();
       const reminder = evidence.conclusion ? undefined : budget.reminder;

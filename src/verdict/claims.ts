@@ -14,6 +14,7 @@ const claimSchema = z.object({
   criterion: z.int(),
   verdict: z.enum(['pass', 'fail', 'blocked']),
   note: z.string().max(4000).optional(),
+  shownBy: z.int().optional(),
   notLiteral: reason.optional(),
   reading: reason.optional(),
   untried: reason.optional(),
@@ -155,7 +156,7 @@ function claimOf(stated: Stated, standing: Numbered[], { screenshots, events }: 
   if (!judged && !standing.some(tells))
     return `has no evidence for ${verdict}. Make a qa_check for it, or say blocked.`;
   if (verdict === 'fail' && !judged && failed.length === 0) {
-    return 'cannot be fail: all its checks held. Make a check of what the ticket expects that shows the fault, or say pass.';
+    return 'cannot be fail: all its checks held. Make a check of what the ticket expects that shows the fault, name one in shownBy, or say pass.';
   }
   return { criterion, verdict, note, notLiteral, judged, reading, untried, unchanged };
 }

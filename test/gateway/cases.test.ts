@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { keepCriteria } from '../../src/proof/recording/cases.js';
+import { prune } from '../../src/proof/recording/prune.js';
 import { useGateway } from './setup.js';
 
 const { sit } = useGateway();
@@ -92,4 +94,53 @@ test('a badge, and content that the user puts away, are not announced as message
   replies.push(await call('browser_click', { target: 'text=Hide' }));
   expect(replies[0]).toMatch(/Opening hours[^]*Pending/);
   expect(replies.join()).not.toContain('A message');
+});
+
+test('a look around shows each page in brief, and names what was seen already', async () => {
+  const menu = `<nav>${Array.from({ length: 9 }, (_, n) => `<a href=/shelf${n}>Shelf ${n}</a>`).join('')}</nav>`;
+  const card = (title: string) =>
+    `<article><h3>${title}</h3><p>In stock</p><button><svg width=9 height=9></svg></button></article>`;
+  const { call, gateway } = await sit({ '/': menu, '/a': menu + card('Dune'), '/b': menu + card('Emma') });
+  const steps = ['/a', '/b'].flatMap((url) => [{ tool: 'navigate', url }, { tool: 'snapshot' }]);
+  const tour = await call('qa_case', { title: 'Look around', steps });
+  expect(tour).toMatch(
+    /earlier\) navigation "Shelf 0"\n- article \{heading "Dune" \| In stock \| button \[ref=\w+\]\}/,
+  );
+  expect([tour.match(/Emma/g)?.length, tour.includes('Shelf 8')]).toEqual([1, false]);
+  expect(gateway.evidence.entries.filter((entry) => 'case' in entry)).toEqual([]);
+  expect(await call('browser_snapshot')).toMatch(/link "Shelf 8" \[ref=/);
+});
+
+test('a check that failed under one criterion can fail another, in a case of its own', async () => {
+  const { call, gateway } = await sit(library(false), { criteria: ['Results match.', 'Books can be searched.'] });
+  const steps = [
+    search,
+    shows('Emma', { not: true }),
+    shows('Dune'),
+    { tool: 'click', target: 'text=Sort' },
+    shows('Dune'),
+  ];
+  expect(await call('qa_case', { criterion: 1, title: 'Search', steps })).toContain('shownBy');
+  const finish = (shownBy: number, rest = {}) =>
+    call('qa_finish', {
+      summary: '',
+      criteria: [
+        { criterion: 1, verdict: 'fail' },
+        { criterion: 2, verdict: 'fail', shownBy },
+      ],
+      ...rest,
+    });
+  expect(await finish(2)).toContain('cannot be shown by check 2');
+  expect(await finish(1, { withdraw: [{ check: 1, reason: 'Mistyped.' }] })).toContain('cannot be shown by check 1');
+  expect(await finish(1)).toContain('Accepted');
+
+  const { entries, checks, steps: taken } = gateway.evidence;
+  expect(checks.map(({ at }) => entries[at])).toEqual(checks.map(({ check }) => ({ check })));
+  expect(taken.every(({ at }) => 'step' in entries[at]!)).toBe(true);
+  expect(prune(keepCriteria(entries, [2]))).toMatchObject([
+    { step: { action: 'goto' } },
+    { step: { action: 'type' } },
+    { case: { criterion: 2, title: 'Search' } },
+    { check: { criterion: 2, expected: 'Emma', not: true } },
+  ]);
 });

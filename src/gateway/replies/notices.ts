@@ -29,9 +29,17 @@ function noticeOf(event: BrowserEvent): string | undefined {
   }
 }
 
-/** What happened beside the page, refusals first. */
-export function noticesOf(log: readonly BrowserEvent[]): string[] {
-  const ordered = log.toSorted((a, b) => Number(b.type === 'refusal') - Number(a.type === 'refusal'));
+/** The browser logs this for every image or font that it cannot get, on every page, and does not say which. */
+const isFailedLoad = (event: BrowserEvent): boolean =>
+  event.type === 'consoleError' && event.text.startsWith('Failed to load resource');
+
+/** What happened beside the page since the place `from` in the log, refusals first. */
+export function noticesOf(log: readonly BrowserEvent[], from: number): string[] {
+  const firstFailedLoad = log.find(isFailedLoad);
+  const ordered = log
+    .slice(from)
+    .filter((event) => !isFailedLoad(event) || event === firstFailedLoad)
+    .sort((a, b) => Number(b.type === 'refusal') - Number(a.type === 'refusal'));
   const notices = [...new Set(ordered.flatMap((event) => noticeOf(event) ?? []))];
   if (notices.length <= MAX_NOTICES) return notices;
   return [...notices.slice(0, MAX_NOTICES), `… and ${notices.length - MAX_NOTICES} more.`];

@@ -81,7 +81,11 @@ export function outlineOf(nodes: SnapshotNode[]): OutlineNode[] {
     );
     const isClickable = cursor !== undefined && !PLAINLY_CLICKABLE.has(role);
     const isBare = !name && !text && !isClickable && marks.every((mark) => mark === 'active');
-    if (isBare && children.length === 0 && /^(img|generic|text|list|separator)$/.test(role)) return [];
+    if (
+      children.length === 0 &&
+      (isBare ? /^(img|generic|text|list|separator)$/.test(role) : role === 'region' && !text && !ref)
+    )
+      return [];
     const isNeedless = children.length === 1 ? WRAPPERS.has(role) : role === 'generic' && boxes < 2;
     if (isBare && isNeedless) return ariaHidden ? children.map((child) => ({ ...child, isHidden: true })) : children;
     const details = [
@@ -167,26 +171,4 @@ export function outlineChanges(
   const topmostGone = (nodes: OutlineNode[]): OutlineNode[] =>
     nodes.flatMap((node) => (isGone(node) ? [node] : topmostGone(node.children)));
   return { added: filterOutline(after, (node) => !oldKeys.has(key(node))), gone: topmostGone(before) };
-}
-
-/** As `outlineChanges`, for two loads of a page, which share no ref. Lines that are alike are told apart by count. */
-export function outlineDifferences(before: OutlineNode[], after: OutlineNode[]): ReturnType<typeof outlineChanges> {
-  const key = (node: OutlineNode): string => node.line.replace(/ \[(active|ref=\w+)\]/g, '');
-  const lacking = (nodes: OutlineNode[], others: OutlineNode[]): Set<OutlineNode> => {
-    const left = new Map<string, number>();
-    for (const node of everyNode(others)) left.set(key(node), (left.get(key(node)) ?? 0) + 1);
-    return new Set(
-      everyNode(nodes).filter((node) => left.set(key(node), (left.get(key(node)) ?? 0) - 1).get(key(node))! < 0),
-    );
-  };
-  const [added, gone] = [lacking(after, before), lacking(before, after)];
-  const once = (nodes: OutlineNode[], changed: Set<OutlineNode>): string[] => {
-    const repeated = new Set([...added, ...gone].map(key));
-    return everyNode(nodes).flatMap((node) => (changed.has(node) || repeated.has(key(node)) ? [] : key(node)));
-  };
-  if (once(before, gone).join('\n') !== once(after, added).join('\n')) return undefined;
-  return {
-    added: filterOutline(after, (node) => added.has(node)),
-    gone: filterOutline(before, (node) => gone.has(node)),
-  };
 }

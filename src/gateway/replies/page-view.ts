@@ -3,10 +3,10 @@ import type { AgentPageSession } from '../../proof/session/agent-page-session.js
 import { everyNode, type SnapshotNode, takeSnapshot } from '../../proof/session/snapshot.js';
 
 import type { Redactor } from '../../redact/redactor.js';
+import { Digest } from './digest.js';
 import {
   findInOutline,
   outlineChanges,
-  outlineDifferences,
   outlineOf,
   overlayOf,
   resolveLinks,
@@ -19,8 +19,6 @@ const GONE_LIMIT = 600;
 const FIELD_MS = 3000;
 const SNAPSHOT_MS = 20_000;
 
-const NEWS_LIMIT = 5000;
-
 interface Shown {
   page: Page;
   outline: OutlineNode[];
@@ -30,11 +28,12 @@ interface Shown {
 export class PageView {
   /** While a whole case is being taken, its steps show no page. */
   isHeldBack = false;
+  /** The agent sends whole cases and aims by selector, so a digest of a page serves it. */
+  isBrief = false;
   private shown: Shown | undefined;
   /** What was shown before a dialog or a menu covered it. */
   private behind: Shown | undefined;
-  /** What was last shown at each address. */
-  private readonly known = new Map<string, OutlineNode[]>();
+  private readonly digest = new Digest();
 
   constructor(
     private readonly session: AgentPageSession,
@@ -42,57 +41,42 @@ export class PageView {
     private readonly learnSecrets: () => Promise<void>,
   ) {}
 
+  /** Within a case it is a digest. Asked for by itself it has every ref, and so do the pages that follow. */
   async whole(): Promise<string> {
     this.shown = this.behind = undefined;
+    this.isBrief &&= this.isHeldBack;
     return this.changes();
   }
 
-  async address(): Promise<string> {
-    return `Page: ${this.session.page.url()} ${JSON.stringify(await this.session.page.title())}`;
+  address(): string {
+    return `Page: ${this.session.page.url()}`;
   }
 
-  /** As `changes`, but a page that was shown before and has been loaded again is not repeated for its new refs. */
-  news(): Promise<string> {
-    return this.changes(this.known.get(this.session.page.url()));
-  }
-
-  async changes(known?: OutlineNode[]): Promise<string> {
+  async changes(): Promise<string> {
     const { page } = this.session;
-    const [all, header] = await Promise.all([this.outline(), this.address()]);
+    const [all, title] = await Promise.all([this.outline(), page.title()]);
     const inFront = overlayOf(all);
     const outline = inFront ?? all;
     const before = inFront ? this.behind && this.shown : (this.behind ?? this.shown);
+    const isUncovered = !inFront && this.behind !== undefined;
     this.behind = inFront && (this.behind ?? this.shown);
     this.shown = { page, outline };
-    if (!inFront) this.known.set(page.url(), outline);
+    const header = `${this.address()} ${JSON.stringify(title)}`;
     const covered = inFront ? '\nIn front of the page, which is covered:' : '';
-    const whole = `${header}${covered}\n${renderOutline(outline, PAGE_LIMIT) || '(the page is empty)'}`;
+    const lines = renderOutline(this.isBrief ? this.digest.of(outline) : outline, PAGE_LIMIT);
+    const whole = `${header}${covered}\n${lines || '(the page is empty)'}`;
+    this.digest.remember(outline);
     const changes = before?.page === page ? outlineChanges(before.outline, outline) : undefined;
-    const shortest = (...texts: (string | undefined)[]): string =>
-      texts.find((text) => text && text.length < whole.length * 0.7) ?? whole;
-    const sinceKnown = known && !inFront ? this.sinceKnown(header, known, outline) : undefined;
-    if (!changes) return shortest(sinceKnown);
+    if (!changes) return whole;
 
     const parts = [
       changes.added.length > 0 &&
         `New or changed (all else, and its refs, as before):\n${renderOutline(changes.added, PAGE_LIMIT)}`,
       changes.gone.length > 0 && `Gone:\n${renderOutline(changes.gone, GONE_LIMIT)}`,
     ].filter(Boolean);
-    const brief = `${header}\n${parts.join('\n') || 'Nothing changed in the snapshot.'}`;
-    return parts.length === 0 ? brief : shortest(brief, sinceKnown);
-  }
-
-  private sinceKnown(header: string, known: OutlineNode[], outline: OutlineNode[]): string | undefined {
-    const changes = outlineDifferences(known, outline);
-    if (!changes) return undefined;
-    return [
-      header,
-      'As when you last saw this address, but with new refs.',
-      changes.added.length > 0 && `New or changed:\n${renderOutline(changes.added, NEWS_LIMIT)}`,
-      changes.gone.length > 0 && `Gone:\n${renderOutline(changes.gone, GONE_LIMIT)}`,
-    ]
-      .filter(Boolean)
-      .join('\n');
+    const same = isUncovered ? 'The page is no longer covered, and is as before.' : 'Nothing changed in the snapshot.';
+    const brief = `${header}\n${parts.join('\n') || same}`;
+    return parts.length === 0 || brief.length < whole.length * 0.7 ? brief : whole;
   }
 
   async part(target: string): Promise<string> {

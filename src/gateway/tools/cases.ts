@@ -14,6 +14,9 @@ const MAX_STEPS = 80;
 export const IDLE_CASE =
   'So far, all checks of this case held before its actions too, so it shows nothing about them. Check what they change, or mark the case `unchanged` if that is its point.';
 
+const ONE_DEFECT_MANY_CRITERIA =
+  'Before you finish, hold each defect against every criterion. Fail each one that it makes false, with `shownBy`: the number of the failed check.';
+
 const caseInput = z.object({
   criterion: z.int().optional(),
   title: z.string().trim().min(1).max(200),
@@ -48,7 +51,12 @@ async function waitForTarget({ session }: ToolContext, target: unknown): Promise
 }
 
 /** Takes the steps up to the first error, and gives what they said. Only the last page is shown. */
-async function takeSteps(context: ToolContext, steps: Step[], criterion: number, wantsPage: boolean): Promise<Reply> {
+async function takeSteps(
+  context: ToolContext,
+  steps: Step[],
+  criterion: number | undefined,
+  wantsPage: boolean,
+): Promise<Reply> {
   const { assignment, tools, recorder, evidence, view } = context;
   const calls = steps.map(({ tool: given, ...input }) => {
     const name = [given, `browser_${given}`, `qa_${given}`].find((one) => tools.has(one));
@@ -57,7 +65,7 @@ async function takeSteps(context: ToolContext, steps: Step[], criterion: number,
     return {
       name,
       input:
-        name === 'qa_check'
+        name === 'qa_check' && criterion
           ? { criterion, ...input, ...(criterion > assignment.criteria.length && { criterion }) }
           : input,
     };
@@ -65,7 +73,7 @@ async function takeSteps(context: ToolContext, steps: Step[], criterion: number,
   const lines: string[] = [];
   let [image, isError]: [string | undefined, boolean] = [undefined, false];
   const checksBefore = evidence.checks.length;
-  view.isHeldBack = true;
+  view.isHeldBack = view.isBrief = true;
   for (const [at, { name, input }] of calls.entries()) {
     const coming = calls.slice(at + 1).filter((call) => call.name === 'qa_check');
     recorder.announce(coming.flatMap((call) => checkRequestSchema.safeParse(call.input).data ?? []));
@@ -89,24 +97,28 @@ async function takeSteps(context: ToolContext, steps: Step[], criterion: number,
   view.isHeldBack = false;
   const made = evidence.checks.slice(checksBefore);
   if (made.length > 0 && isLastCaseIdle(evidence)) lines.push(IDLE_CASE);
+  const firstFailure = evidence.checks.findIndex(({ result }) => result.outcome === 'failed');
+  if (firstFailure >= checksBefore && assignment.criteria.length > 1) lines.push(ONE_DEFECT_MANY_CRITERIA);
   const wentAsExpected = !isError && made.length > 0 && made.every(({ result }) => result.outcome === 'held');
-  const last = await showPage(context, [], wentAsExpected && !wantsPage ? 'address' : 'news');
+  const isShown = !isError && calls.at(-1)?.name === 'browser_snapshot';
+  const last = await showPage(context, [], isShown || (wentAsExpected && !wantsPage) ? 'address' : 'changes');
   return { text: [...lines, last.text].filter(Boolean).join('\n'), image, isError };
 }
 
 export const caseTool: Tool = defineTool({
   name: 'qa_case',
   description: `Opens one titled try at a criterion: the steps and checks that follow. It goes on from the open page.
-steps: the whole case at once, as [{tool:"navigate",url:"/"},{tool:"type",target,text},{tool:"click",target},{tool:"check",kind,…}], with any tool's arguments. It stops at an error, and shows the last page unless all checks held (page:true shows it anyway).
+steps: the whole case at once, as [{tool:"navigate",url:"/"},{tool:"type",target,text},{tool:"click",target},{tool:"check",kind,…}], with any tool's arguments. It stops at an error, and shows the last page in brief unless all checks held (page:true shows it anyway). With no criterion it only looks around: {tool:"snapshot"} shows each page on the way.
 unchanged: its point is that something stays the same. finding, in place of criterion: why this is a defect that no criterion rules out; show it with a check that fails.`,
   input: caseInput,
   duringDialog: true,
   takesSteps: true,
   async handle(context, input) {
     const { title, unchanged, finding, steps = [], page = false } = input;
-    const criterion = numberOf(context, input);
+    const isLook = input.criterion === undefined && !finding && steps.length > 0;
+    const criterion = isLook ? undefined : numberOf(context, input);
     const ended = await endSimulation(context);
-    context.recorder.openCase({ criterion, title, unchanged: unchanged || undefined, finding });
+    if (criterion) context.recorder.openCase({ criterion, title, unchanged: unchanged || undefined, finding });
     const opened = finding ? `The case is open. Its checks take criterion ${criterion}.` : 'The case is open.';
     const reply = steps.length > 0 ? await takeSteps(context, steps, criterion, page) : { text: opened };
     return { ...reply, text: ended + reply.text };

@@ -25,6 +25,9 @@ function measure(found: Element | Element[], { styles, most }: { styles: string[
     const concealed = 'input[type=password], input[type=hidden]';
     for (const field of [copy, ...copy.querySelectorAll(concealed)])
       if (field.matches(concealed)) field.removeAttribute('value');
+    // A long list of utility classes would crowd out the rest.
+    for (const inner of [copy, ...copy.querySelectorAll('[class]')])
+      if (inner.classList.length > 5) inner.setAttribute('class', `${[...inner.classList].slice(0, 4).join(' ')} …`);
     const parents: string[] = [];
     for (let parent = element.parentElement; parent && parents.length < 3; parent = parent.parentElement)
       parents.unshift(name(parent));

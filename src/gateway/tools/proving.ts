@@ -1,4 +1,5 @@
 import { CHECK_GUIDE, checkRequestSchema } from '../../proof/checks/schema.js';
+import { clip } from '../../proof/text/words.js';
 import { finishSchema } from '../../verdict/claims.js';
 import { interferenceWith } from '../../verdict/interference.js';
 import { isLastCaseIdle } from '../../verdict/idle-cases.js';
@@ -6,6 +7,7 @@ import { finish } from '../finish.js';
 import { caseTool, IDLE_CASE } from './cases.js';
 import { defineTool, type Tool } from '../tool.js';
 
+const HELD_LIMIT = 140;
 const OUTCOMES = { held: 'held', failed: 'FAILED', unknown: 'could not be evaluated' } as const;
 
 export const provingTools: Tool[] = [
@@ -23,9 +25,10 @@ export const provingTools: Tool[] = [
       const number = evidence.checks.push({ ...made, scripted: evidence.scripted });
       const { outcome, expected, found } = made.result;
       const interference = interferenceWith(made, guarded.log);
+      // Within a whole case the agent has its own checks before it, and need not hear them again.
+      const isAsExpected = view.isHeldBack && outcome === 'held';
       const lines = [
-        // Within a whole case the agent has its own checks before it, and need not hear them again.
-        `Check ${number} ${OUTCOMES[outcome]}.${view.isHeldBack && outcome === 'held' ? '' : ` Expected: ${expected}.`} Found: ${found}`,
+        `Check ${number} ${OUTCOMES[outcome]}.${isAsExpected ? '' : ` Expected: ${expected}.`} Found: ${isAsExpected ? clip(found, HELD_LIMIT) : found}`,
         interference && `It counts neither way. ${interference.message}`,
         advice,
         !view.isHeldBack && made.heldBefore && isLastCaseIdle(evidence) && IDLE_CASE,
@@ -36,7 +39,7 @@ export const provingTools: Tool[] = [
   defineTool({
     name: 'qa_finish',
     description:
-      'Give every criterion its verdict, at the end; with `more`, give some early. Optional: `withdraw` takes back mistyped checks; `notLiteral` says why quoted text is only an example; `judged` names a screenshot for what no check can express; `unchanged` says why checks that held all along show something; `undone` says whether you undid your changes.',
+      'Give every criterion its verdict, at the end; with `more`, give some early. Optional: `shownBy` fails a criterion by the number of a check that failed under another, or under a finding; `withdraw` takes back mistyped checks; `notLiteral` says why quoted text is only an example; `judged` names a screenshot for what no check can express; `unchanged` says why checks that held all along show something; `undone` says whether you undid your changes.',
     input: finishSchema,
     duringDialog: true,
     handle: (context, input) => Promise.resolve(finish(context, input)),

@@ -146,6 +146,8 @@ export function watch({ lineage, textOf, hindranceOf }: Sight & View, signs: Loa
         shownUnder.get(before) === media() &&
         !replaced &&
         !isProgress(element, before.text) &&
+        // What shows under the pointer, or in a menu, goes when that does.
+        !element.closest(`a,button,${CONTENT}`) &&
         !/<(tr|li|dialog)[ >]/.test(before.html);
       send({ ...before, notice: before.notice || unmarked, until: now(), replaced });
     }

@@ -1,0 +1,69 @@
+import { everyNode } from '../../proof/session/snapshot.js';
+import { clip } from '../../proof/text/words.js';
+import type { OutlineNode } from './outline.js';
+
+/** A part that fits in so many characters takes one line. */
+const ONE_LINE = 400;
+/** A shorter part is as quick to repeat as to refer to. */
+const WORTH_FOLDING = 150;
+const LABEL = 40;
+const CONTROL = /^(button|link|textbox|searchbox|combobox|checkbox|radio|switch|slider|spinbutton|tab|menuitem)$/;
+
+/** Selectors go by words, so only a control that has none needs its ref. */
+function headOf({ line, role, children }: OutlineNode): string {
+  const needsRef =
+    (CONTROL.test(role) || line.includes('[clickable]')) &&
+    children.length === 0 &&
+    !/"|: /.test(line.slice(role.length));
+  return line
+    .replace(needsRef ? / \[active\]/ : / \[(active|level=\d|ref=\w+)\]/g, '')
+    .replace(/^(text|paragraph|listitem|cell): |^(generic|listitem|rowgroup)$/, '')
+    .replace(/^cell "(.*)"$/, '$1');
+}
+
+function inline(node: OutlineNode): string {
+  const [head, parts] = [headOf(node), node.children.map(inline)];
+  if (parts.length === 0) return head;
+  // A row or a cell is named by all that it holds.
+  const own = /^(row|cell)$/.test(node.role) ? head.replace(/ ".*"/, '') : head;
+  return `${own}${own && ' '}{${parts.join(' | ')}}`;
+}
+
+/** A heading tells parts apart best. Failing that, their first words do. */
+function labelOf(node: OutlineNode): string {
+  const parts = everyNode([node]);
+  const words = [...parts.filter(({ role }) => role === 'heading'), ...parts]
+    .map(({ line }) => /"((?:[^"\\]|\\.)*)"|: (.*)/.exec(line))
+    .find(Boolean);
+  return `${node.role === 'generic' ? 'part' : node.role} "${clip(words?.[1] ?? words?.[2] ?? '', LABEL)}"`;
+}
+
+/**
+ * Pages in few words, for an agent that sends whole cases and so aims by selector: no refs, a card or a row on one line,
+ * and only the name of a part that it has seen already.
+ */
+export class Digest {
+  private readonly seen = new Set<string>();
+
+  /** Notes what the agent has been shown. */
+  remember(nodes: OutlineNode[]): void {
+    for (const node of everyNode(nodes)) if (node.children.length > 0) this.seen.add(keyOf(node));
+  }
+
+  of(nodes: OutlineNode[]): OutlineNode[] {
+    const lines: OutlineNode[] = [];
+    let folded: OutlineNode | undefined;
+    for (const node of nodes) {
+      const whole = inline(node);
+      if (whole.length > WORTH_FOLDING && this.seen.has(keyOf(node))) {
+        if (folded && folded === lines.at(-1) && folded.line.length < ONE_LINE) folded.line += `, ${labelOf(node)}`;
+        else lines.push((folded = { ...node, line: `(as seen earlier) ${labelOf(node)}`, children: [] }));
+      } else if (whole.length <= ONE_LINE) lines.push({ ...node, line: whole, children: [] });
+      else if (node.role === 'generic' && nodes.length === 1) lines.push(...this.of(node.children));
+      else lines.push({ ...node, line: headOf(node) || 'part', children: this.of(node.children) });
+    }
+    return lines;
+  }
+}
+
+const keyOf = (node: OutlineNode): string => inline(node).replace(/ \[ref=\w+\]/g, '');
