@@ -1,4 +1,3 @@
-import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { secretVariables } from '../auth/logins.js';
 import { awakeNow } from '../awake-clock.js';
@@ -7,10 +6,12 @@ import { codexHome } from '../codex/home.js';
 import { runsScripts } from '../codex/models.js';
 import { usageOnFile } from '../codex/usage.js';
 import { EnvironmentError } from '../errors.js';
-import { createJob } from '../jobs/create.js';
+import { createJob, type ToolsOnlySpec } from '../jobs/create.js';
 import type { Job } from '../jobs/job.js';
-import { storeDir } from '../jobs/store/store.js';
-import { runTurn, type TurnResult } from '../jobs/turn/turn.js';
+import { emptyDir } from '../jobs/store/store.js';
+import type { TurnResult } from '../jobs/turn/conclude.js';
+import { runTurn } from '../jobs/turn/turn.js';
+import type { Project } from '../project/project.js';
 import type { Cause } from '../record/schema.js';
 import { NO_USAGE } from '../record/totals.js';
 import type { Briefing } from './agent.js';
@@ -31,28 +32,29 @@ const CAUSES: Record<TurnResult['ending'], Cause> = {
   failed: 'model',
 };
 
+/** What every job that a project's config starts has in common. */
+export function jobSpecOf({ root, config }: Project): Omit<ToolsOnlySpec, 'intent' | 'instructions'> {
+  const { model, effort, config: overrides, codex: named } = config.agent;
+  const codex = named?.includes('/') ? path.resolve(root, named) : named;
+  return { profile: 'tools-only', cwd: emptyDir(), model, effort, config: overrides, codex };
+}
+
 /** Runs a Codex job that has no tool but the gateway. One that ends without a verdict gets one more turn. */
 export async function codexAgent(briefing: Briefing): Promise<Fault | undefined> {
   const { project, runId, ticket, task, gateway, prompt, model, effort, redactor, signal } = briefing;
   const { root, config } = project;
   const { serveOverHttp } = await import('../gateway/http.js');
-  // An empty folder, so that no Codex config or instructions of the project apply.
-  const cwd = path.join(storeDir(), 'empty');
-  mkdirSync(cwd, { recursive: true });
   const endpoint = await serveOverHttp(gateway);
   let meter: NodeJS.Timeout | undefined;
   try {
-    const codex = config.agent.codex?.includes('/') ? path.resolve(root, config.agent.codex) : config.agent.codex;
+    const spec = jobSpecOf(project);
     const job = await createJob({
-      profile: 'tools-only',
+      ...spec,
       intent: redactor.redact(`${task}: ${ticket.title}`),
-      cwd,
       model,
       effort,
-      config: config.agent.config,
-      codex,
       parent: `run:${runId}`,
-      instructions: instructions(root, await runsScripts(model, findCodex(codex), config.agent.config)),
+      instructions: instructions(root, await runsScripts(model, findCodex(spec.codex), config.agent.config)),
     });
     const count = (usage: Job['usage'] | undefined): void => usage && briefing.onJob({ jobId: job.shortId, usage });
     count(NO_USAGE);

@@ -1,13 +1,12 @@
-import { mkdirSync } from 'node:fs';
-import path from 'node:path';
 import { z } from 'zod';
 import { secretVariables } from '../auth/logins.js';
 import { EnvironmentError } from '../errors.js';
+import { answerFormat } from '../jobs/answer-format.js';
 import { createJob } from '../jobs/create.js';
-import { storeDir } from '../jobs/store/store.js';
 import { runTurn } from '../jobs/turn/turn.js';
 import type { Project } from '../project/project.js';
 import type { Ticket } from '../project/tickets/ticket.js';
+import { jobSpecOf } from './codex.js';
 
 const INSTRUCTIONS = `You propose acceptance criteria for a ticket about a web app. A person will review them, and a tester with only a browser will check them.
 - Give the fewest criteria that cover the ticket, at most 8, in the ticket's language.
@@ -22,25 +21,11 @@ const proposalSchema = z.strictObject({ criteria: z.array(z.string()), question:
 export type Proposal = z.infer<typeof proposalSchema>;
 
 /** Has a model with no tools and no browser read one ticket. Gives the reason if it proposed nothing usable. */
-export async function draftCriteria(
-  { root, config }: Project,
-  ticket: Ticket,
-  signal: AbortSignal,
-): Promise<Proposal | string> {
-  const cwd = path.join(storeDir(), 'empty');
-  mkdirSync(cwd, { recursive: true });
-  const { model, effort, config: overrides, codex } = config.agent;
-  const job = await createJob({
-    profile: 'tools-only',
-    intent: `Draft criteria for ${ticket.id}`,
-    cwd,
-    model,
-    effort,
-    config: overrides,
-    codex: codex?.includes('/') ? path.resolve(root, codex) : codex,
-    instructions: INSTRUCTIONS,
-  });
-  const { $schema: _dialect, ...outputSchema } = z.toJSONSchema(proposalSchema);
+export async function draftCriteria(project: Project, ticket: Ticket, signal: AbortSignal): Promise<Proposal | string> {
+  const { config } = project;
+  const intent = `Draft criteria for ${ticket.id}`;
+  const job = await createJob({ ...jobSpecOf(project), intent, instructions: INSTRUCTIONS });
+  const { outputSchema, read } = answerFormat(proposalSchema);
   const turn = await runTurn(job, `# ${ticket.title}\n\n${ticket.description}`, {
     signal,
     outputSchema,
@@ -51,9 +36,5 @@ export async function draftCriteria(
   signal.throwIfAborted();
   if (turn.fault) throw new EnvironmentError(`Codex cannot run: ${turn.reason}`, turn.fault.remedy);
   if (turn.ending !== 'completed') return `The job ended early (${turn.ending}): ${turn.reason}`;
-  try {
-    return proposalSchema.parse(JSON.parse(turn.lastMessage ?? ''));
-  } catch {
-    return `The model's answer was no list of criteria. See \`qa agent logs ${job.shortId}\`.`;
-  }
+  return read(turn.lastMessage) ?? `The model's answer was no list of criteria. See \`qa agent logs ${job.shortId}\`.`;
 }

@@ -1,4 +1,5 @@
-import { codeOf, EXIT, messageOf, QaError } from '../errors.js';
+import type { Command } from 'commander';
+import { codeOf, EXIT, messageOf, QaError, UsageError } from '../errors.js';
 
 const SYSTEM_REMEDIES: Record<string, string> = {
   ENOSPC: 'The disk is full. Free some space and try again; `qa clean` and `qa agent prune` remove old runs and jobs.',
@@ -24,6 +25,14 @@ export function explainFailure(error: unknown): { message: string; remedy?: stri
   const message = known || remedy || !(error instanceof Error) ? messageOf(error) : (error.stack ?? error.message);
   const exitCode = known ? error.exitCode : EXIT.environment;
   return { message, remedy, exitCode, text: `qa: ${message}\n${remedy ? `${remedy}\n` : ''}` };
+}
+
+/** Scripts get one JSON value from a command line that cannot be parsed, too. Call it before subcommands are added. */
+export function reportUsageAsJson(command: Command): void {
+  const outputError = (message: string): never => {
+    throw new UsageError(message.replace(/^error: /, '').trim(), '--help shows the usage.');
+  };
+  if (process.argv.includes('--json')) command.configureOutput({ outputError });
 }
 
 /** Prints an error that ended a command, and gives the exit code for it. */

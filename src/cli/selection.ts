@@ -1,6 +1,7 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import { UsageError } from '../errors.js';
 import { findRoot, loadPlan, type Plan } from '../project/load.js';
+import type { Project } from '../project/project.js';
 import type { Run } from '../record/schema.js';
 import { readRun } from '../record/store.js';
 
@@ -28,22 +29,19 @@ export function selectsTickets(command: Command): Command {
 }
 
 export async function selectPlan(targets: string[], { tag, lastFailed }: SelectionOptions): Promise<Plan> {
-  let plan: Plan;
-  if (lastFailed) {
-    const last = readRun(findRoot('.'));
-    const passed = new Set(last.tickets.filter(({ verdict }) => verdict === 'pass').map(({ id }) => id));
-    const open = last.planned.filter(({ id }) => !passed.has(id));
-    const whole =
-      targets.length > 0 || tag
-        ? await loadPlan('.', { targets, tags: tag })
-        : await planOf(open.length > 0 ? open : last.planned);
-    const wanted = new Set(open.map(({ id }) => id));
-    plan = { ...whole, tickets: whole.tickets.filter(({ id }) => wanted.has(id)) };
-  } else {
-    plan = await loadPlan('.', { targets, tags: tag });
-  }
+  const plan = await (lastFailed ? planOfLastFailed(targets, tag) : loadPlan('.', { targets, tags: tag }));
   for (const note of plan.notes) console.error(note);
   return plan;
+}
+
+async function planOfLastFailed(targets: string[], tags?: string[]): Promise<Plan> {
+  const last = readRun(findRoot('.'));
+  const passed = new Set(last.tickets.filter(({ verdict }) => verdict === 'pass').map(({ id }) => id));
+  const open = last.planned.filter(({ id }) => !passed.has(id));
+  const isNarrowed = targets.length > 0 || tags;
+  const whole = await (isNarrowed ? loadPlan('.', { targets, tags }) : planOf(open.length > 0 ? open : last.planned));
+  const wanted = new Set(open.map(({ id }) => id));
+  return { ...whole, tickets: whole.tickets.filter(({ id }) => wanted.has(id)) };
 }
 
 /** The tickets that an earlier run planned, as they read today. */
@@ -56,4 +54,10 @@ export async function planOf(planned: Run['planned']): Promise<Plan> {
     throw new UsageError(`${file} no longer holds the ticket ${id}.`, 'Put it back, or start a new run.');
   });
   return { ...plan, tickets };
+}
+
+/** A run is carried on only against the app that it began with. */
+export function assertSameApp({ runId, baseUrl }: Run, { config }: Project): void {
+  if (baseUrl !== config.baseUrl)
+    throw new UsageError(`Run ${runId} tested ${baseUrl}, not ${config.baseUrl}.`, 'Start a new run.');
 }

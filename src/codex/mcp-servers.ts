@@ -1,3 +1,4 @@
+import { cached } from '../cached.js';
 import { EnvironmentError } from '../errors.js';
 import { askCodex } from './binary.js';
 
@@ -37,8 +38,7 @@ export function listMcpServers(
   browserUrl?: string,
 ): Promise<string[]> {
   const key = JSON.stringify([binary, cwd, env.CODEX_HOME, Boolean(browserUrl)]);
-  const list = lists.get(key) ?? ask(binary, cwd, env, browserUrl);
-  lists.set(key, list);
+  const list = cached(lists, key, () => ask(binary, cwd, env, browserUrl));
   list.catch(() => lists.delete(key));
   return list;
 }

@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { stringify } from 'smol-toml';
+import { digest } from '../digest.js';
 import { codeOf } from '../errors.js';
 import { replaceFile } from '../replace-file.js';
 import type { UserConfig } from './user-config.js';
@@ -27,13 +27,7 @@ export function homeWithout(
     ['keyring', 'auto'].includes(config.cli_auth_credentials_store ?? '') && !existsSync(path.join(home, 'auth.json'));
   if (!inTheWay || inKeyring) return existsSync(home) ? { CODEX_HOME: home } : {};
 
-  const mirror = path.join(
-    folder,
-    createHash('sha256')
-      .update([home, ...hidden].join())
-      .digest('hex')
-      .slice(0, 12),
-  );
+  const mirror = path.join(folder, digest([home, ...hidden].join(), 12));
   mkdirSync(mirror, { recursive: true, mode: 0o700 });
   for (const shared of ['sessions', 'thread-writer-locks']) mkdirSync(path.join(home, shared), { recursive: true });
   for (const name of readdirSync(home)) {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { cached } from '../cached.js';
 import { EnvironmentError } from '../errors.js';
 import { askCodex, findCodex } from './binary.js';
 
@@ -44,7 +45,6 @@ const catalogs = new Map<string, Promise<KnownModel[]>>();
 /** Asked once a process. A Codex that cannot answer will fail the job itself, and say more about why. */
 export async function runsScripts(model: string, binary: string, overrides: string[]): Promise<boolean> {
   const key = JSON.stringify([binary, overrides, process.env.CODEX_HOME]);
-  const catalog = catalogs.get(key) ?? knownModels(binary, overrides).catch(() => []);
-  catalogs.set(key, catalog);
+  const catalog = cached(catalogs, key, () => knownModels(binary, overrides).catch(() => []));
   return (await catalog).some((known) => known.name === model && known.runsScripts);
 }

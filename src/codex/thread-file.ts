@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
+import { orUndefined } from '../or-undefined.js';
 
 /** The text of Codex's own file of a thread, which is empty if there is none. */
 export function threadOnFile(home: string, threadId: string): string {
@@ -7,12 +8,8 @@ export function threadOnFile(home: string, threadId: string): string {
   const began = new Date(parseInt(threadId.replace('-', '').slice(0, 12), 16));
   const day = [began.getFullYear(), began.getMonth() + 1, began.getDate()].map((n) => String(n).padStart(2, '0'));
   const folder = path.join(home, 'sessions', ...day);
-  try {
-    const name = readdirSync(folder).find((file) => file.endsWith(`${threadId}.jsonl`)) ?? '';
-    return readFileSync(path.join(folder, name), 'utf8');
-  } catch {
-    return '';
-  }
+  const isIt = (name: string): boolean => name.endsWith(`${threadId}.jsonl`);
+  return orUndefined(() => readFileSync(path.join(folder, readdirSync(folder).find(isIt) ?? ''), 'utf8')) ?? '';
 }
 
 /** Codex names a thread before it has saved it or its prompt. Killed in between, it leaves nothing to resume. */

@@ -1,3 +1,5 @@
+import { parseJson } from '../or-undefined.js';
+import type { CodexEvent } from './events.js';
 import { threadOnFile } from './thread-file.js';
 
 /** Tokens. `cached` is part of `input`. */
@@ -7,11 +9,7 @@ export interface Usage {
   output: number;
 }
 
-interface CodexUsage {
-  input_tokens: number;
-  cached_input_tokens: number;
-  output_tokens: number;
-}
+type CodexUsage = Extract<CodexEvent, { type: 'turn.completed' }>['usage'];
 
 export const NO_USAGE: Usage = { input: 0, cached: 0, output: 0 };
 
@@ -27,9 +25,6 @@ export function usageSince(before: Usage, total: Usage): Usage {
 /** A turn that does not complete reports no usage, but Codex's own file of the thread has counted it. */
 export function usageOnFile(home: string, threadId: string): Usage | undefined {
   const counts = [...threadOnFile(home, threadId).matchAll(/"total_token_usage":(\{[^}]*\})/g)];
-  try {
-    return toUsage(JSON.parse(counts.at(-1)?.[1] ?? '') as CodexUsage);
-  } catch {
-    return undefined;
-  }
+  const latest = parseJson(counts.at(-1)?.[1]) as CodexUsage | undefined;
+  return latest && toUsage(latest);
 }

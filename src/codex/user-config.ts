@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { parse, type TomlTable } from 'smol-toml';
 import { codeOf, EnvironmentError, messageOf } from '../errors.js';
+import { orUndefined } from '../or-undefined.js';
 
 interface NamesVariables {
   env_key?: string;
@@ -41,12 +42,9 @@ export function withOverrides(config: UserConfig, overrides: string[]): UserConf
 function parseOverride(override: string): TomlTable {
   const [key = '', ...value] = override.split('=');
   const dotted = key.split('.').map((part) => JSON.stringify(part.trim()));
-  try {
-    return parse(`${dotted.join('.')}=${value.join('=')}`);
-  } catch {
-    // Codex takes a value that is not TOML as a string.
-    return parse(`${dotted.join('.')}=${JSON.stringify(value.join('='))}`);
-  }
+  const setTo = (text: string): TomlTable => parse(`${dotted.join('.')}=${text}`);
+  // Codex takes a value that is not TOML as a string.
+  return orUndefined(() => setTo(value.join('='))) ?? setTo(JSON.stringify(value.join('=')));
 }
 
 function merge(base: TomlTable, over: TomlTable): TomlTable {

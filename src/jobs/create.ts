@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { mkdirSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import type { Sandbox } from '../codex/arguments.js';
 import { findCodex } from '../codex/binary.js';
 import { codexHome } from '../codex/home.js';
 import { NO_USAGE } from '../codex/usage.js';
@@ -13,28 +12,18 @@ import { saveJob } from './store/save.js';
 import { instructionsFile, jobDir } from './store/store.js';
 import { addWorktree, removeWorktree } from './git/worktree.js';
 
-interface CommonSpec {
+type Given<Setting extends keyof JobSettings> = Partial<Pick<JobSettings, Setting>>;
+
+interface CommonSpec extends Given<'model' | 'effort' | 'config' | 'codex' | 'idleTimeoutMs' | 'timeoutMs'> {
   /** What the job is for, as `qa agent list` shows it. It is stored as given. */
   intent: string;
   cwd: string;
-  model?: string;
-  effort?: string;
-  /** `key=value` overrides for Codex, applied last on every turn. */
-  config?: string[];
-  /** Another Codex executable. QA_CODEX goes before it. */
-  codex?: string;
   parent?: string;
-  idleTimeoutMs?: number;
-  timeoutMs?: number;
 }
 
-export interface CodingSpec extends CommonSpec {
+export interface CodingSpec extends CommonSpec, Given<'sandbox' | 'allowNetwork' | 'addDirs' | 'storageState'> {
   profile: 'coding';
-  sandbox?: Sandbox;
-  allowNetwork?: boolean;
-  addDirs?: string[];
   worktree?: boolean;
-  storageState?: JobSettings['storageState'];
 }
 
 export interface ToolsOnlySpec extends CommonSpec {
@@ -45,7 +34,7 @@ export interface ToolsOnlySpec extends CommonSpec {
 
 export type JobSpec = CodingSpec | ToolsOnlySpec;
 
-function existingFolder(dir: string): string {
+export function existingFolder(dir: string): string {
   if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory())
     throw new UsageError(`${path.resolve(dir)} is not a folder.`, 'Name a folder that exists.');
   return realpathSync(dir);

@@ -31,7 +31,9 @@ export interface JobSettings {
   profile: 'coding' | 'tools-only';
   model: string;
   effort: string;
+  /** `key=value` overrides for Codex, applied last. */
   config: string[];
+  /** Another Codex executable. QA_CODEX goes before it. */
   codex?: string;
   codexHome: string;
   sandbox: Sandbox;

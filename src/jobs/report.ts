@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { answerFormat } from './answer-format.js';
 
 const reportSchema = z.strictObject({
   status: z.enum(['success', 'partial', 'failure']).describe('success only if all that was asked for is done'),
@@ -14,16 +15,4 @@ const reportSchema = z.strictObject({
 /** What the model says of its turn. */
 export type Report = z.infer<typeof reportSchema>;
 
-export function reportJsonSchema(): object {
-  const { $schema: _dialect, ...schema } = z.toJSONSchema(reportSchema);
-  return schema;
-}
-
-/** Codex passes the schema on to the model, but does not check the answer against it. */
-export function parseReport(message: string): Report | undefined {
-  try {
-    return reportSchema.parse(JSON.parse(message));
-  } catch {
-    return undefined;
-  }
-}
+export const REPORT = answerFormat(reportSchema);

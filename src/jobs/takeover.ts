@@ -1,9 +1,8 @@
 import { interactiveArguments } from '../codex/arguments.js';
-import { claimIdleJob } from './turn/claim.js';
+import { withIdleJob } from './turn/claim.js';
 import { requireContinuable } from './turn/continuable.js';
 import { invocationOf } from './turn/invocation.js';
 import type { Job } from './job.js';
-import { releaseLease } from './store/lease.js';
 import { stateAfter } from './turn/outcome.js';
 import { saveJob } from './store/save.js';
 
@@ -15,26 +14,20 @@ export interface Takeover {
 }
 
 /** Gives a job's thread to a person. No turn runs until it is handed back. */
-export async function takeOver(id: string): Promise<Takeover> {
-  const job = await claimIdleJob(id);
-  try {
+export function takeOver(id: string): Promise<Takeover> {
+  return withIdleJob(id, async (job) => {
     const threadId = requireContinuable(job);
     const { binary, settings, env } = await invocationOf(job, {});
     job.state = 'takenOver';
     saveJob(job);
     return { job, command: [binary, ...interactiveArguments(settings, threadId)], env };
-  } finally {
-    releaseLease(id);
-  }
+  });
 }
 
-export async function handBack(id: string): Promise<Job> {
-  const job = await claimIdleJob(id);
-  try {
+export function handBack(id: string): Promise<Job> {
+  return withIdleJob(id, (job) => {
     job.state = stateAfter(job.turns.at(-1)?.ending ?? 'stopped');
     saveJob(job);
     return job;
-  } finally {
-    releaseLease(id);
-  }
+  });
 }

@@ -1,22 +1,19 @@
 import path from 'node:path';
-import type { Sandbox } from '../codex/arguments.js';
 import type { Usage } from '../codex/usage.js';
 import { EXIT } from '../errors.js';
-import type { Ending, FileChange, Job, Mismatches, State } from './job.js';
+import type { Ending, FileChange, Job, JobSettings } from './job.js';
 import type { Report } from './report.js';
 
 const SHORT_INTENT = 80;
 
 /** A job as `qa agent list` prints it. */
-export interface JobSummary {
-  shortId: string;
-  state: State;
-  intent: string;
-  cwd: string;
+export interface JobSummary
+  extends
+    Pick<Job, 'shortId' | 'state' | 'intent' | 'cwd' | 'createdAt' | 'updatedAt'>,
+    Pick<JobSettings, 'sandbox' | 'profile' | 'model' | 'effort'> {
   codexThreadID: string | null;
   parentSessionID: string | null;
   turns: number;
-  sandbox: Sandbox;
   worktree: { path: string; branch: string } | null;
   failureReason: string | null;
   /** The figures of the diff are null where git could not measure. */
@@ -28,22 +25,14 @@ export interface JobSummary {
     tokens: Usage;
   };
   ending: Ending | null;
-  profile: Job['settings']['profile'];
-  model: string;
-  effort: string;
-  createdAt: string;
-  updatedAt: string;
 }
 
 /** A job as `qa agent status` and the waiting commands print it. */
-export interface JobView extends JobSummary {
+export interface JobView extends JobSummary, Pick<Job, 'rawLastMessage' | 'commits' | 'mismatches'> {
   report: Report | null;
-  rawLastMessage?: string;
   remedy?: string;
   /** As git saw them. Paths are relative to `cwd`. */
   changes?: FileChange[];
-  commits: Job['commits'];
-  mismatches?: Mismatches;
 }
 
 function shorten(intent: string): string {

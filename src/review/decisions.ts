@@ -19,6 +19,10 @@ export interface DecisionInput {
   accept?: boolean;
 }
 
+export function accepting(ticket: TicketResult, criterion: number, reason = ''): DecisionInput {
+  return { criterion, seen: criterionOf(ticket, criterion).verdict, verdict: 'pass', reason, accept: true };
+}
+
 /** Records a person's rulings on one ticket, all or none. An overturn retires its criterion's recorded cases. */
 export function saveDecisions(
   root: string,

@@ -1,13 +1,14 @@
 import { createInterface } from 'node:readline/promises';
 import colors from 'picocolors';
 import type { CriterionResult, Decision, TicketResult, Verdict } from '../record/schema.js';
-import { criterionOf, type DecisionInput } from './decisions.js';
+import { accepting, criterionOf, type DecisionInput } from './decisions.js';
 import { attemptOf, preconditionOf } from '../report/cases.js';
 import { evidenceLines, findingLines, leadingOpinion, stepsTo } from '../report/evidence.js';
 import { canAccept, newValuesOf, newValueWords } from '../report/new-values.js';
 import { oneLine } from '../report/words.js';
 
 const PAINT = { pass: colors.green, fail: colors.red, blocked: colors.yellow, disputed: colors.magenta };
+type Ask = (question: string) => Promise<string>;
 const CHOICES: readonly Decision['verdict'][] = ['pass', 'fail', 'blocked'];
 
 export function badge(verdict: Verdict): string {
@@ -56,7 +57,7 @@ export async function askForRulings(
       streams.output.write(`${describeCriterion(ticket, number)}\n`);
       const seen = criterionOf(ticket, number).verdict;
       if (await isAccepted(ask, criterionOf(ticket, number))) {
-        await save({ criterion: number, seen, verdict: 'pass', reason: '', accept: true });
+        await save(accepting(ticket, number));
         continue;
       }
       const verdict = await askVerdict(ask, seen);
@@ -73,16 +74,13 @@ export async function askForRulings(
   }
 }
 
-async function isAccepted(ask: (question: string) => Promise<string>, criterion: CriterionResult): Promise<boolean> {
+async function isAccepted(ask: Ask, criterion: CriterionResult): Promise<boolean> {
   if (!canAccept(criterion)) return false;
   const values = oneLine(newValuesOf(criterion).map(newValueWords).join('; '));
   return /^y(es)?$/i.test(await ask(colors.cyan(`Accept the ${values}? [y]es; Enter for other choices:`)));
 }
 
-async function askVerdict(
-  ask: (question: string) => Promise<string>,
-  seen: Verdict,
-): Promise<DecisionInput['verdict'] | undefined> {
+async function askVerdict(ask: Ask, seen: Verdict): Promise<DecisionInput['verdict'] | undefined> {
   const others = CHOICES.filter((choice) => choice !== seen).map((choice) => `[${choice[0]}]${choice.slice(1)}`);
   const offer = seen === 'disputed' ? 'Settle as' : '[c]onfirm, or overturn to';
   for (;;) {

@@ -1,7 +1,7 @@
 import { messageOf } from '../errors.js';
 import { ensureIgnored } from '../project/ignore.js';
 import type { Project } from '../project/project.js';
-import type { Ticket } from '../project/tickets/ticket.js';
+import { whoWrites, type Ticket } from '../project/tickets/ticket.js';
 import type { Run } from '../record/schema.js';
 import type { RunEvent } from './events.js';
 import { RunContext, type RunSettings } from './run-context.js';
@@ -30,12 +30,7 @@ export async function executeRun(plan: RunPlan, { signal, emit, onEnd }: RunWatc
   const { runId, planned } = writer.run;
   const open = tickets.filter(({ id }) => !writer.has(id));
   emit({ type: 'begin', runId, total: planned.length, done: planned.length - open.length });
-  const writers = open.filter(({ changes }) => changes.length > 0).map(({ id }) => id);
-  if (plan.command !== 'probe' && open.length > 0)
-    emit({
-      type: 'notice',
-      text: writers.length > 0 ? `May change data: ${writers.join(', ')}` : 'Every ticket is read-only.',
-    });
+  if (plan.command !== 'probe' && open.length > 0) emit({ type: 'notice', text: whoWrites(open) });
 
   const runContext = new RunContext({ project, runId, dir: writer.dir, settings, signal, emit });
   const redact = (text: string): string => runContext.redactor.redact(text);

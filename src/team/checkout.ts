@@ -4,7 +4,7 @@ import { lstat } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
 import { codeOf, UsageError } from '../errors.js';
-import { git, repositoryOf, tryGit } from '../jobs/git/git.js';
+import { git, headOf, repositoryOf, tryGit } from '../jobs/git/git.js';
 
 /** Checkouts at one moment. Git has the clean files, so only the others are hashed and copied. */
 export const baselineSchema = z.object({
@@ -66,9 +66,6 @@ async function ignoredFiles(root: string): Promise<string[]> {
   }
   return files.slice(0, IGNORED_LIMITS.files);
 }
-
-const headOf = (root: string): Promise<string | undefined> =>
-  tryGit(root, ['rev-parse', '--verify', '--quiet', 'HEAD']);
 
 function copy(from: string, to: string): void {
   rmSync(to, { force: true });

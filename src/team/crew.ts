@@ -1,12 +1,11 @@
-import { z } from 'zod';
 import { type CodingSpec, createJob } from '../jobs/create.js';
 import { repositoriesOf } from '../jobs/git/git.js';
 import { readJob } from '../jobs/store/inspect.js';
 import type { Job } from '../jobs/job.js';
+import type { TurnResult } from '../jobs/turn/conclude.js';
 import { sandboxPaths } from '../jobs/turn/sandbox-paths.js';
 import { saveJob } from '../jobs/store/save.js';
 import { findSaved } from '../jobs/store/store.js';
-import type { TurnResult } from '../jobs/turn/turn.js';
 
 /** What all jobs of a team have in common. */
 export interface Crew {
@@ -48,24 +47,4 @@ export function failureOf(turn: Pick<TurnResult, 'ending' | 'reason' | 'fault' |
   if (turn.ending !== 'completed') return [turn.reason, turn.fault?.remedy].filter(Boolean).join('. ');
   if (!turn.report) return 'its last message is not a report';
   return turn.report.status === 'failure' ? `it reports failure: ${turn.report.summary}` : undefined;
-}
-
-/** A schema for a turn's last message, and the reader of that message. */
-interface AnswerFormat<Answer> {
-  outputSchema: object;
-  read(message?: string): Answer | undefined;
-}
-
-export function answerFormat<Answer>(schema: z.ZodType<Answer>): AnswerFormat<Answer> {
-  const { $schema: _dialect, ...outputSchema } = z.toJSONSchema(schema);
-  return {
-    outputSchema,
-    read(message = ''): Answer | undefined {
-      try {
-        return schema.parse(JSON.parse(message));
-      } catch {
-        return undefined;
-      }
-    },
-  };
 }

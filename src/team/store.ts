@@ -1,17 +1,14 @@
-import { createHash } from 'node:crypto';
 import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { z } from 'zod';
+import { digest } from '../digest.js';
 import { ConflictError, EnvironmentError } from '../errors.js';
 import { isAlive, processInfo } from '../jobs/process/processes.js';
 import { readIfThere, storeDir } from '../jobs/store/store.js';
+import { orUndefined, parseJson } from '../or-undefined.js';
 import { replaceFile } from '../replace-file.js';
 
 export const TEAM_VERSION = 1;
-
-export function digest(value: unknown): string {
-  return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 12);
-}
 
 function folder(...names: string[]): string {
   const dir = path.join(storeDir(), 'teams', ...names);
@@ -30,7 +27,7 @@ export class TeamStore<State> {
     taskFile: string,
     private readonly schema: z.ZodType<State>,
   ) {
-    this.home = folder(`${kind}-${digest([cwd, realpathSync(taskFile)])}`);
+    this.home = folder(`${kind}-${digest([cwd, realpathSync(taskFile)], 12)}`);
     this.file = path.join(this.home, 'state.json');
   }
 
@@ -42,25 +39,17 @@ export class TeamStore<State> {
   read(): State | undefined {
     const text = readIfThere(this.file);
     if (text === undefined) return undefined;
-    let version = 0;
-    try {
-      const json = JSON.parse(text) as { version: number };
-      version = json.version;
-      return this.schema.parse(json);
-    } catch {
-      throw version > TEAM_VERSION
-        ? new EnvironmentError(`${this.file} was written by a newer qa-fanout.`, 'Update qa-fanout.')
-        : new EnvironmentError(`${this.file} is damaged.`, 'Start again with --fresh.');
-    }
+    const json = parseJson(text) as { version: number } | null | undefined;
+    const state = this.schema.safeParse(json).data;
+    if (state) return state;
+    throw Number(json?.version) > TEAM_VERSION
+      ? new EnvironmentError(`${this.file} was written by a newer qa-fanout.`, 'Update qa-fanout.')
+      : new EnvironmentError(`${this.file} is damaged.`, 'Start again with --fresh.');
   }
 
   /** For a fresh start, which a damaged state must not prevent. */
   readIfSound(): State | undefined {
-    try {
-      return this.read();
-    } catch {
-      return undefined;
-    }
+    return orUndefined(() => this.read());
   }
 
   write(state: State): void {
@@ -74,7 +63,7 @@ export class TeamStore<State> {
  */
 export async function alone<Result>(roots: string[], work: () => Promise<Result>): Promise<Result> {
   const own = `${process.pid}@${processInfo(process.pid)?.started}`;
-  const dirs = roots.map((root) => folder('locks', digest(root)));
+  const dirs = roots.map((root) => folder('locks', digest(JSON.stringify(root), 12)));
   try {
     for (const [index, dir] of dirs.entries()) {
       writeFileSync(path.join(dir, own), '');

@@ -7,7 +7,7 @@ export type Credential = 'username' | 'password' | 'otp';
 
 const IN_WORDS = { username: 'a user name', password: 'a password', otp: 'a one-time code' };
 
-export function roleNamed({ project }: LoginContext, name: string): Role {
+export function roleNamed({ project }: Pick<LoginContext, 'project'>, name: string): Role {
   const { roles } = project.config;
   if (Object.hasOwn(roles, name)) return roles[name]!;
   const names = Object.keys(roles).join(', ');

@@ -1,7 +1,8 @@
 import { type Command, Option } from 'commander';
-import { codeOf, UsageError } from '../../errors.js';
+import { codeOf } from '../../errors.js';
 import { DEFAULT_EFFORT, DEFAULT_MODEL, STATES } from '../../jobs/job.js';
-import { collect, count, duration, word } from './agent/values.js';
+import { reportUsageAsJson } from '../failure.js';
+import { collect, countOrAll, duration, word } from './agent/values.js';
 
 /** Loads a subcommand's code when it runs, so that `status` pays for nothing that `run` needs. */
 function lazily<Name extends string>(
@@ -31,13 +32,7 @@ export function define(agent: Command): void {
   process.stdout.on('error', (error) => {
     if (codeOf(error) !== 'EPIPE') throw error;
   });
-  // Scripts get one JSON value from a command line that cannot be parsed, too.
-  if (process.argv.includes('--json'))
-    agent.configureOutput({
-      outputError(message) {
-        throw new UsageError(message.replace(/^error: /, '').trim(), '--help shows the usage.');
-      },
-    });
+  reportUsageAsJson(agent);
   const subcommand = (usage: string, description: string): Command =>
     agent.command(usage).description(description).option('--json', 'print one JSON value');
 
@@ -76,7 +71,7 @@ export function define(agent: Command): void {
     .action(lazily(() => import('./agent/list.js'), 'list'));
 
   subcommand('logs <id>', "Print a job's latest events")
-    .option('--tail <n>', 'how many, or "all"', count, 50)
+    .option('--tail <n>', 'how many, or "all"', countOrAll, 50)
     .addOption(new Option('-f, --follow', 'go on until the turn ends').conflicts('json'))
     .option('--pretty', 'a readable view')
     .action(lazily(() => import('./agent/logs.js'), 'logs'));

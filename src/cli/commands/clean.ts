@@ -2,6 +2,7 @@ import { InvalidArgumentError, type Command } from 'commander';
 import { findRoot } from '../../project/load.js';
 import { pruneRuns, type KeptReason } from '../../record/prune.js';
 import { count } from '../../report/words.js';
+import { wholeNumber } from '../whole-number.js';
 
 interface Options {
   keep?: number;
@@ -18,6 +19,8 @@ const KEPT_BECAUSE: Record<Exclude<KeptReason, 'recent'>, string> = {
   linked: '.qa/reports leads to it',
   unreadable: 'its run.json cannot be read, so it may hold decisions',
 };
+
+const parseKeep = wholeNumber('Give a whole number, such as 10.');
 
 export function define(command: Command): void {
   command
@@ -40,11 +43,6 @@ export function define(command: Command): void {
       }
       console.log(`${verb} ${count(result.removed.length, 'run')}; ${result.kept.length} kept.`);
     });
-}
-
-function parseKeep(value: string): number {
-  if (!/^\d+$/.test(value)) throw new InvalidArgumentError('Give a whole number, such as 10.');
-  return Number(value);
 }
 
 function parseAge(value: string): number {

@@ -9,7 +9,14 @@ import type { RunSettings } from '../../run/run-context.js';
 import { keepRecordings, takeShard, type ShardName } from '../../run/shards/split.js';
 import { showRun } from '../run-command.js';
 import { showPlan } from '../output/dry-run.js';
-import { planOf, positiveInteger, selectPlan, selectsTickets, type SelectionOptions } from '../selection.js';
+import {
+  assertSameApp,
+  planOf,
+  positiveInteger,
+  selectPlan,
+  selectsTickets,
+  type SelectionOptions,
+} from '../selection.js';
 
 interface Options extends SelectionOptions {
   probe: RunSettings['probe'];
@@ -62,12 +69,7 @@ async function fanout(targets: string[], options: Options): Promise<void> {
   const { tickets, shard } = options.shard
     ? takeShard(whole.tickets, options.shard)
     : { tickets: whole.tickets, shard: resumed?.shard };
-  if (resumed && resumed.baseUrl !== project.config.baseUrl) {
-    throw new UsageError(
-      `Run ${resumed.runId} tested ${resumed.baseUrl}, not ${project.config.baseUrl}.`,
-      'Start a new run.',
-    );
-  }
+  if (resumed) assertSameApp(resumed, project);
   const settings: RunSettings = {
     recordings: options.fresh ? 'ignore' : 'prefer',
     verify: options.verify,

@@ -10,6 +10,7 @@ import type { RunEvent } from '../../run/events.js';
 import { fanOut } from '../../run/scheduling/fanout.js';
 import { awaitsSecondOpinion } from '../../run/ticket/awaiting.js';
 import { showRun } from '../run-command.js';
+import { assertSameApp } from '../selection.js';
 
 interface Options {
   verify: boolean;
@@ -37,12 +38,7 @@ async function serve(targets: string[], { verify, second, run: named }: Options)
   if (earlier && tickets.length === 0) {
     throw new UsageError(`No ticket of run ${earlier.runId} awaits a second opinion.`, 'Name another run with --run.');
   }
-  if (earlier && earlier.baseUrl !== project.config.baseUrl) {
-    throw new UsageError(
-      `Run ${earlier.runId} tested ${earlier.baseUrl}, not ${project.config.baseUrl}.`,
-      'Start a new run.',
-    );
-  }
+  if (earlier) assertSameApp(earlier, project);
 
   const gone = new AbortController();
   process.stdin.on('end', () => gone.abort());

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { UsageError } from '../../errors.js';
+import { roleNamed } from '../../auth/sign-in/credentials.js';
 import { loadProject } from '../../project/load.js';
 import { Probes, probeTicket } from '../../run/ticket/probe.js';
 import { showRun } from '../run-command.js';
@@ -12,12 +12,7 @@ export function define(command: Command): void {
     .action(async (named: string | undefined, options: { quick?: boolean; json?: boolean }) => {
       const project = await loadProject('.');
       const known = Object.keys(project.config.roles);
-      if (named !== undefined && !known.includes(named)) {
-        throw new UsageError(
-          `.qa/config.yaml has no role "${named}".`,
-          known.length > 0 ? `It has ${known.join(', ')}.` : 'It has no roles.',
-        );
-      }
+      if (named !== undefined) roleNamed({ project }, named);
       const roles = named !== undefined || known.length === 0 ? [named] : known;
       const how = options.quick ? 'quick' : 'agent';
       await showRun({

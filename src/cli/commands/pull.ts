@@ -4,6 +4,7 @@ import { UsageError } from '../../errors.js';
 import { formatPlace, printable, problemsError } from '../../project/input/problem.js';
 import { findRoot, inspectTickets } from '../../project/load.js';
 import { type Pulled, writeIssues } from '../../project/tickets/sources/pull.js';
+import { whoWrites } from '../../project/tickets/ticket.js';
 import { whyUnready } from '../../project/tickets/unready.js';
 import { count } from '../../report/words.js';
 import { trackerAccess } from '../tracker-access.js';
@@ -40,11 +41,10 @@ export function define(command: Command): void {
 async function tellHowRead(root: string, pulled: Pulled[]): Promise<void> {
   const targets = pulled.map(({ file }) => path.join(root, file));
   const { tickets, problems } = await inspectTickets(root, { targets, forDrafting: true });
-  const writers = tickets.filter(({ changes }) => changes.length > 0).map(({ id }) => id);
   const lines = [
     ...tickets.flatMap((ticket) => whyUnready(ticket)?.replace(/^/, `${ticket.id}: `) ?? []),
     ...problems.map((problem) => `${formatPlace(problem)}: ${problem.cause} ${problem.remedy}`),
-    ...(writers.length > 0 ? [`May change data: ${writers.join(', ')}`] : []),
+    ...(tickets.some(({ changes }) => changes.length > 0) ? [whoWrites(tickets)] : []),
   ];
   for (const line of lines) console.error(printable(line));
 }

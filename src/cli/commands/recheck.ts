@@ -30,11 +30,8 @@ export function define(command: Command): void {
     .action((ticketId: string, options: Options) => interruptible((signal) => measure(ticketId, options, signal)));
 }
 
-async function measure(
-  ticketId: string,
-  { run: named, here, headed, pause, json }: Options,
-  signal: AbortSignal,
-): Promise<void> {
+async function measure(ticketId: string, options: Options, signal: AbortSignal): Promise<void> {
+  const { run: named, here, headed, pause, json } = options;
   const root = findRoot('.');
   const run = named ? readRun(root, named) : latestRunWith(root, ticketId);
   const before = ticketOf(run, ticketId);
@@ -69,16 +66,13 @@ async function measure(
   console.log(`A re-check changes no verdict. Next: qa review ${ticketId}`);
 }
 
-function describe({
-  outcome,
-  description,
-  expected,
-  found,
-}: Pick<CheckResult, 'outcome' | 'description' | 'expected' | 'found'>): string {
+type ShownCheck = Pick<CheckResult, 'outcome' | 'description' | 'expected' | 'found'>;
+
+function describe({ outcome, description, expected, found }: ShownCheck): string {
   return oneLine(`${OUTCOME_WORDS[outcome]}: ${description}. Expected ${expected}; found ${found}`);
 }
 
-async function waitAt(check: Parameters<typeof describe>[0], signal: AbortSignal): Promise<void> {
+async function waitAt(check: ShownCheck, signal: AbortSignal): Promise<void> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   await terminal.question(`${describe(check)}\nPress Enter to go on. `, { signal }).finally(() => terminal.close());
 }

@@ -1,15 +1,16 @@
-import { InvalidArgumentError, Option, type Command } from 'commander';
+import { Option, type Command } from 'commander';
 import { UsageError } from '../../errors.js';
 import { findRoot } from '../../project/load.js';
 import type { Decision, TicketResult } from '../../record/schema.js';
 import { latestRunWith, readRun } from '../../record/store.js';
-import { criterionOf, saveDecisions, reviewerName, type DecisionInput } from '../../review/decisions.js';
+import { accepting, criterionOf, reviewerName, saveDecisions, type DecisionInput } from '../../review/decisions.js';
 import { askForRulings, badge, describeCriterion, describeTicket } from '../../review/terminal.js';
 import { isOpen } from '../../report/triage.js';
 import { assertChangeable, ticketOf } from '../../review/update.js';
 import { canAccept } from '../../report/new-values.js';
 import { recordingNews } from '../../report/review-words.js';
 import { oneLine } from '../../report/words.js';
+import { wholeNumber } from '../whole-number.js';
 
 interface Options {
   run?: string;
@@ -21,6 +22,8 @@ interface Options {
   by?: string;
   json?: boolean;
 }
+
+const parseCriterion = wholeNumber('Give a number, counted from 1.', 1);
 
 export function define(command: Command): void {
   const overturn = new Option('--overturn <verdict>', 'give another verdict, or settle a dispute; needs --reason');
@@ -66,17 +69,8 @@ async function review(ticketId: string, options: Options): Promise<void> {
 
   const acceptable = numbers.filter((number) => canAccept(criterionOf(ticket, number)));
   if (options.accept) {
-    const { reason = '' } = options;
     const chosen = acceptable.length > 0 ? acceptable : numbers;
-    await save(
-      ...chosen.map((criterion): DecisionInput => ({
-        criterion,
-        seen: criterionOf(ticket, criterion).verdict,
-        verdict: 'pass',
-        reason,
-        accept: true,
-      })),
-    );
+    await save(...chosen.map((number) => accepting(ticket, number, options.reason)));
   } else if (options.confirm || options.overturn) {
     await save(...rulingsFrom(options, ticket, numbers));
   } else if (options.reason !== undefined) {
@@ -112,9 +106,4 @@ function rulingsFrom({ overturn, reason = '' }: Options, ticket: TicketResult, n
     if (overturn && !reason.trim()) throw new UsageError('Changing a verdict needs a reason.', 'Add --reason <why>.');
     return { criterion, seen, verdict, reason };
   });
-}
-
-function parseCriterion(value: string): number {
-  if (!/^[1-9]\d*$/.test(value)) throw new InvalidArgumentError('Give a number, counted from 1.');
-  return Number(value);
 }

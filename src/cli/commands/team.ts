@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import { UsageError } from '../../errors.js';
 import { DEFAULT_EFFORT, DEFAULT_MODEL } from '../../jobs/job.js';
+import { reportUsageAsJson } from '../failure.js';
 import { collect, duration, word } from './agent/values.js';
 import { positiveInteger } from '../selection.js';
 import { plan } from './team/plan.js';
@@ -20,13 +20,7 @@ function withJobOptions(command: Command): Command {
 }
 
 export function define(team: Command): void {
-  // Scripts get one JSON value from a command line that cannot be parsed, too.
-  if (process.argv.includes('--json'))
-    team.configureOutput({
-      outputError(message) {
-        throw new UsageError(message.replace(/^error: /, '').trim(), '--help shows the usage.');
-      },
-    });
+  reportUsageAsJson(team);
   const subcommand = (usage: string, description: string): Command =>
     team
       .command(usage)

@@ -2,9 +2,9 @@ import type { Command } from 'commander';
 import colors from 'picocolors';
 import { inspectTickets } from '../../project/load.js';
 import { formatPlace, printable, problemsError } from '../../project/input/problem.js';
-import type { Ticket } from '../../project/tickets/ticket.js';
+import { whoWrites, type Ticket } from '../../project/tickets/ticket.js';
+import { count } from '../../report/words.js';
 
-const count = (n: number, one: string, many: string) => `${n} ${n === 1 ? one : many}`;
 const hanging = (label: string, text: string) => printable(text).replaceAll('\n', `\n${' '.repeat(label.length)}`);
 
 function show(ticket: Ticket, full: boolean): string {
@@ -66,9 +66,8 @@ export function define(command: Command): void {
       if (!options.json && tickets.length > 0) {
         const criteria = tickets.reduce((sum, ticket) => sum + ticket.criteria.length, 0);
         console.log(tickets.map((ticket) => show(ticket, options.full ?? false)).join('\n'));
-        console.log(`${count(tickets.length, 'ticket', 'tickets')}, ${count(criteria, 'criterion', 'criteria')}`);
-        const writers = tickets.filter(({ changes }) => changes.length > 0).map(({ id }) => id);
-        console.log(writers.length > 0 ? `May change data: ${writers.join(', ')}` : 'Every ticket is read-only.');
+        console.log(`${count(tickets.length, 'ticket')}, ${count(criteria, 'criterion', 'criteria')}`);
+        console.log(whoWrites(tickets));
       }
       for (const note of notes) console.error(`${colors.yellow('note')} ${note}`);
       if (problems.length > 0) throw problemsError(problems);

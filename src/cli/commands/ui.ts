@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { InvalidArgumentError, type Command } from 'commander';
+import type { Command } from 'commander';
 import { listJobs } from '../../jobs/store/inspect.js';
 import type { Job } from '../../jobs/job.js';
 import { readPrettyLog } from '../../jobs/logs/pretty-log.js';
@@ -11,6 +11,7 @@ import type { JobRow } from '../../report/page/protocol.js';
 import type { UiServices } from '../../review/server/routes.js';
 import { serveUi } from '../../review/server/server.js';
 import { shorten } from '../../report/words.js';
+import { wholeNumber } from '../whole-number.js';
 
 interface Options {
   port?: number;
@@ -23,7 +24,11 @@ const LOG_ENTRIES = 500;
 
 export function define(command: Command): void {
   command
-    .option('--port <n>', 'the port on 127.0.0.1 (default: a free one)', parsePort)
+    .option(
+      '--port <n>',
+      'the port on 127.0.0.1 (default: a free one)',
+      wholeNumber('Give a number up to 65535.', 0, 65_535),
+    )
     .option('--by <name>', "who decides (default: git's user.name, or the account)")
     .option('--no-open', 'only print the address')
     .option('--json', 'print the address as JSON, and open nothing')
@@ -61,9 +66,4 @@ function jobRow({ shortId, state, intent, parentSessionID, createdAt, failureRea
     startedAt: createdAt,
     failureReason,
   };
-}
-
-function parsePort(value: string): number {
-  if (!/^\d+$/.test(value) || Number(value) > 65_535) throw new InvalidArgumentError('Give a number up to 65535.');
-  return Number(value);
 }

@@ -17,19 +17,9 @@ export async function showPlan(
   for (const ticket of tickets.filter((one) => !whyUnready(one))) {
     const recorded = settings.recordings !== 'ignore' && (await recordedShare(root, ticket)) === 'all';
     const { id, title, role, changes, owns } = ticket;
-    const parts = {
-      variables: { today: '<date>', unique: '<suffix>' },
-      page: `<the snapshot of ${ticket.url ?? config.baseUrl}>`,
-    };
-    planned.push({
-      id,
-      title,
-      role,
-      changes,
-      owns,
-      by: recorded ? 'recording' : 'agent',
-      prompt: ticketPrompt(root, ticket, parts),
-    });
+    const variables = { today: '<date>', unique: '<suffix>' };
+    const prompt = ticketPrompt(root, ticket, { variables, page: `<the snapshot of ${ticket.url ?? config.baseUrl}>` });
+    planned.push({ id, title, role, changes, owns, by: recorded ? 'recording' : 'agent', prompt });
   }
   const rolesOf = (list: { role?: string }[]): string[] => [...new Set(list.flatMap(({ role }) => role ?? []))];
   const plan = {

@@ -1,6 +1,7 @@
 import { cpSync, existsSync, lstatSync, mkdirSync, realpathSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { git, repositoriesOf, type Repository, repositoryOf, tryGit } from './git.js';
+import { orUndefined } from '../../or-undefined.js';
+import { git, headOf, repositoriesOf, repositoryOf, type Repository } from './git.js';
 import type { Commit, FileChange, Job, Snapshot } from '../job.js';
 import { jobDir } from '../store/store.js';
 
@@ -28,12 +29,8 @@ async function largeFiles(job: Job, root: string): Promise<string[]> {
   const which = ['--others', '--modified', '--exclude-standard', '--', '.', ...notLogins(job, root)];
   const names = new Set((await git(root, ['ls-files', '-z', ...which])).split('\0'));
   return [...names].filter((name) => {
-    try {
-      const stats = lstatSync(path.join(root, name));
-      return stats.isFile() && stats.size > LARGE;
-    } catch {
-      return false;
-    }
+    const stats = orUndefined(() => lstatSync(path.join(root, name)));
+    return stats?.isFile() && stats.size > LARGE;
   });
 }
 
@@ -55,10 +52,9 @@ async function snapshotOf(job: Job, repository: Repository): Promise<Snapshot> {
       .catch(() => {});
     if (large.length > 0)
       await stage('update-index', '--add', '--remove', '--replace', '--info-only', '--', ...large).catch(() => {});
-    const head = await tryGit(root, ['rev-parse', '--verify', '--quiet', 'HEAD']);
     return {
       root,
-      head,
+      head: await headOf(root),
       tree: await git(root, ['write-tree', '--missing-ok'], env),
       ...(large.length > 0 && { large }),
     };

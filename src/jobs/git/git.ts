@@ -22,6 +22,11 @@ export function tryGit(dir: string, args: string[]): Promise<string | undefined>
   return git(dir, args).catch(() => undefined);
 }
 
+/** Nothing in a repository without a commit. */
+export function headOf(dir: string): Promise<string | undefined> {
+  return tryGit(dir, ['rev-parse', '--verify', '--quiet', 'HEAD']);
+}
+
 export interface Repository {
   root: string;
   /** This checkout's own folder: `.git`, or `.git/worktrees/<name>`. */

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { EnvironmentError, UsageError } from '../../errors.js';
-import { git, repositoryOf, tryGit } from './git.js';
+import { git, headOf, repositoryOf, tryGit } from './git.js';
 import type { Job } from '../job.js';
 import { storeDir } from '../store/store.js';
 
@@ -12,7 +12,7 @@ export async function addWorktree(id: string, dir: string): Promise<{ worktree: 
   const repository = await repositoryOf(dir);
   if (!repository)
     throw new UsageError(`A worktree needs a git repository, and ${dir} is in none.`, 'Leave out --worktree.');
-  const base = await tryGit(dir, ['rev-parse', '--verify', '--quiet', 'HEAD']);
+  const base = await headOf(dir);
   if (!base) throw new UsageError(`A worktree needs a commit, and ${repository.root} has none.`, 'Commit first.');
 
   const folder = path.join(realpathSync(storeDir()), 'worktrees', id);
@@ -21,6 +21,17 @@ export async function addWorktree(id: string, dir: string): Promise<{ worktree: 
   const cwd = path.join(folder, path.relative(repository.root, dir));
   mkdirSync(cwd, { recursive: true });
   return { worktree, cwd };
+}
+
+async function assertNothingUnsaved(folder: string): Promise<void> {
+  const refusal = (what: string, files: string, remedy: string): EnvironmentError =>
+    new EnvironmentError(`The worktree ${folder} has ${what}:\n${files.split('\n').slice(0, 10).join('\n')}`, remedy);
+  const dirty = await git(folder, ['status', '--porcelain', '--untracked-files=normal', '--ignore-submodules=none']);
+  if (dirty) throw refusal('uncommitted changes', dirty, 'Commit them, or discard them with --force.');
+  const which = ['--others', '--ignored', '--exclude-standard', '--directory', '--no-empty-directory'];
+  const ignored = await git(folder, ['ls-files', ...which]);
+  if (ignored)
+    throw refusal('files that git ignores', ignored, 'Move out what you need, then discard the rest with --force.');
 }
 
 /** Removes a worktree, and its branch if nothing is lost by that. Gives the branches that stay. */
@@ -33,25 +44,7 @@ export async function removeWorktree(worktree: Worktree, { force = false } = {})
         `The repository of the worktree ${folder} is no longer at ${repository}.`,
         'Save what you need from the worktree, delete it, and try again.',
       );
-    const dirty = await git(folder, ['status', '--porcelain', '--untracked-files=normal', '--ignore-submodules=none']);
-    if (dirty && !force)
-      throw new EnvironmentError(
-        `The worktree ${folder} has uncommitted changes:\n${dirty.split('\n').slice(0, 10).join('\n')}`,
-        'Commit them, or discard them with --force.',
-      );
-    const ignored = await git(folder, [
-      'ls-files',
-      '--others',
-      '--ignored',
-      '--exclude-standard',
-      '--directory',
-      '--no-empty-directory',
-    ]);
-    if (ignored && !force)
-      throw new EnvironmentError(
-        `The worktree ${folder} has files that git ignores:\n${ignored.split('\n').slice(0, 10).join('\n')}`,
-        'Move out what you need, then discard the rest with --force.',
-      );
+    if (!force) await assertNothingUnsaved(folder);
     // Commits on a detached HEAD would go with the worktree.
     if (await git(folder, ['rev-list', '-1', 'HEAD', '--not', '--branches', '--tags', '--remotes'])) {
       kept.push(`${branch}-detached`);

@@ -1,4 +1,5 @@
-import { closeSync, openSync, writeFileSync } from 'node:fs';
+import { appendFileSync } from 'node:fs';
+import { parseJson } from '../../or-undefined.js';
 
 export type Redact = (text: string) => string;
 
@@ -12,26 +13,9 @@ function clean(value: unknown, redact: Redact): unknown {
   return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, clean(inner, redact)]));
 }
 
-export interface EventLog {
-  /** Stores a line of Codex's output, and gives it as stored. A line that is not JSON is no event. */
-  append(line: string): unknown;
-  close(): void;
-}
-
-export function openEventLog(file: string, redact: Redact): EventLog {
-  const fd = openSync(file, 'a', 0o600);
-  return {
-    append(line) {
-      let parsed: unknown;
-      try {
-        parsed = JSON.parse(line);
-      } catch {
-        return undefined;
-      }
-      const event = clean(parsed, redact);
-      writeFileSync(fd, `${JSON.stringify(event)}\n`);
-      return event;
-    },
-    close: () => closeSync(fd),
-  };
+/** Stores a line of Codex's output, and gives it as stored. A line that is not JSON is no event. */
+export function appendEvent(file: string, line: string, redact: Redact): unknown {
+  const event = clean(parseJson(line), redact);
+  if (event !== undefined) appendFileSync(file, `${JSON.stringify(event)}\n`);
+  return event;
 }

@@ -2,7 +2,7 @@ import { type CodexItem, toEvent } from '../../codex/events.js';
 import { readJob } from '../store/inspect.js';
 import { BrowserCalls } from './browser-calls.js';
 import { type LogEntry, logReader } from './log-reader.js';
-import { parseReport } from '../report.js';
+import { REPORT } from '../report.js';
 
 export interface PrettyEntry {
   label: 'prompt' | 'think' | 'say' | 'shell' | 'tool' | 'edit' | 'output' | 'error' | 'end';
@@ -46,7 +46,7 @@ function started(item: CodexItem, calls: BrowserCalls): PrettyEntry[] {
 function completed(item: CodexItem, calls: BrowserCalls): PrettyEntry[] {
   switch (item.type) {
     case 'agent_message': {
-      const report = parseReport(item.text);
+      const report = REPORT.read(item.text);
       return entry('say', report ? `${report.status}: ${report.summary}` : item.text);
     }
     case 'reasoning':

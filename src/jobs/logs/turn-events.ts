@@ -1,4 +1,5 @@
 import { closeSync, existsSync, fstatSync, openSync, readSync } from 'node:fs';
+import { parseJson } from '../../or-undefined.js';
 import { turnFile } from '../store/store.js';
 
 export interface TurnEvents {
@@ -24,11 +25,9 @@ export function readTurnEvents(id: string, turn: number, from = 0): TurnEvents {
 
   let start = 0;
   for (let end; (end = bytes.indexOf('\n', start)) !== -1; start = end + 1) {
-    try {
-      read.events.push(JSON.parse(bytes.toString('utf8', start, end)));
-    } catch {
-      read.damaged++;
-    }
+    const event = parseJson(bytes.toString('utf8', start, end));
+    if (event === undefined) read.damaged++;
+    else read.events.push(event);
   }
   return { ...read, offset: from + start, unfinished: start < bytes.length };
 }

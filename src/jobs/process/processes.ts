@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
+import { orUndefined } from '../../or-undefined.js';
 
 /** A pid with its start time, so that a later process with the same pid is never taken for it. */
 export interface ProcessId {
@@ -18,15 +19,12 @@ let bootId: string | undefined;
 
 function fromProc(pid: number): ProcessInfo[] {
   bootId ??= readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').slice(0, 8);
-  try {
-    const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
-    const name = stat.slice(stat.indexOf('(') + 1, stat.lastIndexOf(')'));
-    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    if (fields[0] === 'Z') return [];
-    return [{ pid, name, parent: Number(fields[1]), group: Number(fields[2]), started: `${bootId}-${fields[19]}` }];
-  } catch {
-    return [];
-  }
+  const stat = orUndefined(() => readFileSync(`/proc/${pid}/stat`, 'utf8'));
+  if (!stat) return [];
+  const name = stat.slice(stat.indexOf('(') + 1, stat.lastIndexOf(')'));
+  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+  if (fields[0] === 'Z') return [];
+  return [{ pid, name, parent: Number(fields[1]), group: Number(fields[2]), started: `${bootId}-${fields[19]}` }];
 }
 
 /** Asks `ps`, for systems without /proc. */
@@ -54,11 +52,7 @@ export function allProcesses(): ProcessInfo[] {
 
 /** A process's arguments. Without /proc there are none. */
 export function argumentsOf(pid: number): string[] {
-  try {
-    return readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0');
-  } catch {
-    return [];
-  }
+  return orUndefined(() => readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0')) ?? [];
 }
 
 export function isAlive({ pid, started }: ProcessId): boolean {
@@ -78,11 +72,7 @@ export function familyOf(roots: ProcessId[]): ProcessInfo[] {
 
 /** Signals a pid, or a group as a negative one, that may have ended already. */
 export function signal(pid: number, name: NodeJS.Signals): void {
-  try {
-    process.kill(pid, name);
-  } catch {
-    // It has ended.
-  }
+  orUndefined(() => process.kill(pid, name));
 }
 
 /** Kills the families of `roots`, and waits until they are gone. */

@@ -25,7 +25,7 @@ export async function listJobs(onProblem?: (problem: QaError) => void): Promise<
   for (const id of jobIds()) {
     try {
       const job = findSaved(id);
-      if (job) jobs.push(isActive(job) ? await truthOf(job) : job);
+      if (job) jobs.push(await truthOf(job));
     } catch (error) {
       if (error instanceof QaError) onProblem?.(error);
       else if (codeOf(error) !== 'ENOENT') throw error;

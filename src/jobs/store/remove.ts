@@ -1,10 +1,9 @@
 import { renameSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { QaError } from '../../errors.js';
-import { claimIdleJob } from '../turn/claim.js';
+import { withIdleJob } from '../turn/claim.js';
 import { listJobs } from './inspect.js';
 import { isActive } from '../job.js';
-import { releaseLease } from './lease.js';
 import { jobDir, storeDir } from './store.js';
 import { removeWorktree } from '../git/worktree.js';
 
@@ -15,19 +14,15 @@ export interface Removal {
 }
 
 /** Forgets a job and removes its worktree. `force` discards the worktree's uncommitted changes, never a commit. */
-export async function removeJob(id: string, options: { force?: boolean } = {}): Promise<Removal> {
-  const job = await claimIdleJob(id);
-  try {
+export function removeJob(id: string, options: { force?: boolean } = {}): Promise<Removal> {
+  return withIdleJob(id, async (job) => {
     const keptBranches = job.worktree ? await removeWorktree(job.worktree, options) : [];
     // Moved first, so that nobody finds half a job, or takes a lease whose links are going.
     const gone = path.join(storeDir(), 'jobs', `${id}.removed`);
     renameSync(jobDir(id), gone);
     rmSync(gone, { recursive: true, force: true });
     return { shortId: id, keptBranches };
-  } catch (error) {
-    releaseLease(id);
-    throw error;
-  }
+  });
 }
 
 export interface Pruning {

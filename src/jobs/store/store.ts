@@ -1,7 +1,8 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { codeOf, EnvironmentError } from '../../errors.js';
+import { parseJson } from '../../or-undefined.js';
 import { type Job, JOB_VERSION, STATES } from '../job.js';
 
 const ID = /^[0-9a-f]{8}$/;
@@ -13,6 +14,13 @@ export function storeDir(): string {
 
 export function jobDir(id: string): string {
   return path.join(storeDir(), 'jobs', id);
+}
+
+/** Where a job without files works, so that no Codex config or instructions of a project apply. */
+export function emptyDir(): string {
+  const dir = path.join(storeDir(), 'empty');
+  mkdirSync(dir, { recursive: true });
+  return dir;
 }
 
 export function instructionsFile(id: string): string {
@@ -52,12 +60,7 @@ export function findSaved(id: string): Job | undefined {
   const file = path.join(jobDir(id), 'job.json');
   const text = ID.test(id) ? readIfThere(file) : undefined;
   if (text === undefined) return undefined;
-  let job: Partial<Job> | null = null;
-  try {
-    job = JSON.parse(text) as Partial<Job> | null;
-  } catch {
-    // Reported below, like any other damage.
-  }
+  const job = parseJson(text) as Partial<Job> | null | undefined;
   if (Number(job?.version) > JOB_VERSION)
     throw new EnvironmentError(`${file} was written by a newer qa-fanout.`, 'Update qa-fanout.');
   if (!job?.state || !STATES.includes(job.state) || !job.settings || !Array.isArray(job.turns))

@@ -8,6 +8,8 @@ import { readSaved } from '../store/store.js';
 
 const PATIENCE_MS = 30_000;
 
+export type TurnSettings = Partial<Pick<JobSettings, 'model' | 'effort' | 'idleTimeoutMs' | 'timeoutMs'>>;
+
 /** Jobs that this process has created, and whose first turn it holds for the first who asks. */
 export const unstarted = new Set<string>();
 
@@ -35,12 +37,18 @@ export async function claimIdleJob(id: string, { brief = true } = {}): Promise<J
   }
 }
 
+/** Lends a job that has no turn running, for a moment's bookkeeping. */
+export async function withIdleJob<T>(id: string, work: (job: Job) => T | Promise<T>): Promise<T> {
+  const job = await claimIdleJob(id);
+  try {
+    return await work(job);
+  } finally {
+    releaseLease(id);
+  }
+}
+
 /** Marks the job's next turn as spawning, and holds its lease. `admit` may refuse by throwing. */
-export async function claimTurn(
-  id: string,
-  changes: Partial<Pick<JobSettings, 'model' | 'effort' | 'idleTimeoutMs' | 'timeoutMs'>> = {},
-  admit?: (job: Job) => void,
-): Promise<Job> {
+export async function claimTurn(id: string, changes: TurnSettings = {}, admit?: (job: Job) => void): Promise<Job> {
   const first = unstarted.delete(id) && leaseHolder(id)?.pid === process.pid;
   const job = first ? readSaved(id) : await claimIdleJob(id, { brief: false });
   try {

@@ -6,7 +6,7 @@ import { type Measurement, measureChanges } from '../git/changes.js';
 import { checkClaims } from './report-mismatches.js';
 import type { Commit, FileChange, Job } from '../job.js';
 import { type TurnOutcome, outcomeOfError, stateAfter } from './outcome.js';
-import { parseReport, type Report } from '../report.js';
+import { REPORT, type Report } from '../report.js';
 import { saveJob } from '../store/save.js';
 import { turnFile } from '../store/store.js';
 import type { Tally } from './tally.js';
@@ -50,7 +50,7 @@ export async function concludeTurn(
   let outcome = wasEmpty ? EMPTY : given;
 
   if (outcome.ending === 'completed' && turn.wantsReport) {
-    job.report = parseReport(lastMessage!);
+    job.report = REPORT.read(lastMessage);
     if (!job.report) job.rawLastMessage = lastMessage;
   }
   // A repository that cannot be measured costs the figures, not the result.
@@ -63,9 +63,8 @@ export async function concludeTurn(
     job.codexThreadID = undefined;
 
   const before = job.usage;
-  const onFile = (): Usage | undefined =>
-    tally.threadId ? usageOnFile(job.settings.codexHome, tally.threadId) : undefined;
-  job.usage = tally.totalUsage ?? onFile() ?? before;
+  job.usage =
+    tally.totalUsage ?? (tally.threadId ? usageOnFile(job.settings.codexHome, tally.threadId) : undefined) ?? before;
   const seconds = Math.max(0, Math.round((endedAt - Date.parse(turn.startedAt)) / 100) / 10);
 
   const settle = ({ ending, reason, fault }: TurnOutcome): void => {

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { BROWSER_TOKEN_VARIABLE, type Settings } from '../../codex/arguments.js';
 import { checkCodex, findCodex } from '../../codex/binary.js';
@@ -11,7 +11,7 @@ import { EnvironmentError } from '../../errors.js';
 import { GIT_LOCATION_VARIABLES } from '../git/git.js';
 import type { Job } from '../job.js';
 import { sandboxPaths } from './sandbox-paths.js';
-import { instructionsFile, storeDir } from '../store/store.js';
+import { emptyDir, instructionsFile, storeDir } from '../store/store.js';
 
 /** An MCP server on HTTP, which the job sees as `browser`. */
 export interface BrowserAccess {
@@ -35,9 +35,7 @@ export async function invocationOf(
   const binary = findCodex(job.settings.codex);
   await checkCodex(binary);
 
-  // Away from the project, a job without files picks up none of its Codex config either.
-  const cwd = coding ? job.cwd : path.join(storeDir(), 'empty');
-  if (!coding) mkdirSync(cwd, { recursive: true });
+  const cwd = coding ? job.cwd : emptyDir();
   if (!existsSync(cwd))
     throw new EnvironmentError(`The job's folder ${cwd} is gone.`, 'Restore it, or start a new job.');
 

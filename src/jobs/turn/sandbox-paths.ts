@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import type { CodingAccess } from '../../codex/arguments.js';
+import { orUndefined } from '../../or-undefined.js';
 import { repositoriesOf, tryGit } from '../git/git.js';
 import type { Job } from '../job.js';
 import { jobDir } from '../store/store.js';
@@ -19,13 +20,9 @@ async function loginFolders(dirs: string[]): Promise<string[]> {
   }
   return [...new Set(projects)].filter(existsSync).flatMap((project) => {
     const folder = path.join(project, 'auth');
-    try {
-      // A login may be captured while the turn runs, and only a folder that exists can be denied cleanly.
-      mkdirSync(folder, { recursive: true, mode: 0o700 });
-      return realpathSync(folder);
-    } catch {
-      return [];
-    }
+    // A login may be captured while the turn runs, and only a folder that exists can be denied cleanly.
+    orUndefined(() => mkdirSync(folder, { recursive: true, mode: 0o700 }));
+    return orUndefined(() => realpathSync(folder)) ?? [];
   });
 }
 

@@ -7,19 +7,17 @@ import { BackOff, GO_ON } from './back-off.js';
 import { claimTurn } from './claim.js';
 import { type CodexProcess, type Exit, startCodex } from '../process/codex-process.js';
 import { concludeTurn, type TurnResult } from './conclude.js';
-import { openEventLog, type Redact } from '../logs/event-log.js';
+import { appendEvent, type Redact } from '../logs/event-log.js';
 import { type BrowserAccess, invocationOf } from './invocation.js';
 import type { Job } from '../job.js';
 import { releaseLease } from '../store/lease.js';
 import { closingOf, type TurnOutcome, outcomeOfError, outcomeOfExit, STOPPED } from './outcome.js';
-import { reportJsonSchema } from '../report.js';
+import { REPORT } from '../report.js';
 import { saveJob } from '../store/save.js';
 import { turnFile } from '../store/store.js';
 import { endTurnProcesses, noteTurnProcesses } from '../process/strays.js';
 import { Tally } from './tally.js';
 import { type Limits, startWatchdog, stopRequested } from './watchdog.js';
-
-export type { TurnResult };
 
 /** A browser that lives for one turn, and knows the secrets of its login. */
 export interface ServedBrowser extends BrowserAccess {
@@ -32,9 +30,6 @@ export interface TurnOptions {
   signal?: AbortSignal;
   idleTimeoutMs?: number;
   timeoutMs?: number;
-  /** These two stay for later turns. */
-  model?: string;
-  effort?: string;
   browser?: BrowserAccess;
   /** In place of `browser` and `redact`. It is closed before the turn counts as ended. */
   serveBrowser?: () => Promise<ServedBrowser>;
@@ -52,7 +47,7 @@ export interface TurnOptions {
  * ends, that is a result. It throws only if the turn cannot be claimed, as when another is running.
  */
 export async function runTurn(job: Job, prompt: string, options: TurnOptions = {}): Promise<TurnResult> {
-  const claimed = await claimTurn(job.shortId, { model: options.model, effort: options.effort });
+  const claimed = await claimTurn(job.shortId);
   const result = await superviseTurn(claimed, prompt, options);
   for (const key of Object.keys(job)) Reflect.deleteProperty(job, key);
   Object.assign(job, claimed);
@@ -100,7 +95,7 @@ async function drive(
   };
 
   turn.wantsReport = coding && options.outputSchema === undefined;
-  const schema = turn.wantsReport ? reportJsonSchema() : options.outputSchema;
+  const schema = turn.wantsReport ? REPORT.outputSchema : options.outputSchema;
   if (schema) writeFileSync(file('schema'), JSON.stringify(schema));
   writeFileSync(file('prompt'), options.redact(prompt), { mode: 0o600 });
   const { binary, settings, env } = await invocationOf(job, options);
@@ -109,7 +104,7 @@ async function drive(
   job.state = 'running';
   saveJob(job);
 
-  const log = openEventLog(file('jsonl'), options.redact);
+  writeFileSync(file('jsonl'), '', { flag: 'a', mode: 0o600 });
   let interruption: TurnOutcome | undefined;
   const interrupted = new AbortController();
   const interrupt = (outcome: TurnOutcome): void => {
@@ -120,7 +115,7 @@ async function drive(
   };
 
   function onLine(line: string): void {
-    const json = log.append(line);
+    const json = appendEvent(file('jsonl'), line, options.redact);
     if (json === undefined) return;
     const event = toEvent(json);
     tally.add(event);
@@ -173,7 +168,6 @@ async function drive(
     }
   } finally {
     watchdog.stop();
-    log.close();
   }
 
   if (exit.signal) await endTurnProcesses(job);

@@ -48,3 +48,8 @@ export type Ticket = z.infer<typeof ticketSchema>;
 export function mayRepeat({ setup, repeatable }: Pick<Ticket, 'setup' | 'repeatable'>): boolean {
   return setup !== undefined || repeatable === true;
 }
+
+export function whoWrites(tickets: Ticket[]): string {
+  const writers = tickets.filter(({ changes }) => changes.length > 0).map(({ id }) => id);
+  return writers.length > 0 ? `May change data: ${writers.join(', ')}` : 'Every ticket is read-only.';
+}

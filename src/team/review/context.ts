@@ -1,12 +1,9 @@
+import type { Ticket } from '../../project/tickets/ticket.js';
 import type { Crew } from '../crew.js';
 import type { ReviewState, GateResult } from './state.js';
 
 /** The ticket that the work must pass in a browser. */
-export interface TicketGate {
-  id: string;
-  title: string;
-  description: string;
-  criteria: string[];
+export interface TicketGate extends Pick<Ticket, 'id' | 'title' | 'description' | 'criteria'> {
   /** The project's `.qa` folder. */
   home: string;
   /** The files and folders that decide the verdict, `home` among them. Jobs can only read them. */

@@ -1,7 +1,9 @@
 import { z } from 'zod';
-import { runTurn, type TurnResult } from '../../jobs/turn/turn.js';
+import { answerFormat } from '../../jobs/answer-format.js';
+import type { TurnResult } from '../../jobs/turn/conclude.js';
+import { runTurn } from '../../jobs/turn/turn.js';
 import { renderTemplate } from '../../project/templates.js';
-import { answerFormat, failureOf, findJob, hire } from '../crew.js';
+import { failureOf, findJob, hire } from '../crew.js';
 import type { ReviewLoop } from './context.js';
 import type { End, ReviewStep } from './state.js';
 

@@ -1,10 +1,11 @@
 import path from 'node:path';
+import { digest } from '../../digest.js';
 import { LIMITS } from '../../project/input/limits.js';
 import { problemsError } from '../../project/input/problem.js';
 import { readText } from '../../project/input/text-file.js';
 import { keepIgnored, rootsOf, takeBaseline } from '../checkout.js';
 import { type Crew, findJob } from '../crew.js';
-import { alone, digest, TEAM_VERSION, TeamStore } from '../store.js';
+import { alone, TEAM_VERSION, TeamStore } from '../store.js';
 import type { ReviewLoop, ReviewOptions } from './context.js';
 import { fix, implement, repair } from './implementer.js';
 import { concludeReview, type ReviewResult } from './result.js';
@@ -36,7 +37,7 @@ export async function reviewLoop(crew: Crew, file: string, options: ReviewOption
   const roots = await rootsOf([cwd, ...addDirs]);
   return alone(roots, async () => {
     const store = new TeamStore('review', cwd, file, reviewStateSchema);
-    const fingerprint = digest([task, options.ticket?.id, addDirs]);
+    const fingerprint = digest([task, options.ticket?.id, addDirs], 12);
     const earlier = options.fresh ? store.readIfSound() : store.read();
     for (const id of [earlier?.implementer, earlier?.reviewer]) await findJob(id);
     const resumed = !options.fresh && earlier?.next && earlier.fingerprint === fingerprint ? earlier : undefined;

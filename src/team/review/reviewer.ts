@@ -1,10 +1,12 @@
 import { rmSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { runTurn, type TurnResult } from '../../jobs/turn/turn.js';
+import { answerFormat } from '../../jobs/answer-format.js';
+import type { TurnResult } from '../../jobs/turn/conclude.js';
+import { runTurn } from '../../jobs/turn/turn.js';
 import { renderTemplate } from '../../project/templates.js';
 import { type Baseline, changesSince, restore, takeBaseline } from '../checkout.js';
-import { answerFormat, hire } from '../crew.js';
+import { hire } from '../crew.js';
 import { endOf } from './implementer.js';
 import type { ReviewLoop } from './context.js';
 import { type End, findingSchema, type Round } from './state.js';

@@ -1,7 +1,8 @@
 import path from 'node:path';
+import { digest } from '../../digest.js';
 import { keepIgnored, rootsOf, takeBaseline } from '../checkout.js';
 import { type Crew, findJob } from '../crew.js';
-import { alone, digest, TEAM_VERSION, TeamStore } from '../store.js';
+import { alone, TEAM_VERSION, TeamStore } from '../store.js';
 import type { WaveRun } from './context.js';
 import { audit, forgetUndone } from './audit.js';
 import { type PlannedJob, planWaves } from './plan.js';
@@ -44,7 +45,7 @@ async function takeUp(run: WaveRun): Promise<void> {
   const { state, taskFile, crew } = run;
   const known = new Map(Object.entries(state.tasks));
   const stateOf = ({ name, prompt, scopes }: Task): TaskState => {
-    const fingerprint = digest([prompt, scopes.map((scope) => scope.path).sort()]);
+    const fingerprint = digest([prompt, scopes.map((scope) => scope.path).sort()], 12);
     const earlier = known.get(name);
     if (earlier?.fingerprint === fingerprint) return earlier;
     return { fingerprint, state: 'waiting', changes: [], witnessed: [], strayed: [] };

@@ -1,5 +1,6 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
+import { orUndefined } from '../../or-undefined.js';
 
 /** The files that one entry of a task's `files` stands for. */
 export interface Scope {
@@ -48,12 +49,9 @@ function sameName(x: Name, y: Name): boolean {
 function letterOf(token: string): Letter | typeof ANY {
   if (token === '*') return ANY;
   if (token === '?') return /./su;
-  try {
-    return /^\[./.test(token) ? new RegExp(token.replace('[!', '[^')) : token;
-  } catch {
-    // A name such as [post-id] is no valid choice of letters.
-    return /(?!)/;
-  }
+  if (!/^\[./.test(token)) return token;
+  // A name such as [post-id] is no valid choice of letters.
+  return orUndefined(() => new RegExp(token.replace('[!', '[^'))) ?? /(?!)/;
 }
 
 const plainName = (text: string): Name => ({ text, readings: [Array.from(text)] });

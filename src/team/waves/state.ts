@@ -61,4 +61,3 @@ export const runStateSchema = z.object({
 
 export type RunState = z.infer<typeof runStateSchema>;
 export type TaskState = z.infer<typeof taskStateSchema>;
-export type Verification = z.infer<typeof verificationSchema>;

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Job } from '../../jobs/job.js';
-import { runTurn, type TurnResult } from '../../jobs/turn/turn.js';
+import type { TurnResult } from '../../jobs/turn/conclude.js';
+import { runTurn } from '../../jobs/turn/turn.js';
 import { failureOf, findJob, hire } from '../crew.js';
 import { briefOf } from './brief.js';
 import type { WaveRun } from './context.js';

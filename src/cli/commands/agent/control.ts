@@ -1,7 +1,8 @@
 import { pruneJobs, type Removal, removeJob } from '../../../jobs/store/remove.js';
 import { stopJob } from '../../../jobs/stop.js';
 import { viewOf } from '../../../jobs/view.js';
-import { type Format, inert, plural, print } from './output.js';
+import { count } from '../../../report/words.js';
+import { type Format, inert, print } from './output.js';
 
 const keptLines = ({ keptBranches }: Removal): string[] =>
   keptBranches.map((branch) => `Kept the branch ${branch}: it has commits that no other branch has.`);
@@ -22,7 +23,7 @@ export async function prune(options: Format & { olderThan: number }): Promise<vo
   const { removed, kept } = await pruneJobs(options.olderThan);
   print(options, { removed, kept }, () =>
     [
-      `Removed ${plural(removed.length, 'job')}.`,
+      `Removed ${count(removed.length, 'job')}.`,
       ...removed.flatMap(keptLines),
       ...kept.map(({ shortId, reason }) => `Kept job ${shortId}. ${inert(reason)}`),
     ].join('\n'),

@@ -1,5 +1,6 @@
 import type { JobView } from '../../../jobs/view.js';
-import { inert, paint, plural, since, span, STATE_STYLES } from './output.js';
+import { count } from '../../../report/words.js';
+import { inert, paint, since, span, STATE_STYLES } from './output.js';
 
 const MARGIN = 11;
 const MOST_LINES = 20;
@@ -14,7 +15,7 @@ function atMost(lines: string[], most = MOST_LINES): string {
 function measured({ metrics, changes = [], commits }: JobView): Row[] {
   const { diffChangedFiles: files, diffAdded, diffDeleted, tokens, lastTurnSeconds } = metrics;
   const each = changes.map(({ kind, path, added, deleted }) => `${kind.padEnd(9)}${path}  +${added} -${deleted}`);
-  const total = files ? `${plural(files, 'file')}, +${diffAdded} -${diffDeleted}\n${atMost(each)}` : 'nothing';
+  const total = files ? `${count(files, 'file')}, +${diffAdded} -${diffDeleted}\n${atMost(each)}` : 'nothing';
   const grouped = (n: number): string => String(n).replace(/\B(?=(\d{3})+$)/g, ',');
   return [
     ['Last turn', lastTurnSeconds !== null && span(lastTurnSeconds)],
@@ -66,6 +67,6 @@ export function describeJob(job: JobView): string {
     return paint('dim', label.padEnd(MARGIN)) + (style ? paint(style, indented) : indented);
   });
   const state = paint(STATE_STYLES[job.state], job.state);
-  const heading = `${paint('bold', job.shortId)}   ${state}, ${plural(job.turns, 'turn')}, started ${since(job.createdAt)} ago`;
+  const heading = `${paint('bold', job.shortId)}   ${state}, ${count(job.turns, 'turn')}, started ${since(job.createdAt)} ago`;
   return [heading, ...lines].join('\n');
 }

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { codeOf, messageOf, UsageError } from '../../../errors.js';
+import { parseJson } from '../../../or-undefined.js';
 
 /** Codex's own limit. */
 const LONGEST_PROMPT = 1_048_576;
@@ -32,12 +33,7 @@ export async function readPrompt(argument: string | undefined, file: string | un
 
 /** Gives the absolute path of a file that looks like Playwright's storage state. */
 export function checkStorageState(file: string): string {
-  const content = readNamed('storage state', file);
-  try {
-    const { cookies, origins } = JSON.parse(content) as Record<string, unknown>;
-    if (Array.isArray(cookies) || Array.isArray(origins)) return path.resolve(file);
-  } catch {
-    // The parser's message would quote the file, and it holds a login.
-  }
+  const { cookies, origins } = (parseJson(readNamed('storage state', file)) ?? {}) as Record<string, unknown>;
+  if (Array.isArray(cookies) || Array.isArray(origins)) return path.resolve(file);
   throw new UsageError(`${file} is not a Playwright storage state.`, '`qa auth capture` saves one under .qa/auth/.');
 }

@@ -1,3 +1,4 @@
+import { cached } from '../../../cached.js';
 import { UsageError } from '../../../errors.js';
 import { listJobs } from '../../../jobs/store/inspect.js';
 import { isActive, type Job, type State } from '../../../jobs/job.js';
@@ -34,10 +35,7 @@ function row(job: Job): string {
 
 function byParent(jobs: Job[]): [string | null, Job[]][] {
   const groups = new Map<string | null, Job[]>();
-  for (const job of jobs) {
-    const parent = job.parentSessionID ?? null;
-    if (!groups.get(parent)?.push(job)) groups.set(parent, [job]);
-  }
+  for (const job of jobs) cached(groups, job.parentSessionID ?? null, () => []).push(job);
   return [...groups];
 }
 

@@ -43,7 +43,3 @@ export function span(seconds: number): string {
 export function since(time: string): string {
   return span((Date.now() - Date.parse(time)) / 1000);
 }
-
-export function plural(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}

@@ -6,39 +6,25 @@ import { requireContinuable } from '../../../jobs/turn/continuable.js';
 import { createJob } from '../../../jobs/create.js';
 import { detachTurn } from '../../../jobs/turn/detach.js';
 import type { Job } from '../../../jobs/job.js';
-import { findParent } from '../../../jobs/parent.js';
 import { readSaved } from '../../../jobs/store/store.js';
 import { checkStorageState, readPrompt } from './inputs.js';
-import { type Format, printJson } from './output.js';
+import { jobSettings, turnSettings, type JobOptions } from './job-options.js';
+import { printJson } from './output.js';
 import { wait } from './status.js';
 
 const SUPERVISOR = new URL('../../../../dist/cli/commands/agent/supervisor.js', import.meta.url);
 
-interface TurnOptions extends Format {
+interface TurnOptions extends Partial<JobOptions> {
   promptFile?: string;
   wait?: boolean;
-  model?: string;
-  effort?: string;
-  idleTimeout?: number;
-  timeout?: number;
 }
 
 interface RunOptions extends TurnOptions {
   cd: string;
   sandbox: Sandbox;
   worktree?: boolean;
-  allowNetwork?: boolean;
-  addDir?: string[];
-  config?: string[];
   playwrightStorageState?: string;
   allowChanges?: boolean;
-  parent?: string;
-}
-
-function turnSettings({ model, effort, idleTimeout, timeout }: TurnOptions) {
-  if (idleTimeout === 0 || timeout === 0)
-    throw new UsageError('A timeout of 0 would end the turn at once.', 'Give a longer one, such as 2h.');
-  return { model, effort, idleTimeoutMs: idleTimeout, timeoutMs: timeout };
 }
 
 async function start(job: Job, prompt: string, options: TurnOptions): Promise<void> {
@@ -57,22 +43,15 @@ export async function run(argument: string | undefined, options: RunOptions): Pr
     );
   const storageState = state === undefined ? undefined : { path: checkStorageState(state), allowChanges };
   const prompt = await readPrompt(argument, options.promptFile);
-  const codex = process.env.QA_CODEX || undefined;
   await checkCodex(findCodex());
 
   const { shortId } = await createJob({
     profile: 'coding',
     intent: prompt,
-    cwd: options.cd,
     sandbox: options.sandbox,
     worktree: options.worktree,
-    allowNetwork: options.allowNetwork,
-    addDirs: options.addDir,
-    config: options.config,
-    parent: options.parent ?? findParent(),
     storageState,
-    codex,
-    ...turnSettings(options),
+    ...jobSettings(options),
   });
   await start(await claimTurn(shortId), prompt, options);
 }

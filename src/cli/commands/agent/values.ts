@@ -10,7 +10,7 @@ export function duration(text: string): number {
   return Number(amount) * MILLISECONDS[unit as keyof typeof MILLISECONDS];
 }
 
-export function count(text: string): number {
+export function countOrAll(text: string): number {
   if (text === 'all') return Infinity;
   if (!/^\d+$/.test(text)) throw new InvalidArgumentError('Give a whole number, or "all".');
   return Number(text);

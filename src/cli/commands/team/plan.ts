@@ -1,8 +1,9 @@
 import path from 'node:path';
+import { existingFolder } from '../../../jobs/create.js';
+import { count } from '../../../report/words.js';
 import { type WavePlan, planWaves, type Reason, WAVE_SIZE } from '../../../team/waves/plan.js';
 import { readTaskFile } from '../../../team/waves/task-file.js';
-import { type Format, inert, paint, plural, print } from '../agent/output.js';
-import { folderAt } from './crew.js';
+import { type Format, inert, paint, print } from '../agent/output.js';
 
 const shown = (cwd: string, file: string): string => path.relative(cwd, file) || '.';
 
@@ -32,7 +33,7 @@ export function adviceOn({ waves, crowded }: WavePlan, cwd: string): string | nu
 }
 
 export function plan(file: string, options: Format & { cd: string }): void {
-  const cwd = folderAt(options.cd);
+  const cwd = existingFolder(options.cd);
   const planned = planWaves(readTaskFile(file, cwd));
   const advice = adviceOn(planned, cwd);
   const waves = planned.waves.map((jobs) =>
@@ -44,7 +45,7 @@ export function plan(file: string, options: Format & { cd: string }): void {
   );
   print(options, { waves, advice }, () => {
     const blocks = waves.map((jobs, index) => [
-      paint('bold', `Wave ${index + 1}: ${plural(jobs.length, 'job')}`),
+      paint('bold', `Wave ${index + 1}: ${count(jobs.length, 'job')}`),
       ...jobs.flatMap(({ tasks, files, why }) => [
         `  ${paint('cyan', tasks.join(' + '))}  ${inert(files.join(', '))}`,
         ...why.map((line) => paint('dim', `    ${inert(line)}`)),

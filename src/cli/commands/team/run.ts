@@ -1,11 +1,13 @@
 import { EXIT } from '../../../errors.js';
+import { existingFolder } from '../../../jobs/create.js';
+import { count } from '../../../report/words.js';
 import { interruptible } from '../../interruptible.js';
 import { planWaves } from '../../../team/waves/plan.js';
 import type { RunResult, TaskResult } from '../../../team/waves/result.js';
 import { runWaves } from '../../../team/waves/run.js';
 import { readTaskFile } from '../../../team/waves/task-file.js';
-import { inert, paint, plural, print } from '../agent/output.js';
-import { crewOf, type CrewOptions, folderAt } from './crew.js';
+import { inert, paint, print } from '../agent/output.js';
+import { crewOf, type CrewOptions } from './crew.js';
 import { indent, section, uncommittedSection } from './layout.js';
 import { adviceOn } from './plan.js';
 
@@ -19,7 +21,7 @@ const STYLES = {
 } as const;
 
 export async function run(file: string, options: CrewOptions & { verify?: string }): Promise<void> {
-  const taskFile = readTaskFile(file, folderAt(options.cd));
+  const taskFile = readTaskFile(file, existingFolder(options.cd));
   taskFile.verify = options.verify ?? taskFile.verify;
   await interruptible(async (signal) => {
     const crew = await crewOf(options, signal);
@@ -34,7 +36,7 @@ export async function run(file: string, options: CrewOptions & { verify?: string
 function detailOf({ state, reason, report, changes }: TaskResult): string {
   if (state !== 'done') return reason ?? 'not started';
   const partial = report?.status === 'partial' ? ', and it reports only partial success' : '';
-  return `${plural(changes.length, 'file')} changed${partial}`;
+  return `${count(changes.length, 'file')} changed${partial}`;
 }
 
 function summaryOf({ state, tasks, undeclared, uncommitted, verifications, dir }: RunResult): string {
@@ -66,7 +68,7 @@ function summaryOf({ state, tasks, undeclared, uncommitted, verifications, dir }
         ),
       ),
     '',
-    `${done} of ${plural(tasks.length, 'task')} done. Nothing is committed. Reports: ${dir}`,
+    `${done} of ${count(tasks.length, 'task')} done. Nothing is committed. Reports: ${dir}`,
     ...(state === 'done' ? [] : ['Run the same command again to go on with what is not done.']),
   ].join('\n');
 }
