@@ -87,6 +87,10 @@ export class GuardedContext implements Guarded {
     return action();
   }
 
+  withoutWrites(work: () => Promise<void>): Promise<number> {
+    return this.guard.withoutWrites(work);
+  }
+
   async settle(page: Page): Promise<boolean> {
     const quiet = (await this.#tabs.get(page)?.settle()) ?? false;
     await this.learnSecrets();

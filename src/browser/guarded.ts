@@ -102,6 +102,8 @@ export interface Guarded {
   onWrite(listener: () => void): void;
   /** Runs a user's action. WebSocket frames sent in answer to it count as writes. */
   act<T>(action: () => Promise<T>): Promise<T>;
+  /** Refuses every write during work that no ticket asked for, whatever the policy. Gives the number refused. */
+  withoutWrites(work: () => Promise<void>): Promise<number>;
   /** Resolves once the page is quiet, or after a bound, and says which. Never throws. */
   settle(page: Page): Promise<boolean>;
   /** Opens a page for the product's own use, with this context's present login. Nothing in it is logged. */

@@ -33,7 +33,7 @@ export function ruleOnTicket(evidence: TicketEvidence): TicketRuling {
   return {
     criteria,
     findings: findings.length > 0 ? findings : undefined,
-    warnings: criteria.flatMap(warningsOn),
+    warnings: [...criteria.flatMap(warningsOn), ...coverWarnings(evidence)],
     recording,
     toRecord,
   };
@@ -70,6 +70,12 @@ function whyUntested({ id, obstacle, notRepeated, recordings }: TicketEvidence):
   if (obstacle) return obstacle;
   if (notRepeated || recordings !== 'only') return { cause: 'stopped', message: notRepeated ?? 'Nothing tested it.' };
   return { cause: 'no-recording', message: `It is not in the recording. Test it with \`qa fanout ${id}\`.` };
+}
+
+function coverWarnings({ attempts }: TicketEvidence): string[] {
+  return [...new Set(attempts.flatMap(({ closedCovers = [] }) => closedCovers))].map(
+    (words) => `Something new covered the page, and the replay closed it: ${words}`,
+  );
 }
 
 function warningsOn({ verdict, previous, expectationChanged }: CriterionResult, index: number): string[] {

@@ -114,7 +114,7 @@ export function bench() {
     });
     const criteria = new Map(criteriaIn(entries).map((number) => [number, resultOf(number)]));
     const outcomes = [...criteria.values()].map(({ outcome }) => outcome);
-    return { criteria, outcomes, steps: replayed.steps.map(({ text }) => text) };
+    return { criteria, outcomes, closedCovers: replayed.closedCovers, steps: replayed.steps.map(({ text }) => text) };
   }
 
   return { redactor, folder, open, live, again };

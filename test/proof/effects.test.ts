@@ -73,7 +73,7 @@ test('a dismissal is skipped when there is nothing to dismiss, unless it is what
   expect(stepsOf(agent.entries).filter(({ dismisses }) => dismisses)).toEqual([]);
 });
 
-test('what newly covers the page is named as the cause', async () => {
+test('what newly covers the page and has no way to close is named as the cause', async () => {
   const site = await serve({ '/': ORDERS + TOUR });
   const home: Entry = { step: { action: 'goto', url: '/' } };
   const check = (criterion: number): Entry => ({ check: { criterion, kind: 'text', expected: 'Archived' } });
@@ -121,7 +121,9 @@ test('locators are what a user would name, and "the first" stays the first', asy
   const site = await serve({
     '/': `<div class="border"><div>${field('Street')}${field('City')}</div></div>
       <div><b>From</b><select></select><b>To</b><select></select></div>
-      <p><button><i class="fa fa-trash"></i></button><button title="Print it"></button></p><ul>${row('Cup mine')}${row('Ada')}</ul>`,
+      <p><button><i class="fa fa-trash"></i></button><button title="Print it"></button></p>
+      <div class="spent">Spent: <a href="/t/1">3:30 h</a></div><div><a href="/i/1">Inbox (3)</a></div>
+      <div class="slots"><a href="/s/1">9:00</a> <a href="/s/2">9:30</a></div><ul>${row('Cup mine')}${row('Ada')}</ul>`,
   });
   const agent = await live(site.url, { variables: { unique: 'mine' } });
   await agent.goto('/');
@@ -130,6 +132,9 @@ test('locators are what a user would name, and "the first" stays the first', asy
   expect(await named('select >> nth=1')).toBe('select next to "To"');
   expect(await named('p > :nth-child(1):not(:nth-child(2))')).toBe('button:has(.fa-trash)');
   expect(await named('[title]')).toBe('button "Print it"');
+  expect(await named('text=3:30 h')).toBe('link in div.spent');
+  expect(await named('text=Inbox')).toBe('link "Inbox"');
+  expect(await named('text=9:30')).toBe('link "9:30"');
   const open = "getByRole('button', { name: 'Open', exact: true })";
   expect(await agent.recorder.target(`${open}.last()`)).toEqual([{ role: 'button', name: 'Open', nth: -1 }]);
   expect(await named("getByRole('textbox').first()")).toBe('textbox (no. 1)');

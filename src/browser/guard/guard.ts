@@ -25,6 +25,8 @@ export class Guard {
   readonly seenAtLogin: string[];
   /** The action under way: the writes to the app that were refused since it began, and whether it sent a form. */
   #action?: { refusals: Refusal[]; submitted: boolean };
+  /** Set while no write may pass, whatever the policy. */
+  #pause?: { refused: number };
 
   constructor(
     private readonly plan: ContextPlan,
@@ -52,15 +54,27 @@ export class Guard {
       isSecret: (value: string): boolean => this.redactor.isSecret(value),
       isRefreshToken: (value: string): boolean => this.redactor.isRefreshToken(value),
     };
-    const decision = classifyRequest(sent, { origins: site.origins, policy, isPassword, evidence, after });
+    const inForce = this.#pause ? { ...policy, writes: 'none' as const, testsLogin: false } : policy;
+    const decision = classifyRequest(sent, { origins: site.origins, policy: inForce, isPassword, evidence, after });
     if (rootId !== undefined && this.internalIds.has(rootId)) return decision.type !== 'refusal';
 
+    if (this.#pause && decision.type === 'refusal' && !decision.harmless) {
+      // No rule is missing, so it voids no verdict. Whoever paused the writes weighs it.
+      this.#pause.refused++;
+      decision.harmless = true;
+    }
     if (decision.type === 'write') for (const listener of this.writeListeners) listener();
     const { method, url } = sent;
     if (decision.type === 'refusal') this.#logRefusal(decision, sent);
     else if (decision.type !== 'read') this.log.add({ method, ...decision, url });
     else if (decision.reason) this.log.add({ type: 'allowed', method, url, reason: decision.reason });
     return decision.type !== 'refusal';
+  }
+
+  async withoutWrites(work: () => Promise<void>): Promise<number> {
+    const pause = (this.#pause = { refused: 0 });
+    await work().finally(() => (this.#pause = undefined));
+    return pause.refused;
   }
 
   begin(what: 'action' | 'navigation'): void {

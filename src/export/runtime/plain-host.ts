@@ -1,4 +1,4 @@
-import type { BrowserContext, Page, Request } from '@playwright/test';
+import type { BrowserContext, Page, Request, Route } from '@playwright/test';
 import type { BrowserEvent } from '../../browser/guarded.js';
 import { answerNativePrompts, countTimers, PAGE_BINDING } from '../../browser/page-script.js';
 import { Requests } from '../../browser/readiness/requests.js';
@@ -7,7 +7,7 @@ import { callOf, type TargetSession } from '../../browser/chromium/target-sessio
 import type { Host } from '../../proof/session/page-session.js';
 import { echoesSimulation, simulatedEvent } from '../../browser/simulated.js';
 
-/** Lets steps and checks run in an ordinary context. It observes as the guarded one does, and refuses nothing. */
+/** Lets steps and checks run in an ordinary context. It observes as the guarded one does, and has no guard. */
 export async function plainHost(context: BrowserContext, site: Host['site']): Promise<Host> {
   const log: BrowserEvent[] = [];
   const lost = new AbortController();
@@ -52,6 +52,9 @@ export async function plainHost(context: BrowserContext, site: Host['site']): Pr
     log.push({ type: 'consoleError', text: name ? `${name}: ${message}` : message });
   });
 
+  await context.exposeBinding(PAGE_BINDING, (_source, news: unknown, what: unknown) => {
+    if (news === 'asked') log.push({ type: 'asked', what: String(what) });
+  });
   await context.addInitScript(`${callOf(countTimers, SHORT_TIMER_MS)};${callOf(answerNativePrompts, PAGE_BINDING)}`);
 
   return {
@@ -61,6 +64,17 @@ export async function plainHost(context: BrowserContext, site: Host['site']): Pr
     requests,
     lost: lost.signal,
     act: (action) => action(),
+    async withoutWrites(work) {
+      let refused = 0;
+      const refuse = (route: Route): Promise<void> => {
+        if (/^(GET|HEAD|OPTIONS)$/.test(route.request().method())) return route.fallback();
+        if (isOwn(route.request().url())) refused++;
+        return route.abort('aborted');
+      };
+      await context.route('**', refuse);
+      await work().finally(() => context.unroute('**', refuse));
+      return refused;
+    },
     settle(page) {
       const evaluate = (script: string): Promise<unknown> => page.evaluate(script).catch(() => undefined);
       return settle(page, { requests, isOwn }, { hasDialog: false, evaluate } as TargetSession);

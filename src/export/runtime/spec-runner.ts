@@ -27,7 +27,10 @@ export class SpecRunner {
   async criterion(number: number, text: string, body: () => Promise<void>): Promise<void> {
     this.#criterion = number;
     await test.step(`${number}. ${text}`, async () => {
+      const known = this.player.closedCovers.length;
       await body();
+      for (const description of this.player.closedCovers.slice(known))
+        test.info().annotations.push({ type: 'closed a new cover', description });
       const { outcome, detail } = replayOutcome(
         { checks: this.player.checks, setbacks: this.player.setbacks, events: this.session.host.log },
         number,

@@ -24,6 +24,8 @@ export interface Covers {
   isOver: (cover: Cover, element: Element) => boolean;
   /** Whether an open modal dialog shuts the element out. */
   isShutOut: (element: Element) => boolean;
+  /** Whether it holds an open modal dialog, which shows while the element's own text does not. */
+  holdsModal: (element: Element) => boolean;
 }
 
 /**
@@ -197,5 +199,10 @@ export function covers({ lineage, isVisible }: Sight, clip: Clipping): Covers {
     return isApart(scripted!) && around.some(isOff);
   });
 
-  return { all: () => everything(0).found, isOver, isShutOut };
+  function holdsModal(element: Element): boolean {
+    const { native } = dialogs(0);
+    return native !== undefined && native !== element && lineage(native).includes(element);
+  }
+
+  return { all: () => everything(0).found, isOver, isShutOut, holdsModal };
 }

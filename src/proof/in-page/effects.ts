@@ -38,6 +38,9 @@ export interface PageEffects {
   hasHandler(element: Element, where: Handler): boolean;
   /** What lies over this element, or over the whole page. */
   cover(element?: Element): Cover | undefined;
+  coverElement(element?: Element): Element | undefined;
+  /** Drops what is sent on WebSockets, or stops that. Gives the number of frames dropped since the last call. */
+  muteSockets(isMuted: boolean): number;
 }
 
 export function pageEffects(): PageEffects {
@@ -70,6 +73,18 @@ export function pageEffects(): PageEffects {
       return Reflect.apply(add, owner, given);
     },
   });
+
+  let sockets = { isMuted: false, dropped: 0 };
+  // oxlint-disable-next-line typescript/unbound-method
+  WebSocket.prototype.send = new Proxy(WebSocket.prototype.send, {
+    apply: (send, socket, given) => (sockets.isMuted ? void sockets.dropped++ : Reflect.apply(send, socket, given)),
+  });
+
+  function muteSockets(isMuted: boolean): number {
+    const { dropped } = sockets;
+    sockets = { isMuted, dropped: 0 };
+    return dropped;
+  }
 
   const tidy = (text: string | null | undefined): string => (text ?? '').replace(/\s+/g, ' ').trim().slice(0, 3000);
   const shows = (one: Element): boolean => one.checkVisibility({ opacityProperty: true, visibilityProperty: true });
@@ -117,7 +132,7 @@ export function pageEffects(): PageEffects {
     };
   }
 
-  function cover(element?: Element): Cover | undefined {
+  function coverElement(element?: Element): Element | undefined {
     const layerAt = (x: number, y: number): Element | undefined => {
       const hit = document.elementFromPoint(x, y);
       const layer = hit ? __qa.lineage(hit).findLast(isFixed) : undefined;
@@ -135,8 +150,12 @@ export function pageEffects(): PageEffects {
     }
     if (!layer) return undefined;
     // A backdrop has no words of its own.
-    const speaker = wordsOf(layer) ? layer : (all(DIALOG, 20).at(-1) ?? layer);
-    return { text: wordsOf(speaker), hasButton: speaker.querySelector(BUTTON) !== null };
+    return wordsOf(layer) ? layer : (all(DIALOG, 20).at(-1) ?? layer);
+  }
+
+  function cover(element?: Element): Cover | undefined {
+    const speaker = coverElement(element);
+    return speaker && { text: wordsOf(speaker), hasButton: speaker.querySelector(BUTTON) !== null };
   }
 
   function overlayAround(element: Element): Element | undefined {
@@ -173,5 +192,5 @@ export function pageEffects(): PageEffects {
   const hasHandler = (element: Element, wanted: Handler): boolean =>
     handlersOf(element).some(({ where, count }) => where === wanted && count > 0);
 
-  return { begin, reaction, hasHandler, cover };
+  return { begin, reaction, hasHandler, cover, coverElement, muteSockets };
 }

@@ -25,6 +25,10 @@ export function proposer({ handlesOf, sortsOf }: Names): Proposer {
   /** Classes that say how a thing looks, and not what it is. */
   const UTILITY =
     /\.((border|rounded|shadow|text|bg|font|items|justify|overflow|[wh]|col|d)(-|$)|(relative|absolute|fixed|sticky|row|truncate)$)/;
+  /** A time, an amount or a share, with its unit at most. A whole number may well be a name: a page, or an order. */
+  const FIGURE =
+    /^\P{N}{0,4}(\d+([.,:\s]\d+)*[.,:]\d\d?|\d+ ?%|(?<=\p{Sc} ?)[\d.,]+|[\d.,]+ ?\p{Sc})(?![.,:]?\d)\P{N}{0,9}$/u;
+  const COUNTER = /^(\P{N}*\p{L}\P{N}*?) ?\(\d+\)$/u;
   const tidy = (text: string | null): string => (text ?? '').replace(/\s+/g, ' ').trim();
   const words = (text: string): string =>
     ` ${
@@ -158,7 +162,16 @@ export function proposer({ handlesOf, sortsOf }: Names): Proposer {
       'a,button,input,summary,label,th,h1,h2,h3,h4,h5,h6,[role]:not([role=status],[role=alert])',
     );
     const byText = purpose === 'action' || purpose === 'identity' || (purpose === 'property' && isControl);
-    const handles = handlesOf(element, byText);
+    const own = handlesOf(element, byText);
+    // Where a link's words are data, its place says more, so long as it has no like there to be mistaken for.
+    const isLink = purpose === 'action' && element.matches('a[href],[role=link],[role=tab]');
+    const isFigure = ({ name, text }: Part): boolean => isLink && FIGURE.test(name ?? text ?? '');
+    const uncounted = own.flatMap((part): Part[] => {
+      const name = isLink ? COUNTER.exec(part.name ?? '')?.[1] : undefined;
+      return name ? [{ ...part, name, partial: true }] : [];
+    });
+    const handles = [...uncounted, ...own.filter((part) => !isFigure(part))];
+    const figures = own.filter(isFigure);
     const sorts = sortsOf(element);
     const alone = (parts: Part[]): Target[] => parts.map((part) => [part]);
     const join = (outer: Target[], inner: Target[]): Target[] => outer.flatMap((a) => inner.map((b) => [...a, ...b]));
@@ -197,7 +210,7 @@ export function proposer({ handlesOf, sortsOf }: Names): Proposer {
         ({ name, text }) => !(isOurs && purpose === 'action' && /\d/.test(name ?? text ?? '')),
       );
       const named = byText ? [...alone(steady), ...inColumn] : [...inColumn, ...alone(steady)];
-      const inner = item === element ? [[]] : [...named, ...alone(sorts), pathTo(element, item)];
+      const inner = item === element ? [[]] : [...named, ...alone(sorts), ...alone(figures), pathTo(element, item)];
       const direct = join(anchorsOf(item, element, brief), inner);
       const outside = scopes.find(({ outer }) => outer !== item && outer.contains(item));
       anchored = [...direct, ...(outside ? join([[outside.part]], direct) : [])];
@@ -220,6 +233,9 @@ export function proposer({ handlesOf, sortsOf }: Names): Proposer {
       ...scoped(alone(handles)),
       ...beside,
       ...scoped(beside),
+      ...(figures.length > 0
+        ? [...classed, ...scoped(alone(sorts)), ...alone(figures), ...scoped(alone(figures))]
+        : []),
       ...(itemFirst ? [] : anchored.filter(isCounted)),
       ...classed,
       ...scoped(alone(sorts)),

@@ -80,7 +80,7 @@ export function view({ lineage, isVisible, textOf }: Sight, clip: Clipping, cove
       if (!isDialog) return 'covered';
       found = 'behind a dialog';
     }
-    if (found ?? covers.isShutOut(element)) return 'behind a dialog';
+    if (found ?? (covers.isShutOut(element) || (!isBox && covers.holdsModal(element)))) return 'behind a dialog';
     const frame = window.frameElement;
     return frame ? (window.parent as typeof globalThis & Window).__qa?.hindranceOf(frame, scrolling) : undefined;
   }

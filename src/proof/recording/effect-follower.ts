@@ -7,8 +7,9 @@ import { locatorOf, type Playable } from '../locators/locate.js';
 import { isPassive, type PageSession } from '../session/page-session.js';
 import { calm } from '../session/readiness.js';
 import { answerIn, type WatchedStep } from '../session/step-watch.js';
-import type { StepOptions } from '../steps/executor.js';
+import { type StepOptions, whyNotTaken } from '../steps/executor.js';
 import type { Step } from '../steps/schema.js';
+import { ClosedCovers } from './closed-covers.js';
 import type { StepEntry } from './entry.js';
 import { rejectionOf } from './rejection.js';
 
@@ -16,7 +17,8 @@ type Notes = Omit<StepEntry, 'step'>;
 
 /** Takes recorded steps at the page's pace, by what each met and did when it was recorded. */
 export class EffectFollower {
-  #latest: { notes: Notes; label: string; watched?: WatchedStep; isSettled?: boolean } | undefined;
+  readonly covers: ClosedCovers;
+  #latest: { notes: Notes; label: string; watched?: WatchedStep; isSettled?: boolean; opened: boolean } | undefined;
   /** Dismissals with nothing to dismiss, which may yet come. */
   #skipped: { step: Playable<Step>; element: Locator }[] = [];
 
@@ -24,7 +26,9 @@ export class EffectFollower {
     private readonly session: PageSession,
     private readonly options: StepOptions,
     private readonly perform: (step: Playable<Step>) => Promise<void>,
-  ) {}
+  ) {
+    this.covers = new ClosedCovers(session, options.actionMs);
+  }
 
   /** False if the step was skipped. `label` names it in messages. */
   async take(step: Playable<Step>, notes: Notes, label: string): Promise<boolean> {
@@ -38,13 +42,39 @@ export class EffectFollower {
       if (this.#latest) this.#latest.notes = { ...this.#latest.notes, covered: notes.covered };
       return false;
     }
-    if (element && notes.handler && !session.dialog) await this.#untilHandled(element, notes.handler);
-    await this.perform(step);
+    if (element && !notes.dismisses) await this.closeNewCover(element);
+    const attempt = async (): Promise<void> => {
+      if (element && notes.handler && !session.dialog) await this.#untilHandled(element, notes.handler);
+      await this.perform(step);
+    };
+    await attempt().catch(async (error: unknown) => {
+      // A cover may come late, or lie over this element alone.
+      const wasNotBegun = step.action === 'read' || /covers it|was not found/.test(whyNotTaken(error));
+      if (!element || !wasNotBegun || !(await this.closeNewCover(element, true))) throw error;
+      await attempt();
+    });
     // A write is never sent twice, and what a step does to a dialog or a field cannot be told from nothing.
     const mayRepeat = step.action === 'click' && !notes.wrote && !notes.refused && notes.accepted === undefined;
     if (mayRepeat && notes.effect && (await this.#cameTooEarly())) await this.perform(step);
-    if (!isPassive(step.action)) this.#latest = { notes, label, watched: session.watch.latest };
+    const opened = step.action === 'goto' || step.action === 'back' || step.action === 'mail';
+    if (!isPassive(step.action)) this.#latest = { notes, label, watched: session.watch.latest, opened };
     return true;
+  }
+
+  /**
+   * Whether something that came with the page, and that the recording did not meet, was closed. What a step brings up
+   * on its own page, or as the answer to a write, is the app's response to it and stays.
+   */
+  async closeNewCover(wanted?: Locator, overIt = false): Promise<boolean> {
+    const { notes, watched, opened } = this.#latest ?? {};
+    if (!notes || notes.covered || this.options.signal?.aborted) return false;
+    const placeOf = (url: string): string => url.replace(/\?[^#]*/, '').replace(/#(?!!?\/).*/, '');
+    const ledHere =
+      watched &&
+      notes.effect === 'address' &&
+      !(notes.wrote ?? notes.refused) &&
+      placeOf(watched.page.url()) !== placeOf(watched.url);
+    return Boolean(opened || ledHere) && this.covers.close(wanted, overIt);
   }
 
   async dismissLatecomers(): Promise<void> {

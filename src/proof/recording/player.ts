@@ -1,8 +1,8 @@
 import { isBug } from '../../errors.js';
 import type { Check } from '../checks/check.js';
-import { type Evaluation, firstLine } from '../checks/evaluate.js';
+import { type Evaluation, filledIn, firstLine } from '../checks/evaluate.js';
 import type { AnyCheck } from '../checks/kind.js';
-import type { Playable } from '../locators/locate.js';
+import { locatorOf, type Playable } from '../locators/locate.js';
 import { isPassive, type PageSession } from '../session/page-session.js';
 import { outage } from '../session/readiness.js';
 import { describeStep } from '../steps/describe.js';
@@ -48,6 +48,11 @@ export class Player {
     this.#follower = new EffectFollower(session, options, (step) => executor.perform(step));
   }
 
+  /** What each new cover said that was closed on the way. */
+  get closedCovers(): string[] {
+    return this.#follower.covers.words;
+  }
+
   openCase(): void {
     this.#missedInput = false;
   }
@@ -84,12 +89,14 @@ export class Player {
     if (this.options.signal?.aborted) return note(this.#trouble('fault', STOPPED));
     try {
       await this.#follower.dismissLatecomers();
-      const evaluation = await evaluateInAnySpelling(this.session, check);
+      const evaluation = await this.#evaluate(check);
       const { outcome, description, found, absence } = evaluation.result;
       const rejected = await this.#stopIfRejected({ wait: outcome !== 'held' });
       if (rejected) return note(rejected);
       const cover = outcome !== 'held' && !absence && !outage(this.session) && (await this.#follower.unaskedCover());
       if (cover) return note(this.#trouble('broken', `Could not check ${description}. ${cover}`));
+      const doubt = await this.#follower.covers.doubtAbout(filledIn(this.session, check), evaluation.result);
+      if (doubt) return note(this.#trouble('broken', `Could not check ${description}. ${doubt}`));
       if (outcome === 'unknown')
         note(this.#trouble(outage(this.session) ? 'fault' : 'broken', `Could not check ${description}. ${found}`));
       if (outcome === 'held' && this.#unmet) note(this.#unmet);
@@ -107,6 +114,18 @@ export class Player {
       if (isBug(error)) throw error;
       return note(this.#trouble('broken', `Could not check. ${firstLine(error)}`));
     }
+  }
+
+  /** An absence that failed may have found the very cover, so none is closed for it. */
+  async #evaluate(check: AnyCheck): Promise<Evaluation> {
+    const { session } = this;
+    const first = await evaluateInAnySpelling(session, check);
+    const { outcome, absence } = first.result;
+    if (outcome === 'held' || (absence && outcome === 'failed') || outage(session)) return first;
+    const { target } = filledIn(session, check);
+    if (!(await this.#follower.closeNewCover(target && locatorOf(session.page, target)))) return first;
+    session.patience.restart();
+    return evaluateInAnySpelling(session, check);
   }
 
   /** What follows a write that the app turned down would fail for that reason alone. */

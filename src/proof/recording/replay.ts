@@ -65,9 +65,9 @@ export async function replay(
       await options.pause?.(made.result);
     }
   }
-  const { checks, setbacks } = player;
+  const { checks, setbacks, closedCovers } = player;
   const steps = player.steps.map((step) => ({ ...step, screenshot: pictures.get(step) }));
-  return { entries, steps, checks, setbacks };
+  return { entries, steps, checks, setbacks, closedCovers };
 }
 
 /** Whether a check before the next step needs a message to be still on show. */

@@ -36,4 +36,6 @@ export interface Transcript {
   steps: readonly { at: number; text: string; screenshot?: string }[];
   checks: readonly MadeCheck[];
   setbacks: readonly Setback[];
+  /** The words, in quotes, of each tour or the like that a replay closed because its recording had not met it. */
+  closedCovers?: readonly string[];
 }

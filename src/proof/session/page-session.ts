@@ -20,7 +20,7 @@ import type { Mailbox } from '../../mail/mailbox.js';
 /** What a session needs of its browser context. An exported spec supplies one that guards nothing. */
 export type Host = Pick<
   Guarded,
-  'context' | 'log' | 'requests' | 'lost' | 'act' | 'settle' | 'internalPage' | 'isInternal'
+  'context' | 'log' | 'requests' | 'lost' | 'act' | 'withoutWrites' | 'settle' | 'internalPage' | 'isInternal'
 > & {
   site: { baseUrl: string; origins: string[] };
   users?: Users;
