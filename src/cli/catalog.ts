@@ -1,23 +1,30 @@
-/** Every command, in the order that help lists them. Each has a file of its name in `commands/`. */
-export const COMMANDS: Record<string, string> = {
-  init: 'Set up .qa/ for an app',
-  doctor: 'Check the browser, Codex, 1Password, the config and the app',
-  pull: 'Write issues from GitHub or Jira as tickets',
-  tickets: 'Show how tickets were read',
-  auth: 'Sign in and save the login of a role',
-  probe: 'Sign in, then have one agent confirm the login',
-  fanout: 'Test tickets with agents, re-verify their verdicts and write a report',
-  replay: 'Run recordings, with no model',
-  report: "Open a run's report",
-  ui: 'Review verdicts, past runs and jobs in the browser',
-  publish: "Comment a run's results on a pull request or on its issues",
-  recheck: 'Measure a ticket again with a fresh login',
-  review: 'Confirm or overturn a verdict',
-  export: 'Write recordings as Playwright specs',
-  mcp: "Serve a ticket's guarded browser to any MCP client",
-  merge: 'Make one run from the runs of shards',
-  worker: 'Take tickets from a Redis queue',
-  clean: 'Remove old runs',
-  agent: 'Run and supervise Codex jobs in the background',
-  team: 'Run coding jobs in waves, or implement, review and fix',
+import type { Command } from 'commander';
+
+type Load = () => Promise<{ define: (command: Command) => void }>;
+
+/** Every command, in the order that help lists them. */
+export const COMMANDS: Record<string, [summary: string, load: Load]> = {
+  init: ['Set up .qa/ for an app', () => import('./commands/init.js')],
+  doctor: ['Check the browser, Codex, 1Password, the config and the app', () => import('./commands/doctor.js')],
+  pull: ['Write issues from GitHub or Jira as tickets', () => import('./commands/pull.js')],
+  tickets: ['Show how tickets were read', () => import('./commands/tickets.js')],
+  auth: ['Sign in and save the login of a role', () => import('./commands/auth.js')],
+  probe: ['Sign in, then have one agent confirm the login', () => import('./commands/probe.js')],
+  fanout: [
+    'Test tickets with agents, re-verify their verdicts and write a report',
+    () => import('./commands/fanout.js'),
+  ],
+  replay: ['Run recordings, with no model', () => import('./commands/replay.js')],
+  report: ["Open a run's report", () => import('./commands/report.js')],
+  ui: ['Review verdicts, past runs and jobs in the browser', () => import('./commands/ui.js')],
+  publish: ["Comment a run's results on a pull request or on its issues", () => import('./commands/publish.js')],
+  recheck: ['Measure a ticket again with a fresh login', () => import('./commands/recheck.js')],
+  review: ['Confirm or overturn a verdict', () => import('./commands/review.js')],
+  export: ['Write recordings as Playwright specs', () => import('./commands/export.js')],
+  mcp: ["Serve a ticket's guarded browser to any MCP client", () => import('./commands/mcp.js')],
+  merge: ['Make one run from the runs of shards', () => import('./commands/merge.js')],
+  worker: ['Take tickets from a Redis queue', () => import('./commands/worker.js')],
+  clean: ['Remove old runs', () => import('./commands/clean.js')],
+  agent: ['Run and supervise Codex jobs in the background', () => import('./commands/agent.js')],
+  team: ['Run coding jobs in waves, or implement, review and fix', () => import('./commands/team.js')],
 };

@@ -5,10 +5,6 @@ import { EnvironmentError } from '../errors.js';
 import { COMMANDS } from './catalog.js';
 import { reportFailure } from './failure.js';
 
-interface CommandModule {
-  define(command: Command): void;
-}
-
 const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
 const program = new Command('qa')
   .description('Browser QA by Codex agents, with verdicts that prove themselves')
@@ -28,10 +24,10 @@ try {
       'qa does not run on native Windows.',
       'Use WSL: run `wsl --install`, then install Node and qa-fanout inside it.',
     );
-  for (const [name, summary] of Object.entries(COMMANDS)) {
+  for (const [name, [summary, load]] of Object.entries(COMMANDS)) {
     const command = program.command(name).summary(summary).description(summary);
     // Only the command in use is loaded: `qa agent status` must not pay for Playwright.
-    if (name === wanted) ((await import(`./commands/${name}.js`)) as CommandModule).define(command);
+    if (name === wanted) (await load()).define(command);
   }
   await program.parseAsync();
 } catch (error) {

@@ -1,10 +1,12 @@
-import { type BrowserContextOptions, devices } from 'playwright';
+import type { BrowserContextOptions, devices as Devices } from 'playwright';
 import { UsageError } from '../../errors.js';
+import { playwright } from '../../playwright.js';
 import type { Emulation } from '../guarded.js';
 
 export type ResolvedEmulation = Emulation & Required<Pick<Emulation, 'viewport' | 'locale' | 'timezone'>>;
 
-function deviceNamed(name: string): (typeof devices)[string] {
+function deviceNamed(name: string): (typeof Devices)[string] {
+  const { devices } = playwright();
   const found = Object.keys(devices).find((known) => known.toLowerCase() === name.toLowerCase());
   if (found) return devices[found]!;
   throw new UsageError(

@@ -1,9 +1,9 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { chromium } from 'playwright';
 import { globSync } from 'tinyglobby';
 import { EnvironmentError } from '../../errors.js';
+import { playwright } from '../../playwright.js';
 
 const SHELLS = ['chromium-headless-shell', 'chrome-headless-shell'];
 const BROWSERS = ['google-chrome-stable', 'google-chrome', 'chromium', 'chromium-browser'];
@@ -25,7 +25,7 @@ function onPath(names: string[], env: NodeJS.ProcessEnv): string[] {
 
 /** Playwright names only its full browser. The shell of the same revision lies in a folder beside it. */
 function downloadedShells(): string[] {
-  const [, root, revision] = /^(.*)\/chromium-(\d+)\//.exec(chromium.executablePath()) ?? [];
+  const [, root, revision] = /^(.*)\/chromium-(\d+)\//.exec(playwright().chromium.executablePath()) ?? [];
   if (!root) return [];
   const cwd = path.join(root, `chromium_headless_shell-${revision}`);
   return globSync('*/{chrome-headless-shell,headless_shell}', { cwd, absolute: true });
@@ -51,7 +51,7 @@ export function findBrowser({
     ...MAC_APPS.flatMap((app) =>
       ['/', homedir()].map((root) => path.join(root, `Applications/${app}.app/Contents/MacOS/${app}`)),
     ),
-    chromium.executablePath(),
+    playwright().chromium.executablePath(),
   ].find(isExecutable);
   if (found) return found;
   throw new EnvironmentError(

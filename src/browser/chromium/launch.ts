@@ -2,8 +2,9 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { type Browser, chromium } from 'playwright';
+import type { Browser } from 'playwright';
 import { EnvironmentError, messageOf } from '../../errors.js';
+import { playwright } from '../../playwright.js';
 import { findBrowser } from './find.js';
 
 /** A list of what may pass, because an `env:` secret can have any name. */
@@ -32,7 +33,7 @@ export async function launch(headed: boolean, artifactsDir?: string): Promise<Br
   const tether = path.join(folder, 'tether');
   try {
     await writeFile(tether, TETHER, { mode: 0o700 });
-    return await chromium.launch({
+    return await playwright().chromium.launch({
       executablePath: tether,
       headless: !headed,
       artifactsDir,
