@@ -4,7 +4,7 @@ import { McpClient } from '../../agents/mcp-client.js';
 import { UsageError } from '../../errors.js';
 import { loadPlan } from '../../project/load.js';
 import type { Run, TicketResult } from '../../record/schema.js';
-import { readRun } from '../../record/store.js';
+import { latestRunWith, readRun } from '../../record/store.js';
 import { headline } from '../../report/triage.js';
 import type { RunEvent } from '../../run/events.js';
 import { fanOut } from '../../run/scheduling/fanout.js';
@@ -33,7 +33,9 @@ export function define(command: Command): void {
 
 async function serve(targets: string[], { verify, second, run: named }: Options): Promise<void> {
   const { project, tickets: chosen } = await loadPlan('.', { targets });
-  const earlier = second ? readRun(project.root, named) : undefined;
+  const only = chosen.length === 1 && !named ? chosen[0] : undefined;
+  const lastRun = (): Run => (only ? latestRunWith(project.root, only.id) : readRun(project.root, named));
+  const earlier = second ? lastRun() : undefined;
   const tickets = earlier ? chosen.filter((ticket) => awaitsSecondOpinion(project.root, earlier, ticket)) : chosen;
   if (earlier && tickets.length === 0) {
     throw new UsageError(`No ticket of run ${earlier.runId} awaits a second opinion.`, 'Name another run with --run.');
@@ -88,5 +90,5 @@ function resultOf({ id, verdict, criteria, findings = [], warnings, report }: Ti
 
 function outcomeOf(run: Run | undefined): string {
   if (run?.state !== 'finished') return `The run stopped: ${run?.stopReason ?? 'It was interrupted.'}`;
-  return `No ticket is left (${headline(run)}).`;
+  return `The run has finished: ${headline(run)}.`;
 }
