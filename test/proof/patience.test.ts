@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { bench, serve } from './bench.js';
 
-const { live } = bench();
+const { live, again } = bench();
 // Longer than a test may take, so that a check which waited it out would fail the test.
 const checkMs = 3_600_000;
 
@@ -29,4 +29,18 @@ test.each([
   await agent.goto('/');
   await agent.click('button');
   expect((await agent.check({ kind: 'text', expected: 'Ready' })).result.outcome).toBe('held');
+});
+
+test("a replay judges a button's colour only when it has stopped changing", async () => {
+  const { url } = await serve({
+    '/': '<style>button { background: red; transition: background 500ms step-end } button:hover { background: blue }</style><button>Go</button>',
+  });
+  const target = [{ css: 'button' }];
+  const { outcomes } = await again(url, [
+    { step: { action: 'goto', url: '/' } },
+    { step: { action: 'hover', target } },
+    { check: { criterion: 1, kind: 'text', expected: 'Go' } },
+    { check: { criterion: 2, kind: 'style', target, name: 'background-color', expected: 'red' } },
+  ]);
+  expect(outcomes).toEqual(['pass', 'fail']);
 });

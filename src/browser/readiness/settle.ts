@@ -14,8 +14,20 @@ const BODY_MS = 200;
 /** A URL that is asked for more often than this during one wait is being polled. */
 const MAX_REPEATS = 2;
 
+const unmindfulOfTints = new WeakSet<Page>();
+
+/** While `work` lasts, settling does not wait for a button or a link to fade to its next colour, as after a hover. */
+export async function despiteTints<T>(page: Page, work: () => Promise<T>): Promise<T> {
+  unmindfulOfTints.add(page);
+  try {
+    return await work();
+  } finally {
+    unmindfulOfTints.delete(page);
+  }
+}
+
 /** Runs in the page. Inline styles are left out, as scripts animate by them. */
-function quietInPage(quietMs: number, limitMs: number, shortMs: number): Promise<boolean> {
+function quietInPage(quietMs: number, limitMs: number, shortMs: number, awaitsTints: boolean): Promise<boolean> {
   const start = performance.now();
   let busyAt = start;
   let lookedAt = start;
@@ -23,8 +35,14 @@ function quietInPage(quietMs: number, limitMs: number, shortMs: number): Promise
     if (records.some(({ attributeName }) => attributeName !== 'style')) busyAt = performance.now();
   });
   observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+  const isTint = (animation: Animation): boolean =>
+    animation instanceof CSSTransition &&
+    /(^|-)color$|^box-shadow$/.test(animation.transitionProperty) &&
+    Boolean((animation.effect as KeyframeEffect).target?.closest('a,button,input,select,textarea,[role=button]'));
   const isEnding = (animation: Animation): boolean =>
-    animation.playState === 'running' && Number(animation.effect?.getComputedTiming().endTime) <= shortMs;
+    animation.playState === 'running' &&
+    (awaitsTints || !isTint(animation)) &&
+    Number(animation.effect?.getComputedTiming().endTime) <= shortMs;
 
   return new Promise((resolve) => {
     const timer = setInterval(() => {
@@ -77,7 +95,7 @@ export async function settle(
         await sleep(5);
         continue;
       }
-      const script = callOf(quietInPage, QUIET_MS, patience, SHORT_TIMER_MS);
+      const script = callOf(quietInPage, QUIET_MS, patience, SHORT_TIMER_MS, !unmindfulOfTints.has(page));
       const quiet = await bounded(session.evaluate<boolean>(script), deadline - start);
       if (quiet && lastEventAt < start) return true;
       // No answer means that the document was replaced meanwhile.

@@ -120,8 +120,7 @@ export async function withPicture(session: AgentPageSession, check: Check, evalu
 export async function pictureOfStep(session: AgentPageSession): Promise<string | undefined> {
   if (session.dialog) return undefined;
   const take = async (): Promise<string | undefined> => {
-    await session.page.evaluate(() => __qa.flush());
-    const view = await viewOf(session);
+    const [, view] = await Promise.all([session.page.evaluate(() => __qa.flush()), viewOf(session)]);
     const showing = [...session.transients.values()].filter(
       ({ id, notice, until, page }) =>
         notice && until === undefined && page === session.page && !session.toastScreenshots.has(id),

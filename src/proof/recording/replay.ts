@@ -1,3 +1,4 @@
+import { despiteTints } from '../../browser/readiness/settle.js';
 import { offTrace } from '../../browser/trace/off-trace.js';
 import { Baseline } from '../checks/baseline.js';
 import { filledIn } from '../checks/evaluate.js';
@@ -42,7 +43,8 @@ export async function replay(
         baseline.coming = coming.map((check) => [check, () => filled(check)]);
         await offTrace(session.page, () => baseline.beforeStep(entry.step.action));
       }
-      await player.step(entry, at);
+      const take = (): Promise<void> => player.step(entry, at);
+      await (mayReadColours(entries.slice(at + 1), baseline !== undefined) ? take() : despiteTints(session.page, take));
       const [taken, before] = [player.steps.at(-1), player.steps.at(-2)];
       if (options.screenshots !== 'steps' || taken?.at !== at || options.signal?.aborted) continue;
       // A picture takes time, and a toast's colour or size can be measured only while it shows. The check's serves.
@@ -68,6 +70,16 @@ export async function replay(
   const { checks, setbacks, closedCovers } = player;
   const steps = player.steps.map((step) => ({ ...step, screenshot: pictures.get(step) }));
   return { entries, steps, checks, setbacks, closedCovers };
+}
+
+/** Whether more than content is looked at before the next step is over. A baseline tries later checks before it. */
+function mayReadColours(coming: readonly Entry[], hasBaseline: boolean): boolean {
+  const nextStep = hasBaseline ? -1 : coming.findIndex((entry) => 'step' in entry);
+  return coming.slice(0, nextStep < 0 ? undefined : nextStep + 1).some((entry) => {
+    if (!('check' in entry)) return 'step' in entry && entry.step.action === 'read';
+    const { readsContent, readsEvents } = kindOf(entry.check);
+    return !readsContent && !readsEvents;
+  });
 }
 
 /** Whether a check before the next step needs a message to be still on show. */
