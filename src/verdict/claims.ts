@@ -6,6 +6,7 @@ import type { Claim, Conclusion, Fault } from './evidence.js';
 import { ungrounded } from './grounding.js';
 import { whyIdle } from './idle-cases.js';
 import { isReplaced } from './shortcuts.js';
+import { isStaged, whyPictureStaged, whyStaged } from './simulated.js';
 import { counts, interferenceWith } from './interference.js';
 
 const reason = z.string().trim().min(1).max(2000);
@@ -96,10 +97,14 @@ export function conclude(
       objections.push(`Criterion ${number} ${claim}`);
       continue;
     }
-    const counted = standing.filter(tells);
+    const isReal = (made: MadeCheck): boolean => !isStaged(made, evidence.entries, text);
+    const counted = standing.filter(tells).filter(isReal);
+    if (claim.verdict !== 'blocked')
+      claim.ungrounded = whyStaged(evidence.entries, standing.filter(tells), text, claim.verdict);
+    if (claim.judged) claim.ungrounded ??= whyPictureStaged(evidence.entries, text, number);
     if (claim.verdict !== 'blocked' && !claim.judged) {
       const notLiteral = claim.notLiteral !== undefined;
-      claim.ungrounded = ungrounded({
+      claim.ungrounded ??= ungrounded({
         criterion: text,
         number,
         entries: [...evidence.entries],
@@ -112,7 +117,7 @@ export function conclude(
         labels: evidence.labels,
       });
       if (claim.verdict === 'pass' && !claim.unchanged)
-        claim.ungrounded ??= whyIdle({ entries: evidence.entries, checks }, number);
+        claim.ungrounded ??= whyIdle({ entries: evidence.entries, checks: checks.filter(isReal) }, number);
     }
     if (claim.ungrounded && !evidence.warned) {
       warns = true;

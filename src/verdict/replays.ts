@@ -7,6 +7,7 @@ import { findingsIn } from './findings.js';
 import { whyIdle } from './idle-cases.js';
 import { opinionOf, replayResultOf, standingEntries } from './opinions.js';
 import { replayOutcome } from './replay-outcome.js';
+import { whyStaged } from './simulated.js';
 import { checkedOutcome } from './weight.js';
 
 type Replay = AttemptResult & { plan: ReplayPlan };
@@ -81,6 +82,11 @@ export function opinionsOn(evidence: TicketEvidence, number: number): { attempt:
       const opinion = opinionOf(attempt, number);
       const { notLiteral, reading } = evidence.recording?.criteria[number - 1] ?? {};
       if (opinion.by === 'recording') Object.assign(opinion, { notLiteral, reading });
+      if (opinion.by === 'recording' && opinion.verdict !== 'blocked') {
+        const own = attempt.checks.filter(({ check }) => check.criterion === number);
+        const staged = whyStaged(attempt.entries, own, evidence.criteria[number - 1] ?? '', opinion.verdict);
+        if (staged) opinion.ungrounded = staged;
+      }
       const replays = countedReplays(evidence, attempt).filter(covers);
       opinion.replays = replays.map((replay) => replayResultOf(replay, number));
       // A replay knows the checks beforehand, so it can tell more surely than the live attempt that they held all along.

@@ -5,6 +5,7 @@ import { blockedOpinion, casesTried } from './opinions.js';
 import { casesToRecord, changedExpectation, proverOf, type RecordedCases } from './recording.js';
 import { opinionsOn } from './replays.js';
 import { decide } from './ruling.js';
+import { simulatedFor } from './simulated.js';
 import { pastOf, surprisesOn } from './surprises.js';
 
 export interface TicketRuling {
@@ -54,9 +55,13 @@ function ruleOnCriterion(evidence: TicketEvidence, text: string, number: number)
   const ruling = decide(opinions, surprises.length > 0, { verify, notRepeated });
   const agent = proverOf(evidence, number, ruling.verdict) ?? said.find(({ opinion }) => opinion.by === 'agent');
   const before = pastOf(evidence, number);
+  const shown = ruling.proof === 'none' ? undefined : said.find(({ opinion }) => opinion.verdict === ruling.verdict);
+  const own = shown?.attempt.checks.filter((made) => made.check.criterion === number && made.withdrawn === undefined);
+  const simulated = shown && own && simulatedFor(shown.attempt.entries, own, ruling.verdict);
   return {
     text,
     ...ruling,
+    ...(simulated && { reason: `${ruling.reason} ${simulated}` }),
     surprises,
     opinions,
     decisions: [],

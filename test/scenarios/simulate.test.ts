@@ -43,9 +43,11 @@ describe('qa_simulate', () => {
   it('cannot forge a pass, and lets no write past the guard', async () => {
     const { site, call, check } = await sit(ORDERS);
     expect(await call('qa_simulate', { request: '/api/orders', status: 200 })).toContain('can only fail a request');
-    await call('qa_simulate', { request: '/api/orders', status: 403 });
+    for (const status of [400, 401, 403, 404, 409, 422, 429])
+      expect(await call('qa_simulate', { request: '/api/orders', status })).toContain('only the server may give it');
+    await call('qa_simulate', { request: '/api/orders', status: 500 });
     await call('browser_click', { target: 'text=Load' });
-    expect(await check('request', { name: 'GET /api/orders', expected: 403 })).toContain('was simulated');
+    expect(await check('request', { name: 'GET /api/orders', expected: 500 })).toContain('was simulated');
     expect(await check('request', { name: 'GET /api/orders', not: true })).toContain('FAILED');
     expect(await check('text', { expected: 'Three orders', not: true })).toContain('This check shows nothing');
     expect(await call('browser_click', { target: 'text=Save' })).not.toContain('Refused');
@@ -55,6 +57,21 @@ describe('qa_simulate', () => {
     await call('browser_click', { target: 'text=Save' });
     expect(await check('text', { expected: 'No connection' })).toContain('Refused by the guard');
     expect(site.writes()).toEqual([]);
+  });
+
+  it('proves nothing about rights, even once it has ended, and ends at a check of another criterion', async () => {
+    const criteria = ['When the server fails, the page says "Trouble".', 'A clerk who asks for orders gets "Trouble".'];
+    const { call, check } = await sit(ORDERS, { criteria });
+    await call('qa_simulate', { request: '/api/orders', status: 500 });
+    await call('browser_click', { target: 'text=Load' });
+    expect(await check('text', { expected: 'Trouble' })).not.toContain('A simulation shaped');
+    expect(await check('text', { criterion: 2, expected: 'Trouble' })).toContain('criterion 1 and has ended');
+    expect(await check('text', { criterion: 2, expected: 'Trouble' })).toMatch(/^Check 2 held.*A simulation shaped/s);
+    const verdicts = [1, 2].map((criterion) => ({ criterion, verdict: 'pass' }));
+    expect(await call('qa_finish', { summary: '', criteria: verdicts })).toMatch(
+      /^Refused:\n- Criterion 2 is ungrounded: A simulation shaped[^\n]*$/,
+    );
+    expect(await call('browser_click', { target: 'text=Load' })).not.toContain('Simulated');
   });
 
   it('goes offline and holds a request back for as long as the agent thinks', async () => {

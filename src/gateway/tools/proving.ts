@@ -3,8 +3,10 @@ import { clip } from '../../proof/text/words.js';
 import { finishSchema } from '../../verdict/claims.js';
 import { interferenceWith } from '../../verdict/interference.js';
 import { isLastCaseIdle } from '../../verdict/idle-cases.js';
+import { isStaged, STAGED } from '../../verdict/simulated.js';
 import { finish } from '../finish.js';
 import { caseTool, IDLE_CASE } from './cases.js';
+import { endSimulationBefore } from './simulate.js';
 import { defineTool, type Tool } from '../tool.js';
 
 const HELD_LIMIT = 140;
@@ -17,10 +19,12 @@ export const provingTools: Tool[] = [
     description: CHECK_GUIDE,
     input: checkRequestSchema,
     duringDialog: true,
-    async handle({ assignment, recorder, evidence, guarded, view }, request) {
+    async handle(context, request) {
+      const { assignment, recorder, evidence, guarded, view } = context;
       const isFinding = evidence.entries.some((entry) => 'case' in entry && entry.case.criterion === request.criterion);
       const count = assignment.criteria.length;
       if (request.criterion > count && !isFinding) throw new Error(`criterion must be from 1 to ${count}.`);
+      await endSimulationBefore(context, request.criterion);
       const { advice, ...made } = await recorder.check(request);
       const number = evidence.checks.push({ ...made, scripted: evidence.scripted });
       const { outcome, expected, found } = made.result;
@@ -31,6 +35,9 @@ export const provingTools: Tool[] = [
         `Check ${number} ${OUTCOMES[outcome]}.${isAsExpected ? '' : ` Expected: ${expected}.`} Found: ${isAsExpected ? clip(found, HELD_LIMIT) : found}`,
         interference && `It counts neither way. ${interference.message}`,
         advice,
+        request.criterion <= count &&
+          isStaged(made, evidence.entries, assignment.criteria[request.criterion - 1]!) &&
+          STAGED,
         !view.isHeldBack && made.heldBefore && isLastCaseIdle(evidence) && IDLE_CASE,
       ];
       return { text: lines.filter(Boolean).join('\n') };
