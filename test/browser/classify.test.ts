@@ -336,3 +336,16 @@ test("a refusal's rule is one line that allows or drops that request, and not it
   });
   fc.assert(property, { seed: 3, numRuns: 500 });
 });
+
+test('a GET that reads as a deletion is a write, and a rule can say that it only asks', () => {
+  const deleting = gets(`/orders/7/delete /orders/delete/7 /delete_item.php?id=7 /index.php?action=remove&id=7
+    /?route=cart/remove /list?delete=7 /api/deleteUser?id=7 /news/unsubscribe`);
+  const reading = gets(`/icons/delete.svg /docs/api/delete /blog/delete-your-account /orders?status=deleted /?q=delete
+    /orders/7/confirm_delete /orders/deleted /list?delete=0 https://cdn.other.example/delete`);
+  expect(exceptions('no write', deleting)).toEqual([]);
+  expect(exceptions('write', deleting, { writes: 'any' })).toEqual([]);
+  expect(exceptions('read', reading)).toEqual([]);
+  for (const line of deleting) expect(outcome(line, { allow: [parse(decision(line).rule)] }), line).toBe('read');
+  expect(outcome(deleting[0], { writes: [{ method: 'POST', path: '/orders/*/delete' }] })).toBe('write');
+  expect(outcome(deleting[0], { writes: [{ method: 'POST', path: '/orders' }] })).toBe('no write');
+});

@@ -18,10 +18,11 @@ const RENEWAL =
 const AUTH_AREA =
   /^(o?auth\d?|authn|authentication|oidc|openidconnect|connect|sso|identity|jwt|tokens?|sessions?|login)$/;
 
-const STATIC_FILE = /\.(svg|png|jpe?g|gif|webp|avif|ico|css|[cm]?js|[jt]sx?|vue|map|woff2?|ttf|md|pdf|txt|mp[34])$/i;
-const SERVER_FILE = /\.(php\d?|aspx?|ashx|jsp|do|action|cgi|pl|cfm|x?html?|json|xml|view)$/i;
+export const STATIC_FILE =
+  /\.(svg|png|jpe?g|gif|webp|avif|ico|css|[cm]?js|[jt]sx?|vue|map|woff2?|ttf|md|pdf|txt|mp[34])$/i;
+export const SERVER_FILE = /\.(php\d?|aspx?|ashx|jsp|do|action|cgi|pl|cfm|x?html?|json|xml|view)$/i;
 /** Under these, a path's last words are a topic and not an action. */
-const LIBRARY = /^(docs?|help|search|tags?|labels?|topics?|articles?|blob|tree|src|raw)$/;
+export const LIBRARY = /^(docs?|help|search|tags?|labels?|topics?|articles?|blob|tree|src|raw)$/;
 
 const squash = (text: string): string => wordsOf(text.replace(SERVER_FILE, '')).join('');
 /** `user.logout`, `Special:UserLogout` and `account/logout` each name an action by their last part. */

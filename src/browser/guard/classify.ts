@@ -1,3 +1,4 @@
+import { isDestructiveGet } from './destructive-get.js';
 import { isKeepalive, opensSocket } from './socket-keepalive.js';
 import type { Policy, Refusal } from '../guarded.js';
 import { isSafeMethod, type Outgoing, parseJson, readOutgoing, type Sent } from './outgoing.js';
@@ -80,7 +81,8 @@ export function classifyRequest(sent: Sent, circumstances: Circumstances): Reque
   if (!/^https?:$/.test(url.protocol) || (kind === 'page' && !mayVisit)) return refuse('navigation');
   if (dropped) return refuse('write');
 
-  const read = asRead(request, circumstances);
+  const removes = own && isDestructiveGet(request);
+  const read = removes ? undefined : asRead(request, circumstances);
   const allowed = !read && covers(policy.allow, request, own, 'allow');
   if (mayRefresh && (read || allowed || provesRefresh(request, evidence))) return { type: 'refresh' };
   if (read) return read;
@@ -88,6 +90,8 @@ export function classifyRequest(sent: Sent, circumstances: Circumstances): Reque
     own && (login || continuesLogin(request)) && (isAtLogin(request) || wasUsedAtLogin(request, evidence));
   if (policy.testsLogin && (logout || atProvider || isLoginStep)) return { type: 'read', reason: 'testsLogin' };
   if (allowed) return { type: 'read', reason: 'guard.allow' };
-  if (policy.writes === 'any' ? own : covers(routes, request, own, 'writes')) return { type: 'write', method };
+  // Where a route may be written to, the GET before it is the page that asks whether to.
+  const permitted = removes ? routes.map((rule) => ({ ...rule, method: undefined })) : routes;
+  if (policy.writes === 'any' ? own : covers(permitted, request, own, 'writes')) return { type: 'write', method };
   return refuse('write', isHarmless(request, origins));
 }
