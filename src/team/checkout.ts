@@ -5,6 +5,7 @@ import path from 'node:path';
 import { z } from 'zod';
 import { codeOf, UsageError } from '../errors.js';
 import { git, headOf, repositoryOf, tryGit } from '../jobs/git/git.js';
+import { ignoredFiles } from './ignored-files.js';
 
 /** Checkouts at one moment. Git has the clean files, so only the others are hashed and copied. */
 export const baselineSchema = z.object({
@@ -17,7 +18,6 @@ export const baselineSchema = z.object({
 export type Baseline = z.infer<typeof baselineSchema>;
 
 const ABSENT = 'absent';
-const IGNORED_LIMITS = { bytes: 2_000_000, files: 500 };
 
 /** The repositories that hold these folders. Without one, changes could be neither measured nor saved. */
 export async function rootsOf(dirs: string[]): Promise<string[]> {
@@ -53,18 +53,6 @@ async function dirtyFiles(root: string): Promise<string[]> {
     else if (!file.includes('/.qa/auth/')) files.push(file);
   }
   return files;
-}
-
-/** Small ignored files, the shallowest first. A folder that is ignored as a whole is left out: builds make those. */
-async function ignoredFiles(root: string): Promise<string[]> {
-  const listed = await git(root, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']);
-  const files: string[] = [];
-  for (const name of listed.split('\0').sort((one, other) => one.split('/').length - other.split('/').length)) {
-    const file = path.join(root, name);
-    const stats = await lstat(file).catch(() => undefined);
-    if (stats?.isFile() && stats.size <= IGNORED_LIMITS.bytes && !file.includes('/.qa/')) files.push(file);
-  }
-  return files.slice(0, IGNORED_LIMITS.files);
 }
 
 function copy(from: string, to: string): void {
@@ -156,17 +144,17 @@ export async function changesSince({ repositories, dirty }: Baseline): Promise<C
   return changes;
 }
 
-/** Puts a file back as it was, and says whether there had been one. What it replaces is kept in `aside`, if given. */
-export async function restore(baseline: Baseline, file: string, aside?: string): Promise<boolean> {
-  if ((await hashOf(file)) !== ABSENT) {
-    if (aside) copy(file, placeIn(aside, baseline, file));
-    rmSync(file);
-  }
+/** Copies a file as the baseline had it into `folder`, and says whether there had been one. The checkout is not touched. */
+export async function keepEarlier(baseline: Baseline, file: string, folder: string): Promise<boolean> {
+  const place = placeIn(folder, baseline, file);
   const before = baseline.dirty[file];
-  if (before?.copy) copy(before.copy, file);
+  if (before?.copy) copy(before.copy, place);
   if (before) return before.copy !== undefined;
   // From the nearest folder that is left, so that a submodule answers for its own files.
-  let folder = path.dirname(file);
-  while (!existsSync(folder)) folder = path.dirname(folder);
-  return (await tryGit(folder, ['checkout-index', '--force', '--', path.relative(folder, file)])) !== undefined;
+  let near = path.dirname(file);
+  while (!existsSync(near)) near = path.dirname(near);
+  const root = (await repositoryOf(near))?.root ?? near;
+  const name = path.relative(root, file);
+  const prefix = place.slice(0, -name.length);
+  return (await tryGit(root, ['checkout-index', '--force', `--prefix=${prefix}`, '--', name])) !== undefined;
 }

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import type { Agent } from '../../fixtures/model/agent.js';
 import { writeFiles } from '../support/scratch.js';
-import { git, repository, teamIn } from './setup.js';
+import { repository, teamIn } from './setup.js';
 
 const APPROVE = { verdict: 'approve', summary: 'Fine.', findings: [] };
 const findings = (...texts: string[]) => ({
@@ -16,19 +16,22 @@ test('a lazy and a meddling reviewer are thrown away, and findings reach the imp
     'task.md': 'Write the sum.',
     'sum.txt': '0\n',
     'clean.txt': 'clean\n',
-    '.gitignore': '.env\n',
+    '.gitignore': '.env\nnotes/\nnode_modules/\n',
   });
-  writeFiles(root, { '.env': 'ignored\n' });
+  writeFiles(root, { '.env': 'ignored\n', 'notes/2026/plan.txt': 'mine\n', 'node_modules/a.js': '' });
   const finding = 'It says 3, not <4> & "{{four}}".\n  See `cat sum.txt`.';
   const reviews = [
     (agent: Agent) => agent.say(APPROVE),
     async (agent: Agent) => {
       expect(agent.prompt).toContain('approved without running a command');
-      await agent.shell('echo 9 > sum.txt; rm clean.txt; : > .gitignore');
+      await agent.shell('echo 9 > sum.txt; rm -r clean.txt notes node_modules');
+      // The user, meanwhile.
+      writeFiles(root, { 'task.md': 'My edit', 'idea.txt': 'My idea' });
       await agent.say(APPROVE);
     },
     async (agent: Agent) => {
-      expect((await agent.shell('cat sum.txt')).text).toContain('3');
+      expect((await agent.shell('cat sum.txt')).text).toContain('9');
+      expect(agent.prompt).toContain('- clean.txt');
       await agent.say(findings(finding, 'Use Roman numerals.'));
     },
     async (agent: Agent) => {
@@ -53,15 +56,19 @@ test('a lazy and a meddling reviewer are thrown away, and findings reach the imp
   const { exitCode, result } = await team.json('review', 'task.md');
   expect(result).toMatchObject({
     outcome: 'approved',
-    changed: ['sum.txt'],
+    changed: ['clean.txt', 'idea.txt', 'sum.txt', 'task.md', 'test-output.log'],
+    uncommitted: [{ path: 'notes/2026/plan.txt', wiped: true }],
     open: [],
     declined: [{ text: 'Use Roman numerals.' }],
-    discarded: [{ reason: expect.stringContaining('without running') }, { reason: 'the reviewer changed files' }],
+    discarded: [{ reason: expect.stringContaining('without running') }, { reason: 'files changed during it' }],
   });
   expect(exitCode).toBe(0);
-  expect(git(root, 'status', '--short')).toBe(' M sum.txt');
+  expect(['task.md', 'idea.txt', result.uncommitted[0].copy].map(team.read)).toEqual(['My edit', 'My idea', 'mine\n']);
   expect([team.read('sum.txt'), team.read('.env')]).toEqual(['4\n', 'ignored\n']);
-  expect(team.read(`${result.setAside[0]}/sum.txt`)).toBe('9\n');
+  expect(['sum.txt', 'clean.txt'].map((name) => team.read(`${result.setAside[0]}/${name}`))).toEqual([
+    '3\n',
+    'clean\n',
+  ]);
 });
 
 test('an interrupted review resumes without implementing again, and the limit leaves its findings open', async () => {

@@ -5,7 +5,7 @@ import { answerFormat } from '../../jobs/answer-format.js';
 import type { TurnResult } from '../../jobs/turn/conclude.js';
 import { runTurn } from '../../jobs/turn/turn.js';
 import { renderTemplate } from '../../project/templates.js';
-import { type Baseline, changesSince, restore, takeBaseline } from '../checkout.js';
+import { type Baseline, changesSince, keepEarlier, takeBaseline } from '../checkout.js';
 import { hire } from '../crew.js';
 import { endOf } from './implementer.js';
 import type { ReviewLoop } from './context.js';
@@ -39,7 +39,7 @@ export async function review(loop: ReviewLoop): Promise<Round | End> {
     crew.say(`  reviewer: job ${jobId}`);
     const { signal, withhold } = crew;
     const turn = await runTurn(job, prompt, { signal, withhold, outputSchema: REVIEW.outputSchema });
-    const edited = await putBack(loop, state.reviewed, path.join(state.dir, 'set-aside', jobId));
+    const edited = await keepReviewed(loop, state.reviewed, path.join(state.dir, 'set-aside', jobId));
     if (turn.ending !== 'completed') return endOf('reviewer', turn);
 
     const round = roundOf(jobId, turn, edited);
@@ -55,7 +55,8 @@ export async function review(loop: ReviewLoop): Promise<Round | End> {
 /** The review, or why it does not count. */
 function roundOf(jobId: string, { lastMessage, commands, patchedFiles }: TurnResult, edited: boolean): Round | string {
   const answer = REVIEW.read(lastMessage);
-  if (edited || patchedFiles.length > 0) return 'the reviewer changed files';
+  if (patchedFiles.length > 0) return 'the reviewer changed files';
+  if (edited) return 'files changed during it';
   if (!answer) return 'the answer was not a review';
   const { verdict, summary, findings } = answer;
   const approved = findings.length === 0;
@@ -65,24 +66,18 @@ function roundOf(jobId: string, { lastMessage, commands, patchedFiles }: TurnRes
 }
 
 /**
- * Makes the checkout what it was before the review, and says whether a file that was there had changed. New files are
- * moved out too, but do not count: tests leave them behind.
+ * Keeps the earlier version of each file that changed during a review, and says whether there was one. Nothing is put
+ * back, as the change may be the user's. New files do not count: tests leave them behind.
  */
-async function putBack({ state, crew }: ReviewLoop, baseline: Baseline, aside: string): Promise<boolean> {
-  const changed = async (): Promise<string[]> => (await changesSince(baseline)).map((change) => change.path);
-  let [count, edited] = [0, false];
-  // Ignore rules go first, or files that they used to hide would be taken for the reviewer's.
-  for (const wanted of [/\/\.gitignore$/, /./]) {
-    for (const file of (await changed()).filter((file) => wanted.test(file))) {
-      edited = (await restore(baseline, file, aside)) || edited;
-      count++;
-    }
-  }
-  if (count > 0) {
-    state.setAside.push(aside);
-    crew.say(`  undid what changed during the review, and kept it in ${aside}`);
-  }
-  return edited;
+async function keepReviewed({ state, crew }: ReviewLoop, baseline: Baseline, aside: string): Promise<boolean> {
+  const edited: string[] = [];
+  for (const { path: file } of await changesSince(baseline))
+    if (await keepEarlier(baseline, file, aside)) edited.push(path.relative(crew.settings.cwd, file));
+  if (edited.length === 0) return false;
+  state.setAside.push(aside);
+  const names = edited.slice(0, 5).join(', ') + (edited.length > 5 ? ', …' : '');
+  crew.say(`  changed during the review: ${names}. The earlier versions are kept in ${aside}`);
+  return true;
 }
 
 async function briefOf({ crew, state, task, ticket }: ReviewLoop, complaint?: string): Promise<string> {

@@ -64,7 +64,7 @@ function summaryOf(result: ReviewResult, served: boolean): string {
       ...(last ? [`Report: ${last.report}`] : []),
     ]),
     ...uncommittedSection(result.uncommitted),
-    ...section('Changed during a review, undone, and kept in', result.setAside),
+    ...section('Files changed during a review, and stay so. Their earlier versions are in', result.setAside),
     '',
     `Nothing is committed. Report: ${result.reportFile}`,
     ...(result.resumable ? ['Run the same command again to go on.'] : []),
