@@ -14,6 +14,8 @@ export interface ToolsOnlyAccess {
   profile: 'tools-only';
   /** Replaces Codex's coding instructions. */
   instructionsFile: string;
+  /** The user's global AGENTS.md could not be hidden. */
+  seesUserInstructions?: boolean;
 }
 
 export interface Settings {
@@ -41,6 +43,9 @@ const NOT_FOR_TOOLS_ONLY = [
   ...['sleep_tool', 'hooks', 'model_catalog_lookup', 'memories', 'multi_agent_v2'],
 ];
 
+const NOT_FOR_THIS_JOB =
+  'The AGENTS.md instructions below were written for coding work. None of them applies to this job.';
+
 function toml(value: Toml): string {
   if (Array.isArray(value)) return `[${value.map(toml).join(',')}]`;
   if (typeof value !== 'object') return JSON.stringify(value);
@@ -63,7 +68,7 @@ function codingConfig({ sandbox, network, paths }: CodingAccess, hiddenFromShell
   };
 }
 
-function toolsOnlyConfig({ instructionsFile }: ToolsOnlyAccess): Record<string, Toml> {
+function toolsOnlyConfig({ instructionsFile, seesUserInstructions }: ToolsOnlyAccess): Record<string, Toml> {
   return {
     // The patch tool can only be hidden, so the sandbox has to refuse it.
     default_permissions: ':read-only',
@@ -82,7 +87,7 @@ function toolsOnlyConfig({ instructionsFile }: ToolsOnlyAccess): Record<string, 
     include_permissions_instructions: false,
     include_environment_context: false,
     include_collaboration_mode_instructions: false,
-    developer_instructions: '',
+    developer_instructions: seesUserInstructions ? NOT_FOR_THIS_JOB : '',
     model_instructions_file: instructionsFile,
     notify: [],
   };

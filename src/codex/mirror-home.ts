@@ -8,6 +8,19 @@ import type { UserConfig } from './user-config.js';
 
 const INSTRUCTIONS = ['AGENTS.md', 'AGENTS.override.md'];
 
+/** A login in the system's keyring is filed under the home's path, and a mirror would not find it. */
+function needsKeyring(home: string, config: UserConfig): boolean {
+  const { cli_auth_credentials_store: store, model_provider: name = 'openai', model_providers } = config;
+  const provider = name === 'openai' ? undefined : model_providers?.[name];
+  if (process.env.CODEX_API_KEY || (provider && !provider.requires_openai_auth)) return false;
+  return store === 'keyring' || (store === 'auto' && !existsSync(path.join(home, 'auth.json')));
+}
+
+/** Whether Codex will read the user's global instructions in this home. */
+export function hasInstructions(home: string | undefined): boolean {
+  return home !== undefined && INSTRUCTIONS.some((name) => existsSync(path.join(home, name)));
+}
+
 /**
  * No flag hides the user's global AGENTS.md, or an MCP server of theirs that is also called `browser`. When either is
  * in the way, Codex gets a home of links to everything else, so that the login and the threads stay the user's own.
@@ -22,10 +35,7 @@ export function homeWithout(
   const hidden = unwanted.instructions ? INSTRUCTIONS : [];
   const inTheWay =
     hidden.some((name) => existsSync(path.join(home, name))) || (unwanted.browser && config.mcp_servers?.browser);
-  // A login in the system's keyring is filed under the home's path, and a mirror would not find it.
-  const inKeyring =
-    ['keyring', 'auto'].includes(config.cli_auth_credentials_store ?? '') && !existsSync(path.join(home, 'auth.json'));
-  if (!inTheWay || inKeyring) return existsSync(home) ? { CODEX_HOME: home } : {};
+  if (!inTheWay || needsKeyring(home, config)) return existsSync(home) ? { CODEX_HOME: home } : {};
 
   const mirror = path.join(folder, digest([home, ...hidden].join(), 12));
   mkdirSync(mirror, { recursive: true, mode: 0o700 });

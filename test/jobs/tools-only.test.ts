@@ -3,6 +3,8 @@ import { appendFileSync, chmodSync, existsSync, readdirSync, readFileSync, statS
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { functionCall } from '../../fixtures/model/agent.js';
+import { execArguments } from '../../src/codex/arguments.js';
+import { invocationOf } from '../../src/jobs/turn/invocation.js';
 import { findCodex } from '../../src/codex/binary.js';
 import { createJob } from '../../src/jobs/create.js';
 import { readJob } from '../../src/jobs/store/inspect.js';
@@ -168,3 +170,17 @@ test.runIf(process.platform === 'linux')(
     expect(model.requests).toEqual([]);
   },
 );
+
+test('a keyring admits the global AGENTS.md only where the login is needed, and then it is countermanded', async () => {
+  const { env, model } = await scriptedCodex(async () => {}, { toml: 'cli_auth_credentials_store = "keyring"' });
+  writeFiles(env.CODEX_HOME, { 'AGENTS.md': 'USER RULE' });
+  expect(await runTurn(await newJob(), 'Go', { browser: await echoServer() })).toMatchObject({ ending: 'completed' });
+  expect(model.requests[0]!.text).not.toContain('USER RULE');
+
+  vi.stubEnv('CODEX_API_KEY', '');
+  const config = readFileSync(path.join(env.CODEX_HOME, 'config.toml'), 'utf8');
+  writeFiles(env.CODEX_HOME, { 'config.toml': config.replace('name = "mock"', '$&\nrequires_openai_auth = true') });
+  const invocation = await invocationOf(await newJob(), {});
+  expect(invocation.env.CODEX_HOME).toBe(env.CODEX_HOME);
+  expect(execArguments(invocation.settings, {}).join(' ')).toContain('None of them applies to this job');
+});

@@ -5,7 +5,7 @@ import { checkCodex, findCodex } from '../../codex/binary.js';
 import { withoutSecrets } from '../../codex/environment.js';
 import { featuresTurnedOn } from '../../codex/features.js';
 import { listMcpServers } from '../../codex/mcp-servers.js';
-import { homeWithout } from '../../codex/mirror-home.js';
+import { hasInstructions, homeWithout } from '../../codex/mirror-home.js';
 import { readUserConfig, variablesCodexNeeds } from '../../codex/user-config.js';
 import { EnvironmentError } from '../../errors.js';
 import { GIT_LOCATION_VARIABLES } from '../git/git.js';
@@ -43,9 +43,10 @@ export async function invocationOf(
   const needed = variablesCodexNeeds(config, overrides);
   const unwanted = { instructions: !coding, browser: browser !== undefined };
   const homes = path.join(storeDir(), 'codex-homes');
+  const home = homeWithout(unwanted, codexHome, config, homes);
   const env = {
     ...withoutSecrets(process.env, [...withhold, ...GIT_LOCATION_VARIABLES], needed),
-    ...homeWithout(unwanted, codexHome, config, homes),
+    ...home,
     QA_JOB_ID: job.shortId,
   };
   const settings: Settings = {
@@ -55,7 +56,11 @@ export async function invocationOf(
     overrides,
     access: coding
       ? { profile, sandbox, network: allowNetwork, paths: await sandboxPaths(job) }
-      : { profile, instructionsFile: instructionsFile(job.shortId) },
+      : {
+          profile,
+          instructionsFile: instructionsFile(job.shortId),
+          seesUserInstructions: hasInstructions(home.CODEX_HOME),
+        },
     browserUrl: browser?.url,
     userServers: await listMcpServers(binary, cwd, env, browser?.url),
     userFeatures: coding ? [] : await featuresTurnedOn(binary, config, env, path.join(homes, 'blank')),
