@@ -1,7 +1,6 @@
 import type { Limits } from '../gateway/budget.js';
 import { renderTemplate } from '../project/templates.js';
 import type { Ticket } from '../project/tickets/ticket.js';
-import { clip } from '../proof/text/words.js';
 import type { Variables } from '../proof/text/variables.js';
 
 export interface PromptParts {
@@ -18,6 +17,22 @@ export interface PromptParts {
 /** The same for every job, so that a provider can cache it. Codex calls tools from scripts; other clients may not. */
 export function instructions(root: string, codex = true): string {
   return renderTemplate(root, 'instructions', { codex });
+}
+
+const LONGEST_VALUE = 500;
+const ROOM_FOR_VARIABLES = 4000;
+
+/** All that the ticket names, then others while there is room. A long value is not cut, as half a secret is not recognised. */
+function listed(variables: [string, string][], wording: string): { placeholder: string; value: string }[] {
+  let room = ROOM_FOR_VARIABLES;
+  return variables
+    .map(([name, value]) => ({
+      placeholder: `{{${name}}}`,
+      value: value.length > LONGEST_VALUE ? `(${value.length} characters)` : JSON.stringify(value),
+    }))
+    .filter(
+      ({ placeholder, value }) => wording.includes(placeholder) || (room -= placeholder.length + value.length + 5) >= 0,
+    );
 }
 
 export function ticketPrompt(
@@ -40,10 +55,7 @@ export function ticketPrompt(
     earlier,
     calls: limits?.calls,
     minutes: Number.isFinite(limits?.seconds) && Math.ceil(limits!.seconds / 60),
-    variables: relevant.map(([name, value]) => ({
-      placeholder: `{{${name}}}`,
-      value: JSON.stringify(clip(value, 500)),
-    })),
+    variables: listed(relevant, wording),
     recorded,
     page,
   });

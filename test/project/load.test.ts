@@ -52,6 +52,15 @@ describe('the config', () => {
     expect(await refusal(root)).toMatch(/^QA_BASE_URL: baseUrl is not a web address/);
   });
 
+  test('takes its further origins from QA_ORIGINS, in place of those in the file', async () => {
+    const root = scratch({ '.qa/config.yaml': 'baseUrl: https://shop.test\norigins: [https://api.shop.test]' });
+    expect((await loadProject(root)).config.origins).toEqual(['https://api.shop.test']);
+    vi.stubEnv('QA_ORIGINS', 'https://api.pr-7.test, https://cdn.pr-7.test');
+    expect((await loadProject(root)).config.origins).toEqual(['https://api.pr-7.test', 'https://cdn.pr-7.test']);
+    vi.stubEnv('QA_ORIGINS', 'api.pr-7.test');
+    expect(await refusal(root)).toMatch(/QA_ORIGINS: origins.* is not a web address/);
+  });
+
   test('and the tickets report all their problems at once', async () => {
     const config = [
       'baseUrl: https://shop.test',

@@ -84,7 +84,7 @@ test('a sleep during a replay or a teardown costs neither', async () => {
   let visits = 0;
   async function suspend() {
     command.kill('SIGSTOP');
-    await sleep(9000);
+    await sleep(40_000);
     command.kill('SIGCONT');
     await sleep(300);
   }

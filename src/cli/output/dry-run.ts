@@ -1,4 +1,5 @@
 import type { Plan } from '../../project/load.js';
+import { usersOf } from '../../project/tickets/roles.js';
 import { whyUnready } from '../../project/tickets/unready.js';
 import { printable } from '../../report/words.js';
 import { instructions, ticketPrompt } from '../../agents/prompts.js';
@@ -14,12 +15,13 @@ export async function showPlan(
 ): Promise<void> {
   const { root, config } = project;
   const planned = [];
-  for (const ticket of tickets.filter((one) => !whyUnready(one))) {
+  const ready = tickets.filter((one) => !whyUnready(one));
+  for (const ticket of ready) {
     const recorded = settings.recordings !== 'ignore' && (await recordedShare(root, ticket)) === 'all';
-    const { id, title, role, changes, owns } = ticket;
+    const { id, title, role, roles, changes, owns } = ticket;
     const variables = { today: '<date>', unique: '<suffix>' };
     const prompt = ticketPrompt(root, ticket, { variables, page: `<the snapshot of ${ticket.url ?? config.baseUrl}>` });
-    planned.push({ id, title, role, changes, owns, by: recorded ? 'recording' : 'agent', prompt });
+    planned.push({ id, title, role, roles, changes, owns, by: recorded ? 'recording' : 'agent', prompt });
   }
   const rolesOf = (list: { role?: string }[]): string[] => [...new Set(list.flatMap(({ role }) => role ?? []))];
   const plan = {
@@ -27,7 +29,7 @@ export async function showPlan(
     model: config.agent.model,
     effort: config.agent.effort,
     concurrency,
-    capture: rolesOf(planned),
+    capture: [...new Set(ready.flatMap((ticket) => usersOf(ticket, config).flatMap(({ login }) => login ?? [])))],
     probe: settings.probe === 'agent' ? rolesOf(planned.filter(({ by }) => by === 'agent')) : [],
     instructions: instructions(root),
     tickets: planned,
@@ -42,8 +44,8 @@ export async function showPlan(
     `Agents:   ${plan.model}, effort ${plan.effort}, ${concurrency} at a time${settings.verify ? '' : ', not re-verified'}`,
     '',
     ...planned.map(
-      ({ id, title, role, changes, by }) =>
-        `${id.padEnd(width)}  ${title} (${[by, role, changes.length > 0 ? 'changes data' : 'read-only'].filter(Boolean).join(', ')})`,
+      ({ id, title, role, roles, changes, by }) =>
+        `${id.padEnd(width)}  ${title} (${[by, roles?.join(' + ') ?? role, changes.length > 0 ? 'changes data' : 'read-only'].filter(Boolean).join(', ')})`,
     ),
     '',
     '──── Instructions, the same for every job ────',

@@ -4,6 +4,7 @@ import { codeOf } from '../../errors.js';
 import { withLifeline } from '../../jobs/process/lifeline.js';
 import { hookVariables } from '../../proof/text/hook-variables.js';
 import { variablesIn, type Variables } from '../../proof/text/variables.js';
+import { tokensPrinted } from '../../redact/printed.js';
 import type { TicketRun } from '../ticket/ticket-run.js';
 
 const OUTPUT_LIMIT = 10_000_000;
@@ -22,7 +23,10 @@ export async function setUp(
 
   const { stdout, failure } = await runHook(ticketRun, 'setup', ticket.setup, builtIn, runContext.signal);
   const printed = variablesIn(stdout);
-  for (const [name, value] of Object.entries(printed)) runContext.redactor.learn(name, value);
+  for (const [name, value] of Object.entries(printed)) {
+    runContext.redactor.learn(name, value);
+    for (const token of tokensPrinted(name, value)) runContext.redactor.hide(token);
+  }
   const variables = { ...builtIn, ...printed };
   try {
     if (ticket.teardown) checkpoint.note({ owesTeardown: runContext.redactor.redactDeep(variables) });

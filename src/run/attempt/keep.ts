@@ -1,7 +1,6 @@
 // The way out of an attempt: whatever it saw is redacted here, once, before anything judges, stores or shows it.
 import path from 'node:path';
 import type { BrowserEvent } from '../../browser/guarded.js';
-import type { Ticket } from '../../project/tickets/ticket.js';
 import type { Variables } from '../../proof/text/variables.js';
 import type { Attempt } from '../../record/schema.js';
 import { NO_USAGE } from '../../record/totals.js';
@@ -12,6 +11,7 @@ import { standingEntries } from '../../verdict/opinions.js';
 import type { TicketRun } from '../ticket/ticket-run.js';
 import { writeJournal } from './journal-file.js';
 import { leftBehind } from './left-behind.js';
+import { startOf } from './start.js';
 
 export interface FinishedAttempt {
   result: AttemptResult;
@@ -50,7 +50,7 @@ export function keepAttempt(ticketRun: TicketRun, finished: FinishedAttempt, sta
     pictures: result.steps.some(({ screenshot }) => screenshot)
       ? result.steps.map(({ screenshot = '' }) => screenshot)
       : undefined,
-    ...redactRecord(redactor, startOf(ticketRun.ticket, finished.variables)),
+    ...redactRecord(redactor, startOf(ticketRun.ticket, finished.variables ?? {}, result)),
     journal: journal && ticketRun.relative(journal),
     finalUrl,
     screenshots: [...result.screenshots],
@@ -65,15 +65,6 @@ export function keepAttempt(ticketRun: TicketRun, finished: FinishedAttempt, sta
     ticketRun.warn('It changed data, the agent does not say that it undid that, and the ticket has no teardown.');
   }
   return result;
-}
-
-/** Only values that the ticket's text names are kept: a setup may print others that are nobody's business. */
-function startOf(ticket: Ticket, variables: Variables = {}): Pick<Attempt, 'setup' | 'variables'> {
-  const text = [ticket.title, ticket.description, ...ticket.criteria].join('\n');
-  const named = Object.entries(variables).flatMap(([name, value]) =>
-    text.includes(`{{${name}}}`) ? { name, value } : [],
-  );
-  return { setup: ticket.setup ? true : undefined, variables: named.length > 0 ? named : undefined };
 }
 
 function allowedIn(log: readonly BrowserEvent[]): Attempt['allowed'] {
