@@ -10,6 +10,8 @@ import { signInByHand } from './sign-in/by-hand.js';
 import { addressOf } from './sign-in/by-mail.js';
 import { readCredential, type Credential } from './sign-in/credentials.js';
 import { RoleLogin } from './role-login.js';
+import type { MailServer } from '../mail/mailpit.js';
+import { mailServerOf } from './mail-access.js';
 import { references } from './secrets/secrets.js';
 import { openContext, type LoginOptions, type LoginContext } from './login-context.js';
 import { checkSignedIn, type LoginStatus } from './check/signed-in.js';
@@ -45,6 +47,10 @@ export class Logins {
 
   site(): Promise<Site> {
     return this.loginContext.site();
+  }
+
+  mailServer(): Promise<MailServer | undefined> {
+    return mailServerOf(this.loginContext);
   }
 
   /** Signs in afresh, confirms the login and saves it. A role that has only a state file has that confirmed. */

@@ -30,6 +30,13 @@ function sourceOf(value: string, fallback: string): Source {
   return value.startsWith('op://') ? { env: fallback } : value;
 }
 
+function loginOf(
+  { username, password }: { username: string; password: string },
+  prefix: string,
+): Settings['basicAuth'] {
+  return { username: sourceOf(username, `${prefix}_USERNAME`), password: sourceOf(password, `${prefix}_PASSWORD`) };
+}
+
 export function settingsOf({ root, config }: Project, out: string): Settings {
   const { basicAuth, insecureHosts, timeouts } = config;
   const { origin } = new URL(config.baseUrl);
@@ -51,19 +58,21 @@ export function settingsOf({ root, config }: Project, out: string): Settings {
     root: path.relative(out, root) || '.',
     origins: config.origins.filter((one) => new URL(one).origin !== origin),
     insecureHosts,
-    basicAuth: basicAuth && {
-      username: sourceOf(basicAuth.username, 'QA_BASIC_AUTH_USERNAME'),
-      password: sourceOf(basicAuth.password, 'QA_BASIC_AUTH_PASSWORD'),
-    },
+    basicAuth: basicAuth && loginOf(basicAuth, 'QA_BASIC_AUTH'),
     headers: Object.fromEntries(headers),
     roles: Object.fromEntries(roles),
-    mail: config.mail && { ...config.mail, addresses: Object.fromEntries(addresses) },
+    mail: config.mail && {
+      url: config.mail.url,
+      domain: config.mail.domain,
+      addresses: Object.fromEntries(addresses),
+      ...(config.mail.basicAuth && { basicAuth: loginOf(config.mail.basicAuth, 'QA_MAIL') }),
+    },
     timeouts: { check: timeouts.check, action: timeouts.action, navigation: timeouts.navigation, hook: timeouts.hook },
   };
 }
 
-export function variablesNeededBy({ basicAuth, headers }: Settings): string[] {
-  const sources = [basicAuth?.username, basicAuth?.password, ...Object.values(headers)];
+export function variablesNeededBy({ basicAuth, headers, mail }: Settings): string[] {
+  const sources = [basicAuth, mail?.basicAuth, headers].flatMap((group) => Object.values<Source>(group ?? {}));
   return sources.flatMap((source) => (typeof source === 'object' ? source.env : []));
 }
 

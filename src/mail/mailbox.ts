@@ -1,4 +1,4 @@
-import { type Listed, listMessages, readMessage } from './mailpit.js';
+import { type Listed, listMessages, type MailServer, readMessage } from './mailpit.js';
 import { type Message, messageOf } from './message.js';
 
 /** Messages that a login of this process has used. They are nobody else's to read. */
@@ -8,7 +8,7 @@ export const usedByLogins = new Set<string>();
 export type MailMark = () => (message: Listed) => boolean;
 
 /** Never throws: an attempt that reads no mail should not depend on Mailpit. The mark throws when it is used. */
-export async function markMail(server: string): Promise<MailMark> {
+export async function markMail(server: MailServer): Promise<MailMark> {
   try {
     const latest = await listMessages(server);
     const since = latest[0] ? Date.parse(latest[0].Created) : 0;
@@ -35,7 +35,7 @@ export class Mailbox {
   readonly #read = new Map<string, Message>();
 
   constructor(
-    private readonly server: string,
+    private readonly server: MailServer,
     private readonly mark: MailMark,
     readonly addresses: string[],
     private readonly onSecret: (secret: string) => void,

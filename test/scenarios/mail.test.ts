@@ -1,6 +1,7 @@
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { startMailpit } from '../../fixtures/apps/mailpit.js';
 import { Mailbox, markMail } from '../../src/mail/mailbox.js';
+import { listMessages } from '../../src/mail/mailpit.js';
 import { messageOf } from '../../src/mail/message.js';
 import { fingerprint } from '../../src/project/tickets/fingerprint.js';
 import { loadPlan } from '../../src/project/load.js';
@@ -37,7 +38,7 @@ it.for(['code', 'link'])('signs in by an e-mailed %s, which no ticket can read',
   needs('mailpit', context);
   const mailpit = await startMailpit();
   onTestFinished(() => mailpit.close());
-  const mailbox = new Mailbox(mailpit.url, await markMail(mailpit.url), ['admin@shop.test'], () => undefined);
+  const mailbox = new Mailbox(mailpit, await markMail(mailpit), ['admin@shop.test'], () => undefined);
   const role = { password: undefined, login: { url: `/login/by-${mail}`, mail } };
   const { shop, logins } = await shopLogins({ mailUrl: mailpit.url }, role, { mail: { url: mailpit.url } });
   expect(await (await logins.open('admin', READ_ONLY)).check()).toBe('alive');
@@ -45,6 +46,21 @@ it.for(['code', 'link'])('signs in by an e-mailed %s, which no ticket can read',
   const sent = shop.requests.flatMap(({ body, query }) => /code=([\w-]+)/.exec(`${body} ${query}`)?.[1] ?? []);
   expect(sent.map((secret) => redactor.redact(secret))).toEqual(['[redacted]']);
   expect(await mailbox.messagesTo('admin@shop.test')).toEqual([]);
+});
+
+it('reads a Mailpit behind a password, which stays a secret', async (context) => {
+  needs('mailpit', context);
+  const mailpit = await startMailpit('qa:pigeon-Post-41');
+  onTestFinished(() => (vi.unstubAllEnvs(), mailpit.close()));
+  vi.stubEnv('MAIL_LOGIN', 'pigeon-Post-41');
+  const basicAuth = { username: 'qa', password: 'env:MAIL_LOGIN' };
+  const { logins } = await shopLogins({}, {}, { mail: { url: mailpit.url, basicAuth } });
+  const server = (await logins.mailServer())!;
+
+  expect(await listMessages(server)).toEqual([]);
+  expect(redactor.redact(`pigeon-Post-41 ${btoa('qa:pigeon-Post-41')}`)).toBe('[redacted] [redacted]');
+  await expect(listMessages({ url: mailpit.url })).rejects.toThrow('401). Set mail.basicAuth');
+  await expect(listMessages({ ...server, basicAuth })).rejects.toThrow('401). Correct mail.basicAuth');
 });
 
 describe('settings', () => {

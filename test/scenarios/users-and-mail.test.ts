@@ -21,7 +21,7 @@ async function sit(url: string, mailpit?: string) {
   const [author, reader] = [await open(url), await open(url)];
   const guarded = severalUsers(new Map(Object.entries({ author: author.guarded, reader: reader.guarded })));
   const mailbox = mailpit
-    ? new Mailbox(mailpit, await markMail(mailpit), [EMAIL], (one) => redactor.hide(one))
+    ? new Mailbox({ url: mailpit }, await markMail({ url: mailpit }), [EMAIL], (one) => redactor.hide(one))
     : undefined;
   const screenshotPath = () => path.join(root, 'shot.jpg');
   const options = { checkMs: 300, variables, redactor, screenshotPath, mailbox };

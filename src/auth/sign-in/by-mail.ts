@@ -6,6 +6,7 @@ import { Mailbox, markMail, usedByLogins } from '../../mail/mailbox.js';
 import { MailUnavailable } from '../../mail/mailpit.js';
 import type { Message } from '../../mail/message.js';
 import type { LoginContext } from '../login-context.js';
+import { mailServerOf } from '../mail-access.js';
 import { roleNamed } from './credentials.js';
 import type { LoginMethod } from './login-method.js';
 
@@ -25,8 +26,8 @@ export class LoginMail {
 
   /** Call before the login page opens. Undefined for a role that signs in without mail. */
   static async begin(loginContext: LoginContext, name: string): Promise<LoginMail | undefined> {
-    const { mail } = loginContext.project.config;
-    if (!mail || !roleNamed(loginContext, name).login?.mail) return undefined;
+    const server = roleNamed(loginContext, name).login?.mail && (await mailServerOf(loginContext));
+    if (!server) return undefined;
     const address = await addressOf(loginContext, name);
     if (!address)
       throw new EnvironmentError(
@@ -34,7 +35,7 @@ export class LoginMail {
         `Set roles.${name}.email in .qa/config.yaml.`,
       );
     const hide = (secret: string): void => loginContext.redactor.hide(secret);
-    return new LoginMail(loginContext, new Mailbox(mail.url, await markMail(mail.url), [address], hide));
+    return new LoginMail(loginContext, new Mailbox(server, await markMail(server), [address], hide));
   }
 
   code(): Promise<string> {

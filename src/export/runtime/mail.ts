@@ -1,10 +1,11 @@
 import { addressesIn, freshAddress, Mailbox, markMail } from '../../mail/mailbox.js';
 import type { Variables } from '../../proof/text/variables.js';
-import type { Settings } from './settings.js';
+import { mayGetCredentials } from '../../browser/guard/trust.js';
+import { type Settings, valueOf } from './settings.js';
 
 /** A spec's addresses, and its mailbox once the setup has had its say on them. Call before the setup. */
 export async function beginMail(
-  { mail }: Settings,
+  { mail, insecureHosts }: Settings,
   roles: string[],
   unique: string,
 ): Promise<{ variables: Variables; open(variables: Variables): Mailbox | undefined }> {
@@ -16,6 +17,10 @@ export async function beginMail(
     if (address?.includes('@')) variables[`email:${role}`] = address;
   }
   const url = process.env.QA_MAIL_URL || mail.url;
-  const mark = await markMail(url);
-  return { variables, open: (final) => new Mailbox(url, mark, addressesIn(final), () => undefined) };
+  const { basicAuth: login } = mail;
+  if (login && !mayGetCredentials(url, insecureHosts))
+    throw new Error(`Mailpit's password is not sent to ${url} over plain HTTP. Use HTTPS, or set insecureHosts.`);
+  const server = { url, basicAuth: login && { username: valueOf(login.username), password: valueOf(login.password) } };
+  const mark = await markMail(server);
+  return { variables, open: (final) => new Mailbox(server, mark, addressesIn(final), () => undefined) };
 }

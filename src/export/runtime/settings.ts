@@ -9,7 +9,7 @@ export interface Settings {
   headers: Record<string, Source>;
   roles: Record<string, { state: string; signedIn: { url: string; text?: string; selector?: string } }>;
   /** `addresses` are the roles'. */
-  mail?: { url: string; domain: string; addresses: Record<string, Source> };
+  mail?: { url: string; domain: string; addresses: Record<string, Source>; basicAuth?: Settings['basicAuth'] };
   /** In seconds. */
   timeouts: { check: number; action: number; navigation: number; hook: number };
 }

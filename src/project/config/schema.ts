@@ -102,6 +102,11 @@ const codexOverride = z
     fault('is not key=value.', 'Write it as Codex takes it after -c, with no leading "-": model_verbosity="low".'),
   );
 
+const basicAuthSchema = z.strictObject({
+  username: valueOrReference.describe('op://…, env:NAME or plain text'),
+  password: secretReference.describe('op://… or env:NAME'),
+});
+
 export const configSchema = z.strictObject({
   version: z
     .int()
@@ -118,11 +123,7 @@ export const configSchema = z.strictObject({
     .array(text.refine((host) => !/[/\s]/.test(host), fault('is not a host name.', 'Leave out the scheme and path.')))
     .default([])
     .describe('Hosts that may get credentials over HTTP or a bad certificate'),
-  basicAuth: z
-    .strictObject({
-      username: valueOrReference.describe('op://…, env:NAME or plain text'),
-      password: secretReference.describe('op://… or env:NAME'),
-    })
+  basicAuth: basicAuthSchema
     .optional()
     .describe("The username and password of HTTP basic auth, sent to the app's origins only"),
   headers: z
@@ -134,6 +135,7 @@ export const configSchema = z.strictObject({
     .strictObject({
       url: webUrl.describe('The address of the Mailpit to which the app sends its mail, such as http://localhost:8025'),
       domain: z.hostname().default('example.test').describe('The domain of {{email}}'),
+      basicAuth: basicAuthSchema.optional().describe('The username and password that Mailpit asks for'),
     })
     .optional()
     .describe('Lets tickets and logins read e-mail: url'),

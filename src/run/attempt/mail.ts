@@ -14,12 +14,13 @@ export interface AttemptMail {
 export async function beginMail({ runContext, ticket }: TicketRun, unique: string): Promise<AttemptMail> {
   const { project, logins, redactor } = runContext;
   const { mail } = project.config;
-  if (!mail) return { variables: {}, open: () => undefined };
+  const server = await logins.mailServer();
+  if (!mail || !server) return { variables: {}, open: () => undefined };
   const variables: Variables = { email: freshAddress(unique, mail.domain) };
   for (const { login } of usersOf(ticket, project.config)) {
     const address = login && (await logins.address(login));
     if (address) variables[`email:${login}`] = address;
   }
-  const mark = await markMail(mail.url);
-  return { variables, open: (final) => new Mailbox(mail.url, mark, addressesIn(final), (one) => redactor.hide(one)) };
+  const mark = await markMail(server);
+  return { variables, open: (final) => new Mailbox(server, mark, addressesIn(final), (one) => redactor.hide(one)) };
 }
