@@ -44,7 +44,7 @@ const MAY_IMPORT = {
 /** What no file of a folder may contain. */
 const MAY_NOT_HAVE = {
   verdict: [/from '(node:(?!util')|playwright)|\basync |Date\.now|new Date\(\)|Math\.random/, 'is pure'],
-  report: [/\b(writeRun|lockRun)\b/, "only reads a run's record"],
+  report: [/\b(writeRun|lockRun|withRunLock)\b/, "only reads a run's record"],
 };
 
 const folderOf = (file) => path.relative('src', file).split(path.sep)[0];

@@ -102,10 +102,10 @@ export class RoleLogin {
       if (error instanceof NewerState) throw error;
     });
     let login = await this.signIn();
-    const worn = this.shareable ? tokenRotation(login.unused, login.state) : 'none';
-    if (worn === 'spent') this.stopSharing();
+    const rotation = this.shareable ? tokenRotation(login.unused, login.state) : 'none';
+    if (rotation === 'spent') this.stopSharing();
     // Most apps that renew a token still honour the old one. Only using it again tells.
-    if (worn === 'renewed' && (await tryState(this.loginContext, this.name, login.unused)).status === 'dead') {
+    if (rotation === 'renewed' && (await tryState(this.loginContext, this.name, login.unused)).status === 'dead') {
       this.stopSharing();
       // An app may answer a used token by ending the whole login.
       const tried = await tryState(this.loginContext, this.name, login.state);
@@ -138,14 +138,12 @@ export class RoleLogin {
     return this.signIns(async () => {
       if (this.rejection) throw this.rejection;
       return this.soundly(async () => {
-        try {
-          const login = await signIn(this.loginContext, this.name);
-          this.everSignedIn = true;
-          return login;
-        } catch (error) {
+        const login = await signIn(this.loginContext, this.name).catch((error: unknown) => {
           if (error instanceof LoginRejected && !(error.duringOutage && this.everSignedIn)) this.rejection = error;
           throw error;
-        }
+        });
+        this.everSignedIn = true;
+        return login;
       });
     });
   }

@@ -23,15 +23,12 @@ export interface InitFlags {
 /** Puts a question to the person at the terminal. */
 export type Ask = (question: string) => Promise<string>;
 
+type Credentials = Pick<Role, 'username' | 'password' | 'otp'>;
+
 export interface Answers {
   site: { baseUrl: string; insecureHosts?: string[]; basicAuth?: { username: string; password: string } };
   /** Absent for a public site. */
-  account?: {
-    name: string;
-    credentials: Pick<Role, 'username' | 'password' | 'otp'>;
-    loginUrl: string;
-    signedIn: Partial<Role['signedIn']>;
-  };
+  account?: { name: string; credentials: Credentials; loginUrl: string; signedIn: Partial<Role['signedIn']> };
 }
 
 const LOGIN_PATH = /\/(log[-_]?in|sign[-_]?in|anmeld\w*)\b/i;
@@ -65,10 +62,7 @@ export async function gatherAnswers(flags: InitFlags, ask?: Ask): Promise<Answer
   return { site, account: { name: flags.role, credentials, loginUrl, signedIn } };
 }
 
-async function gatherCredentials(
-  flags: InitFlags,
-  ask?: Ask,
-): Promise<NonNullable<Answers['account']>['credentials'] | undefined> {
+async function gatherCredentials(flags: InitFlags, ask?: Ask): Promise<Credentials | undefined> {
   const given = [flags.item, flags.username, flags.password, flags.otp].some((flag) => flag !== undefined);
   if (flags.public && given) throw new UsageError('--public takes no credentials.', 'Leave out one or the other.');
   if (flags.public) return undefined;
@@ -114,7 +108,7 @@ function readUrl(text: string): URL {
   return new URL(checked('The URL', webUrl, text.includes('://') ? text : `${scheme}://${text}`));
 }
 
-function readItem(text: string): Pick<Role, 'username' | 'password' | 'otp'> {
+function readItem(text: string): Credentials {
   if (text.startsWith('env:')) return { password: checked('The login', secretReference, text) };
   // 1Password's "Copy Secret Reference" gives a field, in quotes.
   const [, vault, item] = /^"?(?:op:\/\/)?([^/:"]+)\/([^/"]+)(\/[^"]*)?"?$/.exec(text) ?? [];

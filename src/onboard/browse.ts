@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from 'playwright';
+import { refusedWrites } from '../auth/check/signed-in.js';
 import { LOG_OUT } from '../auth/form/wording.js';
 import type { Guarded } from '../browser/guarded.js';
 
@@ -42,8 +43,5 @@ export async function browse(guarded: Guarded, page: Page): Promise<void> {
 
 /** The rules for the writes that the guard refused, and that a verdict could depend on. */
 export function refusedRules({ log }: Guarded): string[] {
-  const refusals = log.filter((event) => event.type === 'refusal');
-  return [
-    ...new Set(refusals.filter(({ reason, harmless }) => reason === 'write' && !harmless).map(({ rule }) => rule)),
-  ];
+  return [...new Set(refusedWrites(log).map(({ rule }) => rule))];
 }

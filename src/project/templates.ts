@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import Handlebars from 'handlebars';
+import { cached } from '../cached.js';
 import { messageOf, QaError } from '../errors.js';
 import { LIMITS } from './input/limits.js';
 import { problemsError } from './input/problem.js';
@@ -67,8 +68,7 @@ export function renderTemplate(
   data: unknown,
   helpers: Record<string, Handlebars.HelperDelegate> = {},
 ): string {
-  const templates = templatesByRoot.get(root) ?? findTemplates(root);
-  templatesByRoot.set(root, templates);
+  const templates = cached(templatesByRoot, root, () => findTemplates(root));
   const template = templates[name];
   if (!template) throw new Error(`There is no template ${name}.hbs in ${BUILT_IN}`);
   return template(data, { helpers, partials: templates });

@@ -1,18 +1,12 @@
-import { UsageError } from '../errors.js';
 import type { Run } from '../record/schema.js';
-import { listRunIds, readRun } from '../record/store.js';
+import { listRunIds, readSoundRun } from '../record/store.js';
 
 /** The other whole runs in the project that know their branch, newest first. */
 export function* branchRuns(root: string, { runId }: Run): Generator<Run> {
   for (const id of listRunIds(root).filter((other) => other !== runId)) {
-    try {
-      const run = readRun(root, id);
-      const isOfBranch = run.revision?.branch && !run.revision.baseBranch;
-      if (isOfBranch && run.state === 'finished' && run.command !== 'probe' && !run.shard) yield run;
-    } catch (error) {
-      // A damaged run from a cache costs only the comparison.
-      if (!(error instanceof UsageError)) throw error;
-    }
+    const run = readSoundRun(root, id);
+    const isOfBranch = run?.revision?.branch && !run.revision.baseBranch;
+    if (isOfBranch && run.state === 'finished' && run.command !== 'probe' && !run.shard) yield run;
   }
 }
 

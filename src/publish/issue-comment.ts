@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { digest } from '../digest.js';
 import type { Comment } from '../project/tickets/sources/service.js';
 import type { Run, TicketResult } from '../record/schema.js';
 import { oneLine, shorten, STATUS_WORDS } from '../report/words.js';
@@ -9,10 +9,10 @@ import { criterionLines, fitted, runLine } from './pull-request-comment.js';
 const JIRA_CHARACTERS = 25_000;
 const STAMP = /^(?:<!-- |[`\s]*)qa-fanout verdict (\w+) of run (\w+)/;
 
-const digest = (value: unknown) => createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 10);
+const hashOf = (value: unknown) => digest(JSON.stringify(value), 10);
 const outcomeOf = ({ fingerprint, criteria }: TicketResult) =>
-  digest([fingerprint, criteria.map(({ verdict }) => verdict)]);
-const stamp = (run: Run, ticket: TicketResult) => `qa-fanout verdict ${outcomeOf(ticket)} of run ${digest(run.runId)}`;
+  hashOf([fingerprint, criteria.map(({ verdict }) => verdict)]);
+const stamp = (run: Run, ticket: TicketResult) => `qa-fanout verdict ${outcomeOf(ticket)} of run ${hashOf(run.runId)}`;
 
 /** Whether the issue's latest verdict is this one, or it was told of this very result before. */
 export function wasTold(comments: Comment[], run: Run, ticket: TicketResult): boolean {

@@ -1,5 +1,6 @@
 import type { Run, TicketResult } from '../record/schema.js';
 import { code } from '../report/markdown-text.js';
+import { ICONS } from '../report/step-summary.js';
 import { countedEntries, entriesOf, headline, type TicketRow, troublesOf } from '../report/triage.js';
 import { count, shorten, type Status, STATUS_WORDS } from '../report/words.js';
 import { detailsOf, linkTarget } from './findings.js';
@@ -8,7 +9,6 @@ import { detailsOf, linkTarget } from './findings.js';
 export const COMMENT_CHARACTERS = 60_000;
 const MOST_CHANGES = 40;
 const MOST_CRITERIA = 10;
-const ICONS: Record<Status, string> = { fail: '❌', disputed: '⚖️', blocked: '🚧', 'not-run': '⏭️', pass: '✅' };
 
 /** Only in a code span does GitHub leave alone @names, #numbers, addresses and markup, so all foreign text is in one. */
 export const quoted = (text: string, limit = 300): string => code(shorten(text, limit));

@@ -1,4 +1,5 @@
 import { messageOf, UsageError } from '../errors.js';
+import { orUndefined } from '../or-undefined.js';
 
 const FORM = 'Write redis://[user:password@]host[:port][/database], rediss://… for TLS, or env:NAME.';
 
@@ -15,7 +16,7 @@ export class RedisAddress {
     // Codex, the browser and tickets' commands would inherit it.
     if (name) delete process.env[name];
 
-    const url = URL.canParse(text) ? new URL(text) : undefined;
+    const url = URL.parse(text);
     if (!url || !isPlainRedisUrl(url)) {
       throw new UsageError('--queue is not a Redis URL.', `${FORM} Percent-encode a password's /, ?, # and %.`);
     }
@@ -37,10 +38,6 @@ export class RedisAddress {
 }
 
 function isPlainRedisUrl({ protocol, hostname, pathname, search, hash, username, password }: URL): boolean {
-  try {
-    decodeURIComponent(username + password);
-  } catch {
-    return false;
-  }
+  if (orUndefined(() => decodeURIComponent(username + password)) === undefined) return false;
   return /^rediss?:$/.test(protocol) && hostname !== '' && /^(\/\d*)?$/.test(pathname) && !search && !hash;
 }

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { recordingSchema } from '../proof/recording/file.js';
 import { decisionSchema, proofSchema, ticketResultSchema, verdictSchema } from '../record/schema.js';
+import { progressSchema } from '../run/events.js';
 import { notesSchema } from '../run/ticket/checkpoint.js';
 
 export const PROTOCOL = 1;
@@ -47,13 +48,6 @@ export const replySchema = z.discriminatedUnion('type', [
 /** A claim is one worker's one go at a ticket. */
 const claimed = { ticket: z.string(), claim: name };
 
-const eventSchema = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('notice'), text: z.string() }),
-  z.object({ type: z.literal('stage'), id: z.string(), stage: z.string() }),
-  z.object({ type: z.literal('action'), id: z.string(), action: z.string() }),
-  z.object({ type: z.literal('tokens'), id: z.string(), tokens: z.number() }),
-]);
-
 const saidSchema = z.discriminatedUnion('type', [
   /** Asks for a briefing. */
   z.object({ type: z.literal('start'), ...claimed }),
@@ -67,7 +61,7 @@ const saidSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('waiting'), ticket: z.string() }),
   z.object({ type: z.literal('probe'), bundle: bundleSchema }),
   /** `spent` counts the tokens of the whole session. */
-  z.object({ type: z.literal('event'), event: eventSchema, session: name, spent: z.number() }),
+  z.object({ type: z.literal('event'), event: progressSchema, session: name, spent: z.number() }),
 ]);
 
 /** From a worker to a submitter. */

@@ -1,6 +1,7 @@
 import { Redis } from 'ioredis';
 import type { z } from 'zod';
 import { EnvironmentError } from '../errors.js';
+import { parseJson } from '../or-undefined.js';
 import type { RedisAddress } from './address.js';
 import {
   answerSchema,
@@ -14,13 +15,13 @@ import {
   type Presence,
   type WorkerQuestion,
 } from './messages.js';
-import { digest } from './terms.js';
+import { digestOf } from './terms.js';
 import { LEASE_MS, orAbort } from './timing.js';
 
 const CONNECT_MS = 10_000;
 /** How long what a killed submitter never read stays in Redis. */
 export const LITTER_MS = 600_000;
-const LETTERS_AT_ONCE = 200;
+const MESSAGES_AT_ONCE = 200;
 
 const HOLD = `
 for index, key in ipairs(KEYS) do
@@ -45,7 +46,7 @@ export class RedisChannel {
     readonly address: RedisAddress,
     baseUrl: string,
   ) {
-    this.prefix = `qa:${digest(new URL(baseUrl).href)}`;
+    this.prefix = `qa:${digestOf(new URL(baseUrl).href)}`;
   }
 
   /** Fails if Redis does not answer now. Later, commands wait for it to come back. */
@@ -123,16 +124,16 @@ export class RedisChannel {
   }
 
   /** Hands over the waiting messages in the order in which they were sent, and then removes them. */
-  async readLetters(submission: string, read: (message: WorkerMessage) => Promise<void>): Promise<void> {
+  async readMessages(submission: string, read: (message: WorkerMessage) => Promise<void>): Promise<void> {
     const inbox = this.key('inbox', submission);
     for (let isFull = true; isFull;) {
-      const entries = await this.redis.xrange(inbox, '-', '+', 'COUNT', LETTERS_AT_ONCE);
+      const entries = await this.redis.xrange(inbox, '-', '+', 'COUNT', MESSAGES_AT_ONCE);
       for (const [, [, text]] of entries) {
         const message = parse(workerMessageSchema, text);
         if (message) await read(message);
       }
       if (entries.length > 0) await this.redis.xdel(inbox, ...entries.map(([id]) => id));
-      isFull = entries.length === LETTERS_AT_ONCE;
+      isFull = entries.length === MESSAGES_AT_ONCE;
     }
   }
 
@@ -159,7 +160,7 @@ export class RedisChannel {
   }
 
   private holdKeys(entries: string[]): string[] {
-    return entries.map((entry) => this.key('hold', digest(entry)));
+    return entries.map((entry) => this.key('hold', digestOf(entry)));
   }
 
   private key(...parts: string[]): string {
@@ -168,9 +169,5 @@ export class RedisChannel {
 }
 
 function parse<T>(schema: z.ZodType<T>, text: string | null | undefined): T | undefined {
-  try {
-    return schema.safeParse(JSON.parse(text ?? 'null')).data;
-  } catch {
-    return undefined;
-  }
+  return schema.safeParse(parseJson(text)).data;
 }

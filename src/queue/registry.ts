@@ -24,7 +24,7 @@ import {
 import { unpack } from './result-bundle.js';
 
 /**
- * The submitter's side of each ticket. Its slates, not Redis, know what a ticket has done, so that neither a lost
+ * The submitter's side of each ticket. Its checkpoints, not Redis, know what a ticket has done, so that neither a lost
  * worker, a Redis that forgot nor a resumed run makes a change twice.
  */
 export class Registry {
@@ -33,7 +33,7 @@ export class Registry {
   private readonly history: Map<string, Past>;
   /** Each ticket's claims so far. Only the last counts. */
   private readonly claims = new Map<string, string[]>();
-  private readonly spentByShift = new Map<string, number>();
+  private readonly spentBySession = new Map<string, number>();
 
   constructor(
     private readonly runContext: RunContext,
@@ -46,11 +46,11 @@ export class Registry {
   }
 
   get spent(): number {
-    return [...this.spentByShift.values()].reduce((sum, tokens) => sum + tokens, 0);
+    return [...this.spentBySession.values()].reduce((sum, tokens) => sum + tokens, 0);
   }
 
   noteSpent(session: string, tokens: number): void {
-    this.spentByShift.set(session, tokens);
+    this.spentBySession.set(session, tokens);
   }
 
   async answer(ticket: Ticket, { type, claim }: WorkerQuestion, worker: string): Promise<SubmitterAnswer> {

@@ -7,7 +7,7 @@ import { LITTER_MS, type RedisChannel } from './redis-channel.js';
 import { PROTOCOL, type WorkerMessage, type Order } from './messages.js';
 import type { Registry } from './registry.js';
 import type { Roster } from './roster.js';
-import { digest, ticketDigest } from './terms.js';
+import { digestOf, ticketDigest } from './terms.js';
 import { BEAT_MS, POLL_MS } from './timing.js';
 
 const KEEP = { age: LITTER_MS / 1000 };
@@ -85,7 +85,7 @@ export class Submission {
   private async collect(): Promise<void> {
     const finished = await this.queue.getRanges(['completed', 'failed'], 0, -1, true);
     // Second, so that all that a worker said before it finished is heard before its result.
-    await this.channel.readLetters(this.id, (message) => this.hear(message));
+    await this.channel.readMessages(this.id, (message) => this.hear(message));
     for (const jobId of finished.filter((id) => id.startsWith(this.id))) {
       const job = await this.queue.getJob(jobId);
       const ticket = this.pending.get(jobId)?.ticket;
@@ -118,10 +118,7 @@ export class Submission {
         return this.roster.refuse(worker, said.reason, said.ticket);
       case 'waiting':
         if (!this.waiting.has(said.ticket))
-          runContext.emit({
-            type: 'notice',
-            text: `${said.ticket} waits for what another run or a lost worker still holds.`,
-          });
+          runContext.tell(`${said.ticket} waits for what another run or a lost worker still holds.`);
         this.waiting.add(said.ticket);
         return;
       case 'probe':
@@ -129,7 +126,7 @@ export class Submission {
       case 'event': {
         const { event } = said;
         registry.noteSpent(said.session, said.spent);
-        if (event.type === 'notice') return runContext.emit({ ...event, text: `${worker}: ${event.text}` });
+        if (event.type === 'notice') return runContext.tell(`${worker}: ${event.text}`);
         return ticketOf(event.id) && runContext.emit(event);
       }
     }
@@ -154,6 +151,6 @@ export class Submission {
   }
 
   private jobId(ticketId: string): string {
-    return `${this.id}-${digest(ticketId)}`;
+    return `${this.id}-${digestOf(ticketId)}`;
   }
 }

@@ -51,7 +51,7 @@ export async function fanOutToQueue(
   const { recordings, verify, probe } = runContext.settings;
   const tickets = await blockUnreadable(runContext, writer, all);
   const registry = new Registry(runContext, writer, tickets, maxTokens);
-  const tell = (text: string): void => runContext.emit({ type: 'notice', text });
+  const { tell } = runContext;
   const roster = new Roster({ place: `${config.baseUrl} at ${address.label}`, patienceMs, tell });
 
   const channel = await RedisChannel.open(address, config.baseUrl);

@@ -1,6 +1,6 @@
 // What a worker's checkout must have in common with the submitter's. Only hashes travel.
-import { createHash } from 'node:crypto';
 import { createRequire } from 'node:module';
+import { digest } from '../digest.js';
 import type { Config } from '../project/config/schema.js';
 import { fingerprint } from '../project/tickets/fingerprint.js';
 import type { Ticket } from '../project/tickets/ticket.js';
@@ -8,12 +8,12 @@ import { ownedKeys } from '../run/scheduling/owns.js';
 
 const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
 
-export function digest(value: unknown): string {
-  return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 24);
+export function digestOf(value: unknown): string {
+  return digest(JSON.stringify(value), 24);
 }
 
 export function ticketDigest(ticket: Ticket): string {
-  return digest([fingerprint(ticket), ownedKeys(ticket.owns), ticket.expect]);
+  return digestOf([fingerprint(ticket), ownedKeys(ticket.owns), ticket.expect]);
 }
 
 /** The settings that bear on a verdict or on what an agent may do. Credentials and providers are each machine's own. */
@@ -34,7 +34,7 @@ export function termsOf({ baseUrl, origins, browser, guard, roles, agent, timeou
     'agent.maxToolCalls': agent.maxToolCalls,
     'timeouts.check': timeouts.check,
   };
-  return Object.fromEntries(Object.entries(terms).map(([term, value]) => [term, digest(value)]));
+  return Object.fromEntries(Object.entries(terms).map(([term, value]) => [term, digestOf(value)]));
 }
 
 export function differingTerms(config: Config, theirs: Record<string, string>): string[] {

@@ -119,9 +119,7 @@ export class WorkerSession {
       unpaid = answer.type === 'admission' && !answer.granted;
       return answer.type === 'admission' && answer.granted;
     };
-    const onWait = (entry: string): void =>
-      runContext.emit({ type: 'stage', id: ticket.id, stage: `waiting for ${entry}` });
-    const result = await owning(runContext.project.root, ticket.owns, { signal: runContext.signal, onWait }, () =>
+    const result = await owning(runContext, ticket, () =>
       testTicket(runContext, ticket, {
         past: handover.past,
         admitAgent,

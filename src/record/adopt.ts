@@ -2,6 +2,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { UsageError } from '../errors.js';
+import { escapeRegExp } from '../escape-regexp.js';
 import type { Run, TicketResult } from './schema.js';
 import { fileName } from './store.js';
 import { worstVerdict } from './totals.js';
@@ -16,8 +17,6 @@ export interface Origin {
 /** What follows a ticket's id in the name of an attempt, such as `.2/replay-1`. */
 const TASK_END = String.raw`(?:\.\d{1,6})?(?:/replay-\d{1,6})?`;
 const RECHECK = String.raw`(?:rechecks/[\w-]{1,40}/)?`;
-
-const quoted = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
 /** A copy with every path of evidence replaced. Where `move` gives nothing, the copy names no file. */
 export function mapEvidence(original: TicketResult, move: (file: string) => string | undefined): TicketResult {
@@ -51,7 +50,7 @@ export function adoptResult(
   id: string = original.id,
 ): TicketResult {
   fileName(id, 'ticket');
-  const name = quoted(original.id);
+  const name = escapeRegExp(original.id);
   const ownTask = new RegExp(`^${name}(${TASK_END})$`);
   const ownFile = new RegExp(
     String.raw`^(${RECHECK}(?:screenshots|traces|journals)/)${name}(${TASK_END}(?:/[\w-]{1,40}\.(?:jpg|zip)|\.json))$`,

@@ -24,6 +24,15 @@ export async function lockRun(root: string, runId: string): Promise<() => Promis
   }
 }
 
+export async function withRunLock<T>(root: string, runId: string, work: () => T | Promise<T>): Promise<T> {
+  const release = await lockRun(root, runId);
+  try {
+    return await work();
+  } finally {
+    await release();
+  }
+}
+
 /** Whether a live process is writing the run. A run that says `running` without one was killed. */
 export function isRunLocked(root: string, runId: string): boolean {
   return isLocked(runDir(root, runId));

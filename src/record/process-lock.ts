@@ -2,6 +2,7 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import lockfile from 'proper-lockfile';
 import { codeOf } from '../errors.js';
 import { isAlive, type ProcessId, processInfo } from '../jobs/process/processes.js';
+import { orUndefined } from '../or-undefined.js';
 
 // The holder touches its lock every second, so that other machines and containers can tell when it has died. A holder
 // that sleeps touches nothing, so it also leaves its name: while that process lives, the lock is never stale.
@@ -10,12 +11,9 @@ const TIMING = { update: 1000, stale: 10_000, realpath: false };
 const holderFile = (file: string): string => `${file}.holder`;
 
 export function hasLivingHolder(file: string): boolean {
-  try {
-    return existsSync(`${file}.lock`) && isAlive(JSON.parse(readFileSync(holderFile(file), 'utf8')) as ProcessId);
-  } catch {
-    // Not written yet, or cut short. The lock's age decides.
-    return false;
-  }
+  const isHolderAlive = (): boolean => isAlive(JSON.parse(readFileSync(holderFile(file), 'utf8')) as ProcessId);
+  // Where its name is not written yet, or cut short, the lock's age decides.
+  return existsSync(`${file}.lock`) && (orUndefined(isHolderAlive) ?? false);
 }
 
 export function isLocked(file: string): boolean {

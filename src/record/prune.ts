@@ -1,9 +1,9 @@
 import { existsSync, realpathSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { ConflictError, QaError } from '../errors.js';
-import { isRunLocked, lockRun } from './lock.js';
+import { ConflictError } from '../errors.js';
+import { isRunLocked, withRunLock } from './lock.js';
 import type { Run } from './schema.js';
-import { listRunIds, readRunFile, runDir, runFile } from './store.js';
+import { listRunIds, readSoundRun, runDir } from './store.js';
 
 export interface PruneOptions {
   /** How many of the newest runs of tickets stay, whatever their age. Probes are counted apart. */
@@ -25,7 +25,7 @@ export async function pruneRuns(root: string, options: PruneOptions): Promise<Pr
   const result: Pruned = { removed: [], kept: [] };
   const seen = { probe: 0, tickets: 0 };
   for (const runId of listRunIds(root)) {
-    const run = readIfSound(root, runId);
+    const run = readSoundRun(root, runId);
     const place = run ? ++seen[run.command === 'probe' ? 'probe' : 'tickets'] : Infinity;
     const young = run && Date.now() - Date.parse(run.startedAt) < options.olderThanMs;
     let reason = place <= options.keep || young ? 'recent' : protection(root, runId, run);
@@ -38,18 +38,15 @@ export async function pruneRuns(root: string, options: PruneOptions): Promise<Pr
 }
 
 async function remove(root: string, runId: string): Promise<KeptReason | undefined> {
-  const release = await lockRun(root, runId).catch((error: unknown) => {
-    if (!(error instanceof ConflictError)) throw error;
-  });
-  if (!release) return 'running';
-  try {
+  return withRunLock(root, runId, () => {
     // Somebody may have decided something before the lock was ours.
-    const reason = protection(root, runId, readIfSound(root, runId));
+    const reason = protection(root, runId, readSoundRun(root, runId));
     if (!reason) rmSync(runDir(root, runId), { recursive: true });
     return reason;
-  } finally {
-    await release();
-  }
+  }).catch((error: unknown) => {
+    if (error instanceof ConflictError) return 'running';
+    throw error;
+  });
 }
 
 function protection(root: string, runId: string, run: Run | undefined): KeptReason | undefined {
@@ -59,13 +56,4 @@ function protection(root: string, runId: string, run: Run | undefined): KeptReas
   const link = path.resolve(root, '.qa/reports');
   const linked = existsSync(link) && path.dirname(realpathSync(link)) === realpathSync(runDir(root, runId));
   return linked ? 'linked' : undefined;
-}
-
-function readIfSound(root: string, runId: string): Run | undefined {
-  try {
-    return readRunFile(runFile(root, runId));
-  } catch (error) {
-    if (error instanceof QaError) return undefined;
-    throw error;
-  }
 }

@@ -1,3 +1,4 @@
+import { orUndefined, parseJson } from '../or-undefined.js';
 import { isOpaque, isOrdinary, isUuid, namesData, namesSecret, namesToken } from './looks.js';
 
 /** Where a value was found decides how little it takes to suspect it. */
@@ -26,22 +27,7 @@ function isSecret(name: string, value: string, source: Source, nested: boolean):
   return source === 'cookie' ? isOpaque(value, 12) : isOpaque(value, 20) && !isUuid(value);
 }
 
-function parseJson(text: string): unknown {
-  if (!/^\s*[[{"]/.test(text)) return undefined;
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
-function percentDecoded(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
-}
+const percentDecoded = (text: string): string => orUndefined(() => decodeURIComponent(text)) ?? text;
 
 /** The secrets in a named value, which may be JSON to any depth, each with the name that it stands under. */
 export function* harvest(
@@ -64,7 +50,8 @@ export function* harvest(
   }
   if (typeof value !== 'string') return;
 
-  const parsed = parseJson(source === 'cookie' ? percentDecoded(value) : value);
+  const text = source === 'cookie' ? percentDecoded(value) : value;
+  const parsed = /^\s*[[{"]/.test(text) ? parseJson(text) : undefined;
   if (parsed !== undefined) {
     yield* harvest(name, parsed, source, depth + 1, nested);
     return;

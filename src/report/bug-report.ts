@@ -6,7 +6,7 @@ import { caveatsOf, decisionWords, oneLine } from './words.js';
 
 type Line = string | false | undefined;
 
-interface Sighting {
+interface Occurrence {
   attempt: Attempt | undefined;
   steps: string[];
   check: CheckResult | undefined;
@@ -24,7 +24,7 @@ export function bugReport(run: Run, ticket: TicketResult, criterion: CriterionRe
   return [
     oneLine(withValues(`${ticket.id}: ${ticket.title}`, attempt)),
     ...section('Criterion', [withValues(criterion.text, attempt), title && `Case: ${withValues(title, attempt)}`]),
-    ...sightingSections(run, ticket, {
+    ...occurrenceSections(run, ticket, {
       attempt,
       steps: opinion ? stepsTo(ticket, opinion) : [],
       check,
@@ -40,16 +40,16 @@ export function bugReport(run: Run, ticket: TicketResult, criterion: CriterionRe
 
 export function findingReport(run: Run, ticket: TicketResult, finding: Finding): string {
   const { title, task, steps, note, proof } = finding;
-  const sighting = { attempt: attemptOf(ticket, task), steps, check: decisiveCheck(finding), notes: [note] };
+  const occurrence = { attempt: attemptOf(ticket, task), steps, check: decisiveCheck(finding), notes: [note] };
   return [
     oneLine(title),
     oneLine(`Found while testing ${ticket.id}, outside its criteria (${proof}).`),
-    ...sightingSections(run, ticket, sighting),
+    ...occurrenceSections(run, ticket, occurrence),
   ].join('\n\n');
 }
 
-function sightingSections(run: Run, { role }: TicketResult, sighting: Sighting): string[] {
-  const { attempt, steps, check, notes, screenshot = check?.screenshot } = sighting;
+function occurrenceSections(run: Run, { role }: TicketResult, occurrence: Occurrence): string[] {
+  const { attempt, steps, check, notes, screenshot = check?.screenshot } = occurrence;
   const start = role ? `Sign in to ${run.baseUrl} as ${role}` : `Go to ${run.baseUrl}`;
   // Without a check, or in a run whose checks kept no address, only the attempt's end is known.
   const [errorsTitle, errors = []] = check?.url

@@ -1,6 +1,7 @@
 // A criterion's evidence as plain text: for JUnit and the terminal.
 import { standingDecision } from '../record/decisions.js';
 import type { CheckResult, CriterionResult, Finding, Opinion, TicketResult } from '../record/schema.js';
+import { attemptOf } from './cases.js';
 import { doubtsOf } from './triage.js';
 import {
   AUTHOR_WORDS,
@@ -29,7 +30,7 @@ export function decisiveCheck({ checks }: Pick<Opinion, 'checks'>): CheckResult 
 
 /** The steps that led to an opinion's decisive check. */
 export function stepsTo(ticket: TicketResult, opinion: Opinion): string[] {
-  const steps = ticket.attempts.find((attempt) => attempt.task === opinion.task)?.steps ?? [];
+  const steps = attemptOf(ticket, opinion.task)?.steps ?? [];
   const { afterSteps = steps.length, case: tried = -1 } = decisiveCheck(opinion) ?? {};
   const needed = opinion.cases?.[tried]?.steps;
   return steps.filter((_step, at) => at < afterSteps && (needed?.includes(at) ?? true));

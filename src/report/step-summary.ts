@@ -4,7 +4,7 @@ import { code, prose } from './markdown-text.js';
 import { doubtsOf, entriesOf, headline, isOpen, troublesOf, type TicketRow } from './triage.js';
 import { count, shorten, STATUS_WORDS, tokens, type Status } from './words.js';
 
-const ICONS: Record<Status, string> = { fail: '❌', disputed: '⚖️', blocked: '🚧', 'not-run': '⏭️', pass: '✅' };
+export const ICONS: Record<Status, string> = { fail: '❌', disputed: '⚖️', blocked: '🚧', 'not-run': '⏭️', pass: '✅' };
 const FOOTER_BYTES = 1000;
 
 /** The run as Markdown of at most `maxBytes`. The most urgent tickets come first, so a cut loses the least. */

@@ -43,6 +43,9 @@ export function isOpen(criterion: CriterionResult): boolean {
   return criterion.verdict !== 'pass' || doubtsOf(criterion).length > 0;
 }
 
+export const countOpen = ({ tickets }: Run): number =>
+  tickets.flatMap(({ criteria }) => criteria).filter(isOpen).length;
+
 /** Whether all that keeps a ticket from passing is quarantined. */
 function isQuarantined(ticket: TicketResult | undefined): boolean {
   const others = ticket?.criteria.filter(({ verdict }) => verdict !== 'pass') ?? [];

@@ -80,42 +80,25 @@ export async function recheck(options: RecheckOptions): Promise<TicketResult> {
   });
   const ticketRun = new TicketRun(runContext, ticket);
   const criteria = structuredClone(result.criteria);
+  const shown = pause && ((check: Parameters<typeof pause>[0]) => pause(redactRecord(runContext.redactor, check)));
+
+  async function replay(task: string, journal: string): Promise<void> {
+    const saved = readJournal(path.resolve(project.root, journal));
+    const numbers = criteriaIn(saved.entries).filter((number) => tasks[number - 1] === task);
+    const entries = keepCriteria(saved.entries, numbers);
+    const plan = { kind: 'replay', criteria: numbers, entries, emulation: resolveEmulation(saved.emulation) } as const;
+    const actor = recordingActor(ticketRun, entries, { screenshots: 'checks', pause: shown });
+    const attempt = await runAttempt(ticketRun, plan, actor);
+    const at = new Date().toISOString();
+    for (const number of numbers)
+      criteria[number - 1]?.rechecks.push({ ...replayResultOf(attempt, number), at, baseUrl });
+  }
+
   try {
     await runContext.signIn(ticket.role);
-    await owning(
-      project.root,
-      ticket.owns,
-      { signal, onWait: (entry) => ticketRun.enter(`waiting for ${entry}`) },
-      async () => {
-        for (const { task, journal } of journals) {
-          if (ticketRun.notRepeated) break;
-          const saved = readJournal(path.resolve(project.root, journal));
-          const numbers = criteriaIn(saved.entries).filter((number) => tasks[number - 1] === task);
-          const entries = keepCriteria(saved.entries, numbers);
-          const plan = {
-            kind: 'replay',
-            criteria: numbers,
-            entries,
-            emulation: resolveEmulation(saved.emulation),
-          } as const;
-          const attempt = await runAttempt(
-            ticketRun,
-            plan,
-            recordingActor(ticketRun, entries, {
-              screenshots: 'checks',
-              pause: pause && ((check) => pause(redactRecord(runContext.redactor, check))),
-            }),
-          );
-          for (const number of numbers) {
-            criteria[number - 1]?.rechecks.push({
-              ...replayResultOf(attempt, number),
-              at: new Date().toISOString(),
-              baseUrl,
-            });
-          }
-        }
-      },
-    );
+    await owning(runContext, ticket, async () => {
+      for (const { task, journal } of journals) if (!ticketRun.notRepeated) await replay(task, journal);
+    });
   } finally {
     await runContext.close();
   }

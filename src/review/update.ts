@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { UsageError } from '../errors.js';
-import { isRunLocked, lockRun, stillRunning } from '../record/lock.js';
+import { isRunLocked, stillRunning, withRunLock } from '../record/lock.js';
 import type { Run, TicketResult } from '../record/schema.js';
 import { readRunFile, runDir, runFile, writeRun } from '../record/store.js';
 import { writeRunOutputs, writeTicketReport } from '../report/outputs.js';
@@ -14,8 +14,7 @@ export async function updateTicket(
   change: (ticket: TicketResult) => TicketResult | Promise<TicketResult>,
 ): Promise<TicketResult> {
   assertChangeable(root, runId);
-  const release = await lockRun(root, runId);
-  try {
+  return withRunLock(root, runId, async () => {
     const before = readRunFile(runFile(root, runId));
     const old = ticketOf(before, ticketId);
     const ticket = await change(old);
@@ -24,9 +23,7 @@ export async function updateTicket(
     writeRunOutputs(root, run);
     writeTicketReport(root, run, ticket);
     return ticket;
-  } finally {
-    await release();
-  }
+  });
 }
 
 /** Throws where `updateTicket` would, so that nobody types a reason or waits for a re-check in vain. */

@@ -6,15 +6,9 @@ import { SharedBrowser } from '../browser/chromium/shared-browser.js';
 import { UsageError } from '../errors.js';
 import { Gateway } from '../gateway/gateway.js';
 import { serveOverHttp } from '../gateway/http.js';
+import type { ServedBrowser } from '../jobs/turn/turn.js';
 import { AgentPageSession } from '../proof/session/agent-page-session.js';
 import { Redactor } from '../redact/redactor.js';
-
-export interface StateBrowser {
-  url: string;
-  token: string;
-  redact(text: string): string;
-  close(): Promise<void>;
-}
 
 const TIMEOUTS = { actionMs: 5000, navigationMs: 30_000, checkMs: 5000 };
 const MAX_TOOL_CALLS = 1000;
@@ -24,7 +18,7 @@ export async function serveStateBrowser(options: {
   statePath: string;
   allowChanges: boolean;
   outputDir: string;
-}): Promise<StateBrowser> {
+}): Promise<ServedBrowser> {
   const { statePath, allowChanges, outputDir } = options;
   const state = (await loadLogin(statePath))?.state;
   const site = state && siteOf(state);
@@ -37,15 +31,9 @@ export async function serveStateBrowser(options: {
 
   const redactor = new Redactor();
   const browser = new SharedBrowser({ redactor });
-  const serve = async (): Promise<StateBrowser> => {
-    const policy: Policy = {
-      writes: allowChanges ? 'any' : 'none',
-      testsLogin: false,
-      loginOrigins: [],
-      allow: [],
-      drop: [],
-      logout: [],
-    };
+  const serve = async (): Promise<ServedBrowser> => {
+    const writes = allowChanges ? 'any' : 'none';
+    const policy: Policy = { writes, testsLogin: false, loginOrigins: [], allow: [], drop: [], logout: [] };
     const guarded = await browser.open({ site, emulation: {}, state, policy, timeouts: TIMEOUTS });
     const screenshotPath = (): string => {
       mkdirSync(outputDir, { recursive: true });

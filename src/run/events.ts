@@ -1,11 +1,17 @@
+import { z } from 'zod';
 import type { TicketResult } from '../record/schema.js';
+
+/** The events that a worker passes on to its submitter. */
+export const progressSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('notice'), text: z.string() }),
+  /** A ticket has reached a new stage, such as "agent" or "replay". */
+  z.object({ type: z.literal('stage'), id: z.string(), stage: z.string() }),
+  z.object({ type: z.literal('action'), id: z.string(), action: z.string() }),
+  z.object({ type: z.literal('tokens'), id: z.string(), tokens: z.number() }),
+]);
 
 /** What a run tells whoever watches it. */
 export type RunEvent =
   | { type: 'begin'; runId: string; total: number; done: number }
-  | { type: 'notice'; text: string }
-  /** A ticket has reached a new stage, such as "agent" or "replay". */
-  | { type: 'stage'; id: string; stage: string }
-  | { type: 'action'; id: string; action: string }
-  | { type: 'tokens'; id: string; tokens: number }
+  | z.infer<typeof progressSchema>
   | { type: 'done'; id: string; result?: TicketResult; probe?: boolean };

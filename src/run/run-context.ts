@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { authFolder } from '../auth/state/auth-folder.js';
 import { Logins } from '../auth/logins.js';
 import { SharedBrowser } from '../browser/chromium/shared-browser.js';
+import { cached } from '../cached.js';
 import { AppUnreachable } from '../errors.js';
 import type { Project } from '../project/project.js';
 import { Redactor } from '../redact/redactor.js';
@@ -70,9 +71,11 @@ export class RunContext {
       browser: this.browser,
       redactor: this.redactor,
       signal: this.signal,
-      onNotice: (text) => this.emit({ type: 'notice', text }),
+      onNotice: this.tell,
     });
   }
+
+  readonly tell = (text: string): void => this.emit({ type: 'notice', text });
 
   get timeouts(): { actionMs: number; navigationMs: number; checkMs: number } {
     const { action, navigation, check } = this.project.config.timeouts;
@@ -81,28 +84,22 @@ export class RunContext {
 
   /** Captures a fresh login for the role, once a run. A site without roles has only to answer. */
   signIn(role: string | undefined): Promise<void> {
-    const signingIn = this.signedIn.get(role) ?? this.firstContact(role);
-    this.signedIn.set(role, signingIn);
-    return signingIn;
+    return cached(this.signedIn, role, () => this.firstContact(role));
   }
 
   /** Waits out a restart or a rate limit of the app. One that lasts ends the run, which can be resumed. */
-  despiteOutage<T>(work: () => Promise<T>, onWait?: () => void): Promise<T> {
-    return despiteOutage(work, {
-      seconds: this.project.config.timeouts.outage,
-      signal: this.signal,
-      onWait: (text) => {
-        onWait?.();
-        this.emit({ type: 'notice', text });
-      },
-    });
+  despiteOutage<T>(work: () => Promise<T>, onWait = this.tell): Promise<T> {
+    return despiteOutage(work, { seconds: this.project.config.timeouts.outage, signal: this.signal, onWait });
   }
 
   /** Resolves once the app serves the role, and says whether that took a wait. */
   async waitForApp(role: string | undefined): Promise<boolean> {
     let waited = false;
     const reach = (): Promise<unknown> => (role ? this.logins.statePath(role) : this.reachSite());
-    await this.despiteOutage(reach, () => (waited = true));
+    await this.despiteOutage(reach, (notice) => {
+      waited = true;
+      this.tell(notice);
+    });
     return waited;
   }
 
@@ -128,7 +125,7 @@ export class RunContext {
 
   private async capture(role: string): Promise<void> {
     await this.logins.capture(role);
-    this.emit({ type: 'notice', text: `Signed in as ${role}.` });
+    this.tell(`Signed in as ${role}.`);
   }
 
   private reachSite(): Promise<void> {

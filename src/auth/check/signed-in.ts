@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Frame, Locator, Page } from 'playwright';
-import type { Guarded, Refusal } from '../../browser/guarded.js';
+import type { BrowserEvent, Guarded, Refusal } from '../../browser/guarded.js';
 import { LOADING_SIGNS } from '../../browser/readiness/signs.js';
 import { offTrace } from '../../browser/trace/off-trace.js';
 import { EnvironmentError, messageOf } from '../../errors.js';
+import { escapeRegExp } from '../../escape-regexp.js';
 import type { Config, Role } from '../../project/config/schema.js';
-import { survey } from '../form/controls.js';
+import { loadedFrames, survey } from '../form/controls.js';
 import { findLoginForm, findOpeners } from '../form/recognise.js';
 import { LOG_OUT } from '../form/wording.js';
 import { PageLoad } from './page-load.js';
@@ -48,10 +49,7 @@ function bodyText(): { shown: string; hasShadow: boolean } {
 /** Whether the page, as it is now, shows what only a signed-in user sees. */
 export async function showsMarker(page: Page, { text, selector }: SignedIn): Promise<boolean> {
   // On word boundaries: "Signed in as Admin" must not hold for "Signed in as Administrator".
-  const literal = (text ?? '')
-    .trim()
-    .replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&')
-    .replace(/\s+/g, '\\s+');
+  const literal = escapeRegExp((text ?? '').trim()).replace(/\s+/g, '\\s+');
   const words = new RegExp(`${/^\w/.test(literal) ? '\\b' : ''}${literal}${/\w$/.test(literal) ? '\\b' : ''}`, 'i');
   const shows = async (frame: Frame): Promise<boolean> => {
     // The usual case needs no locator, for which Playwright sends its large selector engine into each document.
@@ -63,20 +61,21 @@ export async function showsMarker(page: Page, { text, selector }: SignedIn): Pro
     if (!text) return (await holders.count()) > 0;
     if ((await holders.allInnerTexts()).some((shown) => words.test(shown))) return true;
     // innerText stops at shadow roots.
-    return (
-      (await frame
-        .locator(selector ?? 'html')
-        .getByText(words)
-        .filter({ visible: true })
-        .count()) > 0
-    );
+    const matches = frame.locator(selector ?? 'html').getByText(words);
+    return (await matches.filter({ visible: true }).count()) > 0;
   };
-  const frames = page.frames().filter((frame) => frame.url());
   const tolerate = (error: unknown): false => {
     if (!/while parsing|Unknown engine|not a valid selector/.test(messageOf(error))) return false;
     throw new EnvironmentError(`signedIn.selector, ${selector}, is not a selector.`, 'Correct it in .qa/config.yaml.');
   };
-  return (await Promise.all(frames.map((frame) => shows(frame).catch(tolerate)))).includes(true);
+  return (await Promise.all(loadedFrames(page).map((frame) => shows(frame).catch(tolerate)))).includes(true);
+}
+
+/** The writes that the guard refused, and that a page could depend on. */
+export function refusedWrites(log: readonly BrowserEvent[]): Refusal[] {
+  return log
+    .filter((event) => event.type === 'refusal')
+    .filter(({ reason, harmless }) => reason === 'write' && !harmless);
 }
 
 /** Loads the role's `signedIn` page and says whether the login lives. Only the marker ever proves that it does. */
@@ -86,8 +85,7 @@ export async function checkSignedIn(guarded: Guarded, page: Page, question: Sign
   const load = new PageLoad(guarded.requests, page, (url) => site.origins.includes(new URL(url).origin));
   try {
     const finding = await offTrace(page, () => watch(guarded, page, load, question));
-    const refusals = log.slice(mark).filter((event) => event.type === 'refusal');
-    return { ...finding, refused: refusals.filter(({ reason, harmless }) => reason === 'write' && !harmless) };
+    return { ...finding, refused: refusedWrites(log.slice(mark)) };
   } finally {
     load.stop();
   }

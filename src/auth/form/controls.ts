@@ -35,15 +35,16 @@ export interface Screen {
   controls: Control[];
 }
 
+/** A lazy frame that has not loaded has no URL, and would never answer. */
+export const loadedFrames = (page: Page): Frame[] => page.frames().filter((frame) => frame.url());
+
 /** Looks at every frame of a page. A frame that is navigating is left out, to be seen the next time. */
 export async function survey(page: Page): Promise<Screen[]> {
-  const screens = await Promise.all(page.frames().map((frame) => surveyFrame(frame).catch(() => undefined)));
+  const screens = await Promise.all(loadedFrames(page).map((frame) => surveyFrame(frame).catch(() => undefined)));
   return screens.filter((screen) => screen !== undefined);
 }
 
 async function surveyFrame(frame: Frame): Promise<Screen | undefined> {
-  // A lazy frame that has not loaded has no URL, and would never answer.
-  if (!frame.url()) return undefined;
   if (frame.parentFrame() && !(await (await frame.frameElement()).isVisible())) return undefined;
   const found = await frame.evaluateHandle(collect);
   const { facts, headings } = await found.evaluate(({ facts, headings }) => ({ facts, headings }));

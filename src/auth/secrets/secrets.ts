@@ -1,4 +1,5 @@
 import pLimit from 'p-limit';
+import { cached } from '../../cached.js';
 import { EnvironmentError } from '../../errors.js';
 import type { Config } from '../../project/config/schema.js';
 import type { Redactor } from '../../redact/redactor.js';
@@ -31,9 +32,7 @@ export class Secrets {
 
   /** Reads a value once a run. For names, which pages show and tickets quote. */
   plain(source: string): Promise<string> {
-    const value = this.known.get(source) ?? this.current(source);
-    this.known.set(source, value);
-    return value;
+    return cached(this.known, source, () => this.current(source));
   }
 
   /** Reads a value once a run, and keeps it out of all output from then on. */

@@ -10,7 +10,7 @@ import { checkFailure, tryState, type StateCheck } from '../check/saved-state.js
 
 const LIMIT_MINUTES = 10;
 
-/** Lets a person sign in, in a window of `headed`. The checks run out of sight, in the setting's own browser. */
+/** Lets a person sign in, in a window of `headed`. The checks run out of sight, in the usual browser. */
 export function signInByHand(loginContext: LoginContext, name: string, headed: SharedBrowser): Promise<FreshLogin> {
   return withContext({ ...loginContext, browser: headed }, { policy: 'capture' }, async (guarded) => {
     const { context } = guarded;
@@ -39,8 +39,7 @@ export function signInByHand(loginContext: LoginContext, name: string, headed: S
         if (unused) {
           looked = now;
           tried = await tryState(loginContext, name, unused);
-          const loginOrigins = [...login.origins].filter((origin) => !login.isApp(origin));
-          if (tried.status === 'alive') return { state: tried.state, unused, loginOrigins };
+          if (tried.status === 'alive') return { state: tried.state, unused, loginOrigins: login.loginOrigins };
         }
       }
       await sleep(300, undefined, { signal: loginContext.signal });

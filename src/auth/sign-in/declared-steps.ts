@@ -5,6 +5,7 @@ import type { Locator, Page } from 'playwright';
 import type { Guarded } from '../../browser/guarded.js';
 import { EnvironmentError, messageOf, QaError } from '../../errors.js';
 import type { Role } from '../../project/config/schema.js';
+import { loadedFrames } from '../form/controls.js';
 import type { Credential } from './credentials.js';
 import type { LoginMethod } from './login-method.js';
 import type { Typist } from '../form/typist.js';
@@ -64,7 +65,7 @@ async function find(page: Page, target: string, waitMs: number, isField = false)
   const deadline = Date.now() + waitMs;
   const exact = { exact: true };
   do {
-    for (const frame of page.frames().filter((each) => each.url())) {
+    for (const frame of loadedFrames(page)) {
       const asField = [frame.getByLabel(target, exact), frame.getByPlaceholder(target, exact)];
       const asButton = [
         frame.getByRole('button', { name: target, ...exact }),

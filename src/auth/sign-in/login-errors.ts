@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { BrowserContext, Page } from 'playwright';
 import { replaceFile } from '../../replace-file.js';
+import { loadedFrames } from '../form/controls.js';
 import { authFolder } from '../state/auth-folder.js';
 import { COMPLAINT } from '../form/wording.js';
 import type { LoginContext } from '../login-context.js';
@@ -42,18 +43,10 @@ export class LoginErrors {
 }
 
 async function candidates(page: Page): Promise<string[]> {
-  const frames = page.frames().filter((frame) => frame.url());
-  const textsOf = async (selector: string): Promise<string[]> =>
-    (
-      await Promise.all(
-        frames.map((frame) =>
-          frame
-            .locator(selector)
-            .allInnerTexts()
-            .catch(() => []),
-        ),
-      )
-    ).flat();
+  const textsOf = async (selector: string): Promise<string[]> => {
+    const reads = loadedFrames(page).map((frame) => frame.locator(selector).allInnerTexts());
+    return (await Promise.all(reads.map((read) => read.catch(() => [])))).flat();
+  };
   const linesOf = (texts: string[]): string[] =>
     texts
       .flatMap((text) => text.split('\n').map((line) => line.trim()))
@@ -73,7 +66,7 @@ export async function maskedScreenshot(
   const file = path.join(await authFolder(project.root), `${role}.failed.png`);
   try {
     const mask = [];
-    for (const frame of page.frames().filter((each) => each.url())) {
+    for (const frame of loadedFrames(page)) {
       mask.push(frame.locator('input:not([type=submit], [type=button], [type=checkbox]), textarea, [contenteditable]'));
       // A debug page may repeat what was posted.
       const lines = (await frame.locator('body').allInnerTexts()).flatMap((text) => text.split(/[\n\t]/));

@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import type { Page } from 'playwright';
+import { isOwnUrl } from '../../browser/guard/trust.js';
 import type { Guarded } from '../../browser/guarded.js';
 import { AppUnreachable, EnvironmentError, messageOf, QaError } from '../../errors.js';
+import type { Role } from '../../project/config/schema.js';
 import { LoginMail, thenByLink } from './by-mail.js';
 import { LoginErrors, maskedScreenshot } from './login-errors.js';
 import { roleNamed } from './credentials.js';
@@ -23,9 +25,10 @@ const COMPLAINT_MS = 500;
 export class LoginPage {
   readonly typist: Typist;
   /** The origins that the pages passed through. */
-  readonly origins = new Set<string>();
+  private readonly origins = new Set<string>();
   /** Whether the app answered with a complaint and the login form. */
   wasRefused = false;
+  private readonly role: Role;
   private readonly errors: LoginErrors;
   private readonly load: PageLoad[] = [];
   private mail?: LoginMail;
@@ -35,15 +38,13 @@ export class LoginPage {
     private readonly name: string,
     readonly guarded: Guarded,
   ) {
+    this.role = roleNamed(loginContext, name);
     this.typist = new Typist(loginContext, name, new Transport(loginContext));
     this.errors = new LoginErrors(guarded.context);
     guarded.context.on('request', (request) => {
       if (request.isNavigationRequest() && /^http/.test(request.url())) this.origins.add(new URL(request.url()).origin);
     });
-    guarded.context.on('page', (page) => {
-      const isOnItsWay = (url: string): boolean => this.isApp(url) || this.origins.has(new URL(url).origin);
-      this.load.push(new PageLoad(guarded.requests, page, isOnItsWay));
-    });
+    guarded.context.on('page', (page) => this.load.push(new PageLoad(guarded.requests, page, this.isOnItsWay)));
   }
 
   /** The newest page, as an identity provider may open a popup. */
@@ -57,12 +58,17 @@ export class LoginPage {
     return this.load.findLast((each) => each.trouble)?.trouble;
   }
 
-  isApp(url: string): boolean {
-    return URL.canParse(url) && this.guarded.site.origins.includes(new URL(url).origin);
+  readonly isApp = (url: string): boolean => isOwnUrl(this.guarded.site, url);
+
+  private readonly isOnItsWay = (url: string): boolean => this.isApp(url) || this.origins.has(new URL(url).origin);
+
+  /** The other sites that the login passed through. */
+  get loginOrigins(): string[] {
+    return [...this.origins].filter((origin) => !this.isApp(origin));
   }
 
   async open(): Promise<void> {
-    const role = roleNamed(this.loginContext, this.name);
+    const { role } = this;
     const url = new URL(role.login?.url ?? role.signedIn.url, this.guarded.site.baseUrl).href;
     const mail = (this.mail = await LoginMail.begin(this.loginContext, this.name));
     if (mail && role.login?.mail === 'code') this.typist.mailedCode = () => mail.code();
@@ -86,7 +92,6 @@ export class LoginPage {
   async drive<T>(confirm: () => Promise<T | undefined>): Promise<T | undefined> {
     const { timeouts } = this.loginContext.project.config;
     const { typist, errors } = this;
-    const { signedIn } = roleNamed(this.loginContext, this.name);
     const method = this.method();
     const began = Date.now();
     const remaining = (): number => began + typist.waitedMs + timeouts.login * 1000 - Date.now();
@@ -95,7 +100,7 @@ export class LoginPage {
     while (remaining() > 0) {
       this.loginContext.signal.throwIfAborted();
       const { page } = this;
-      await settleOrSteady(this.guarded, page, this.load.at(-1)!, signedIn);
+      await settleOrSteady(this.guarded, page, this.load.at(-1)!, this.role.signedIn);
       await (typist.spent || lastAction > began ? errors.listen(page) : errors.ignorePresent(page));
       const heard = errors.text;
       const move = await withinTime(method.advance(page), remaining, this.loginContext.signal);
@@ -164,10 +169,10 @@ export class LoginPage {
 
   private method(): LoginMethod {
     const { mail, typist } = this;
-    const { login, password } = roleNamed(this.loginContext, this.name);
+    const { login, password } = this.role;
     if (!mail || login?.mail !== 'link') return this.formMethod();
     const open = async (page: Page): Promise<void> => {
-      const link = await mail.link((url) => this.isApp(url) || this.origins.has(new URL(url).origin));
+      const link = await mail.link(this.isOnItsWay);
       typist.transport.clear(link);
       typist.spent = true;
       await page.goto(link, { waitUntil: 'domcontentloaded' });
@@ -177,14 +182,10 @@ export class LoginPage {
 
   private formMethod(): LoginMethod {
     const { root, config } = this.loginContext.project;
-    const { login, signedIn } = roleNamed(this.loginContext, this.name);
+    const { login, signedIn } = this.role;
     if (login?.script) return loginByScript(login.script, root, this.guarded, this.typist);
     if (login?.steps) return loginBySteps(login.steps, this.guarded, this.typist, config.timeouts.check * 3000);
-    return new FormFiller(
-      this.typist,
-      (url) => this.isApp(url),
-      (page) => showsMarker(page, signedIn),
-    );
+    return new FormFiller(this.typist, this.isApp, (page) => showsMarker(page, signedIn));
   }
 }
 

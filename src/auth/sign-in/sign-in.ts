@@ -41,7 +41,7 @@ export async function signIn(loginContext: LoginContext, name: string): Promise<
       await guarded.learnSecrets();
       const stateCheck = await tryState(loginContext, name, unused);
       tried = { key, stateCheck };
-      const loginOrigins = [...login.origins].filter((origin) => !login.isApp(origin));
+      const { loginOrigins } = login;
       return stateCheck.status === 'alive' ? { state: stateCheck.state, unused, loginOrigins } : undefined;
     };
 

@@ -1,6 +1,6 @@
 /** Where a login is kept while QA_BASE_URL names the app: beside the usual file, and one for each host. */
-export function statePathFor(usualFile: string, override = process.env.QA_BASE_URL?.trim()): string {
-  const host = override && URL.parse(override)?.host;
+export function statePathFor(usualFile: string): string {
+  const host = URL.parse(process.env.QA_BASE_URL ?? '')?.host;
   if (!host) return usualFile;
   return usualFile.replace(/(?=\.storageState\.json$)/, `@${host.replace(/[^\w.-]/g, '_')}`);
 }

@@ -1,4 +1,5 @@
 import type { SavedState } from '../../browser/guarded.js';
+import { parseJson } from '../../or-undefined.js';
 
 const TOKEN = /^[\w.~+/=%|:-]{12,}$/;
 const REFRESH = /refresh|(^|[\W_])rt($|[\W_])/i;
@@ -9,7 +10,7 @@ function tokensOf(state: SavedState): Map<string, string> {
   const tokens = new Map<string, string>();
   const visit = (value: unknown, name: string): void => {
     if (typeof value === 'string') {
-      const nested = parseJson(value);
+      const nested = /^[[{"]/.test(value) && parseJson(value);
       if (nested) visit(nested, name);
       else if (TOKEN.test(value) && !NO_CREDENTIAL.test(name) && !/^[\d:.TZ+-]+$/.test(value)) tokens.set(name, value);
     } else if (typeof value === 'object' && value) {
@@ -22,14 +23,6 @@ function tokensOf(state: SavedState): Map<string, string> {
   };
   visit(state, '');
   return tokens;
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return /^[[{"]/.test(text) ? JSON.parse(text) : undefined;
-  } catch {
-    return undefined;
-  }
 }
 
 export function holdsRefreshToken(state: SavedState): boolean {

@@ -1,4 +1,5 @@
 import { Kind, OperationTypeNode, parse, type OperationDefinitionNode } from 'graphql/language/index.js';
+import { orUndefined } from '../../or-undefined.js';
 
 /** What a GraphQL request would run. */
 export interface Operation {
@@ -11,12 +12,9 @@ export interface Operation {
 const ENVELOPE = new Set(['query', 'variables', 'operationName', 'extensions', 'id']);
 
 function operationsIn(document: string): OperationDefinitionNode[] {
-  try {
-    return parse(document, { noLocation: true }).definitions.filter((one) => one.kind === Kind.OPERATION_DEFINITION);
-  } catch {
-    // What is not GraphQL is an ordinary body, and so a write.
-    return [];
-  }
+  // What is not GraphQL is an ordinary body, and so a write.
+  const definitions = orUndefined(() => parse(document, { noLocation: true }).definitions) ?? [];
+  return definitions.filter((one) => one.kind === Kind.OPERATION_DEFINITION);
 }
 
 /** Reads `{query, variables, …}`. Any other key means that the query is data being saved, not a query being run. */

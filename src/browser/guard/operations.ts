@@ -1,5 +1,6 @@
 // Where one address serves many purposes, finds what a request asks it to do.
-import { type Field, type Outgoing, parseJson } from './outgoing.js';
+import { parseJson } from '../../or-undefined.js';
+import type { Field, Outgoing } from './outgoing.js';
 
 /** One thing that a request asks for. A rule covers it only by naming it. */
 export interface NamedOperation {

@@ -1,5 +1,8 @@
 import { unescape as unescapePath } from 'node:querystring';
+import { parseJson } from '../../or-undefined.js';
 import { type Operation, operationOf } from './graphql.js';
+
+export { parseJson };
 
 /** A request or a WebSocket frame as the browser is about to send it. */
 export interface Sent {
@@ -32,14 +35,6 @@ const OVERRIDE_HEADERS = ['x-http-method-override', 'x-http-method', 'x-method-o
 const MAX_DEPTH = 5;
 
 export const isSafeMethod = (method: string): boolean => /^(GET|HEAD|OPTIONS)$/.test(method);
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
 
 function fieldsOfJson(value: unknown, name = '', depth = 0): Field[] {
   if (typeof value !== 'object' || value === null) return [[name, String(value)]];

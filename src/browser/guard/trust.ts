@@ -13,3 +13,8 @@ export function isTrustedHost(url: string | URL, insecureHosts: readonly string[
 export function mayGetCredentials(url: string | URL, insecureHosts: readonly string[]): boolean {
   return new URL(url).protocol === 'https:' || isTrustedHost(url, insecureHosts);
 }
+
+/** Whether a URL is on one of the app's origins. */
+export function isOwnUrl({ origins }: { origins: string[] }, url: string): boolean {
+  return origins.includes(URL.parse(url)?.origin ?? '');
+}

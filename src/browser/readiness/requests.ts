@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events';
 import type { BrowserContext, Page, Request } from 'playwright';
+import { orUndefined } from '../../or-undefined.js';
 import { heldRequests } from '../simulated.js';
 
 const GIVEN_UP_MS = 60_000;
@@ -17,13 +18,9 @@ export interface OpenRequest {
   answer?: { at: number; status: number };
 }
 
+/** A worker's request, or a popup's first, has no frame. */
 export function pageOf(request: Request): Page | undefined {
-  try {
-    return request.frame().page();
-  } catch {
-    // A worker's request, or a popup's first, has no frame.
-    return undefined;
-  }
+  return orUndefined(() => request.frame().page());
 }
 
 /** The one account of what a context's pages are waiting for. Steps, checks and logins all ask it. */

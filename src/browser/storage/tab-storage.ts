@@ -1,4 +1,5 @@
 import type { Page } from 'playwright';
+import { cached } from '../../cached.js';
 import type { Redactor } from '../../redact/redactor.js';
 import { bounded, ignore } from '../bounded.js';
 import { type PageStorage, readStorage, replaceInSession, seedSession } from './storage-script.js';
@@ -73,7 +74,6 @@ export class TabStorage {
   }
 
   #seenIn(page: Page): Map<string, string> {
-    if (!this.#lastSeen.has(page)) this.#lastSeen.set(page, new Map());
-    return this.#lastSeen.get(page)!;
+    return cached(this.#lastSeen, page, () => new Map());
   }
 }

@@ -4,12 +4,12 @@ import { mkdir, mkdtemp, readFile, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { unzipSync, zipSync } from 'fflate';
 import type { BrowserContext } from 'playwright';
+import { parseJson } from '../../or-undefined.js';
 import { namesSecret } from '../../redact/looks.js';
 import { REDACTED, type Redactor } from '../../redact/redactor.js';
 import { replaceFile } from '../../replace-file.js';
 import { bounded } from '../bounded.js';
 import { learnFromHeader, learnFromJson } from '../learn-secrets.js';
-import { parseJson } from '../guard/outgoing.js';
 
 const STOP_MS = 30_000;
 const EVENTS = /\.(trace|network|stacks|jsonl)$/;

@@ -1,19 +1,11 @@
 import { z } from 'zod';
+import { orUndefined } from '../../or-undefined.js';
 
 export const text = z.string().min(1);
 
 /** The options of a refinement. The cause follows the key's name in the message. */
 export function fault(cause: string, remedy: string): { error: string; params: { remedy: string } } {
   return { error: cause, params: { remedy } };
-}
-
-function accepts(attempt: () => unknown): boolean {
-  try {
-    attempt();
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 const isWebUrl = (value: string) => /^https?:\/\/\S+$/i.test(value) && URL.canParse(value);
@@ -60,19 +52,20 @@ export const secretReference = valueOrReference.refine(
 );
 
 export const locale = text.refine(
-  (value) => /^[a-z]{2,3}(-|$)/i.test(value) && accepts(() => Intl.getCanonicalLocales(value)),
+  (value) => /^[a-z]{2,3}(-|$)/i.test(value) && orUndefined(() => Intl.getCanonicalLocales(value)),
   fault('is not a locale.', 'Write a language tag such as de-DE or en-US.'),
 );
 
-const zoneNamed = (timeZone: string) => new Intl.DateTimeFormat('en', { timeZone }).resolvedOptions().timeZone;
+const zoneNamed = (timeZone: string) =>
+  orUndefined(() => new Intl.DateTimeFormat('en', { timeZone }).resolvedOptions().timeZone);
 
 export const timezone = text
-  .refine((value) => /^[a-z]/i.test(value) && accepts(() => zoneNamed(value)), {
+  .refine((value) => /^[a-z]/i.test(value) && zoneNamed(value), {
     ...fault('is not a time zone.', 'Write an IANA name such as Europe/Berlin or UTC.'),
     abort: true,
   })
   // Intl takes any letter case, and Chromium does not.
-  .overwrite((value) => (accepts(() => zoneNamed(value)) && /^[a-z]|\/[a-z]/.test(value) ? zoneNamed(value) : value));
+  .overwrite((value) => (/^[a-z]|\/[a-z]/.test(value) && zoneNamed(value)) || value);
 
 const pixels = z.int().positive().max(10_000);
 const size = z.strictObject({ width: pixels, height: pixels });

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { cached } from '../../cached.js';
 
 /** A schema as plain data, which says what belongs at each path of a file. */
 export interface Shape {
@@ -8,14 +9,12 @@ export interface Shape {
   additionalProperties?: Shape | boolean;
   items?: Shape;
   anyOf?: Shape[];
-  enum?: unknown[];
 }
 
 const shapes = new WeakMap<z.ZodType, Shape>();
 
 export function shapeOf(schema: z.ZodType): Shape {
-  if (!shapes.has(schema)) shapes.set(schema, z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' }) as Shape);
-  return shapes.get(schema)!;
+  return cached(shapes, schema, () => z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' }) as Shape);
 }
 
 export function isMapping(value: unknown): value is Record<string, unknown> {

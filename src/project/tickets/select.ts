@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs';
 import path from 'node:path';
 import picomatch from 'picomatch';
 import { glob } from 'tinyglobby';
@@ -6,7 +5,7 @@ import { LIMITS, TOO_MANY_TICKETS } from '../input/limits.js';
 import { type Problem, problemsError, quote } from '../input/problem.js';
 import { suggest } from '../input/suggest.js';
 import { type Candidate, readTicketFile, type TicketFile } from './file.js';
-import { locateUpload } from './uploads.js';
+import { locateUpload, statIfThere } from './uploads.js';
 
 export interface Selection {
   /** Files, folders, ids, or globs of ids or paths. None: `.qa/tickets/`. */
@@ -20,14 +19,6 @@ export interface Selection {
 const FOLDER = path.join('.qa', 'tickets');
 const ABOUT_THE_FOLDER = /^(readme|liesmich|license|contributing|changelog|_?template)(\.|$)|^~\$/i;
 
-function statOf(file: string) {
-  try {
-    return statSync(file);
-  } catch {
-    return undefined;
-  }
-}
-
 async function list(pattern: string, cwd: string): Promise<string[]> {
   const files = await glob(pattern, { cwd, absolute: true, ignore: ['**/node_modules/**'] });
   return files.sort(new Intl.Collator('en', { numeric: true }).compare);
@@ -37,7 +28,7 @@ async function list(pattern: string, cwd: string): Promise<string[]> {
 async function filesOf(target: string, cwd: string, root: string): Promise<string[] | undefined> {
   for (const base of /[/.]/.test(target) ? new Set([cwd, root, path.join(root, FOLDER)]) : []) {
     const absolute = path.resolve(base, target);
-    const stats = statOf(absolute);
+    const stats = statIfThere(absolute);
     if (stats) return stats.isDirectory() ? list('**', absolute) : [absolute];
     const matches = picomatch.scan(target).isGlob ? await list(target, base) : [];
     if (matches.length > 0) return matches;
@@ -131,7 +122,7 @@ export async function selectTickets(
   );
   for (const { target, files } of empty) {
     const ids = all.map(({ ticket }) => ticket.id);
-    if (targets.length === 0 || statOf(path.resolve(cwd, target))?.isDirectory() || files.length > 0) {
+    if (targets.length === 0 || statIfThere(path.resolve(cwd, target))?.isDirectory() || files.length > 0) {
       const remedy = [
         'Add a Markdown file with a title, "## Acceptance criteria" and a list.',
         ...skipped.slice(0, 10),

@@ -1,20 +1,15 @@
-import { realpathSync, statSync } from 'node:fs';
+import { realpathSync, statSync, type Stats } from 'node:fs';
 import path from 'node:path';
+import { orUndefined } from '../../or-undefined.js';
 import { quote } from '../input/problem.js';
 
-function isFile(file: string): boolean {
-  try {
-    return statSync(file).isFile();
-  } catch {
-    return false;
-  }
-}
+export const statIfThere = (file: string): Stats | undefined => orUndefined(() => statSync(file));
 
 /** An upload is named from the project's root, or else from its ticket's folder. */
 export function locateUpload(name: string, root: string, ticketFile: string): string | undefined {
   return [root, path.dirname(ticketFile)]
     .map((folder) => path.resolve(folder, name.replaceAll('\\', '/')))
-    .find(isFile);
+    .find((file) => statIfThere(file)?.isFile());
 }
 
 /** Why an agent may not upload this file. Links are followed first. */

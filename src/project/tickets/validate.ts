@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { cached } from '../../cached.js';
 import type { Site } from '../config/read.js';
 import { deviceFault } from '../config/device.js';
 import { LIMITS } from '../input/limits.js';
@@ -72,9 +73,7 @@ export async function resolveTicket(
 export function idProblems(selected: Candidate[], all: Candidate[], roles: string[]): Problem[] {
   const byId = new Map<string, Candidate[]>();
   for (const candidate of all.filter(({ unreadable }) => !unreadable)) {
-    const key = candidate.ticket.id.toLowerCase();
-    if (byId.has(key)) byId.get(key)!.push(candidate);
-    else byId.set(key, [candidate]);
+    cached(byId, candidate.ticket.id.toLowerCase(), () => []).push(candidate);
   }
   const probes = ['probe', ...roles.map((role) => `probe-${role.toLowerCase()}`)];
   const chosen = new Set(selected);

@@ -1,3 +1,5 @@
+import { cached } from '../../cached.js';
+
 /** How a language writes dates, as far as the runtime's own locale data tells. */
 export interface DateWords {
   dayFirst: boolean;
@@ -47,13 +49,12 @@ function relativesIn(locale: string): [string, number][] {
 
 /** English is understood too, since many apps write dates in it whatever the page's language. */
 export function dateWordsOf(locale: string): DateWords {
-  if (!known.has(locale)) {
+  return cached(known, locale, () => {
     const order = new Intl.DateTimeFormat(locale).formatToParts(0).map(({ type }) => type);
-    known.set(locale, {
+    return {
       dayFirst: order.indexOf('day') < order.indexOf('month'),
       months: new Map([...monthsIn('en'), ...monthsIn(locale)]),
       relative: new Map([['just now', 0], ...relativesIn('en'), ...relativesIn(locale)]),
-    });
-  }
-  return known.get(locale)!;
+    };
+  });
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Request } from 'playwright';
 import type { Evaluated } from './check.js';
-import { isBug } from '../../errors.js';
+import { isBug, messageOf } from '../../errors.js';
 import { describeCheck, describeExpected } from './describe.js';
 import { whatMoved } from './observed.js';
 import { leftovers, restsOnLeftover } from './vanished-text.js';
@@ -32,8 +32,9 @@ const INVALID_SELECTOR =
 const outwaited = new WeakSet<Request>();
 
 export function firstLine(error: unknown): string {
-  const message = error instanceof Error ? error.message : String(error);
-  return message.split('\n')[0]!.replace(/^\w+\.\w+: (Error: )?/, '');
+  return messageOf(error)
+    .split('\n')[0]!
+    .replace(/^\w+\.\w+: (Error: )?/, '');
 }
 
 const MAY_BE_ANY_PAGE =

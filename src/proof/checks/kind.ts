@@ -1,3 +1,4 @@
+import { around } from '../../box.js';
 import type { Brief } from '../in-page/propose.js';
 import type { Check, CheckDraft } from './check.js';
 import type { Question, Seen } from '../in-page/read.js';
@@ -49,8 +50,6 @@ export interface Kind {
   numeric?: boolean;
   /** `expected` is code, so no value is ever written into it. The kind binds the variables that it names. */
   expression?: boolean;
-  /** Whether it compares with a value that was read earlier, and so may rightly hold both before and after an action. */
-  comparesOverTime?(check: AnyCheck): boolean;
   data?: DataTraits;
   /** What it loads on demand, which an exported spec must have installed. */
   packages?: string[];
@@ -143,14 +142,5 @@ export function choose<T extends string>(field: string, text: string, choices: r
 export function together(items: Seen[]): Seen | undefined {
   const [first, ...rest] = items.filter(({ visible, inFrame }) => visible && !inFrame);
   if (!first) return undefined;
-  const box = rest.reduce((a, { box: b }) => {
-    const [x, y] = [Math.min(a.x, b.x), Math.min(a.y, b.y)];
-    return {
-      x,
-      y,
-      width: Math.max(a.x + a.width, b.x + b.width) - x,
-      height: Math.max(a.y + a.height, b.y + b.height) - y,
-    };
-  }, first.box);
-  return { ...first, box, notice: false };
+  return { ...first, box: rest.map(({ box }) => box).reduce(around, first.box), notice: false };
 }

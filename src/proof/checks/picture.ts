@@ -1,3 +1,4 @@
+import { around, type Box } from '../../box.js';
 import { markTrace } from '../../browser/trace/off-trace.js';
 import type { Check, Evaluated } from './check.js';
 import type { Evaluation } from './evaluate.js';
@@ -6,7 +7,7 @@ import { expectedOf } from './kind.js';
 import { locatorOf } from '../locators/locate.js';
 import type { Target } from '../locators/target.js';
 import type { AgentPageSession } from '../session/agent-page-session.js';
-import { around, type Box, boxOfWords, markOf, stillShown } from '../session/marks.js';
+import { boxOfWords, markOf, stillShown } from '../session/marks.js';
 import type { TransientText } from '../session/page-session.js';
 import { mapTexts } from '../text/variables.js';
 import { hasWords, tidy } from '../text/words.js';

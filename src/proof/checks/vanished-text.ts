@@ -1,3 +1,4 @@
+import { cached } from '../../cached.js';
 import type { Seen } from '../in-page/read.js';
 import type { PageSession, TransientText } from '../session/page-session.js';
 import { hasWords } from '../text/words.js';
@@ -27,8 +28,7 @@ export async function revisit(
   check: AnyCheck,
   transients: TransientText[],
 ): Promise<[TransientText, Seen][]> {
-  const known = tried.get(check) ?? new Map<string, Seen[]>();
-  tried.set(check, known);
+  const known = cached(tried, check, () => new Map());
   const recent = transients.slice(0, MOST);
   const untried = recent.filter(({ id }) => !known.has(id));
   if (untried.length > 0) {

@@ -76,13 +76,6 @@ export async function readWhole(
   return { items: inScreenOrder(whole?.items ?? seenIn(rendered)), rendered, reach: whole?.reach ?? 'rendered' };
 }
 
-/** Every item that a user can see, in the order of the screen. Throws an `Unsure` for a list with no end. */
-export async function readList(session: PageSession, check: AnyCheck, question: Question = {}): Promise<Seen[]> {
-  const { items, reach } = await readWhole(session, check, question);
-  if (reach === 'endless') throw new Unsure(NO_END);
-  return items;
-}
-
 /** Looks for something among the items that lists have not rendered. Throws an `Unsure` if it may lie further on. */
 export async function findByScrolling(
   session: PageSession,

@@ -1,6 +1,6 @@
 import type { FrameLocator, Locator, Page } from 'playwright';
+import { escapeRegExp } from '../../escape-regexp.js';
 import type { Part, Target } from './target.js';
-import { escapeRegExp } from '../text/words.js';
 
 /** A target as code, which is how an exported spec gives it. */
 export type Finder = (page: Page) => Locator;

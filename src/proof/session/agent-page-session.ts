@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Locator, Page } from 'playwright';
+import type { Box } from '../../box.js';
 import type { Guarded } from '../../browser/guarded.js';
 import { offTrace } from '../../browser/trace/off-trace.js';
 import type { Redactor } from '../../redact/redactor.js';
 import { NAMING_SCRIPT } from '../locators/durable.js';
 import { everyNode, type SnapshotNode, takeSnapshot } from './snapshot.js';
-import { type Box, boxOfWords, markOf } from './marks.js';
+import { boxOfWords, markOf } from './marks.js';
 import { PageSession, type TransientText } from './page-session.js';
 import { type Framing, takeScreenshot } from './screenshot.js';
 import { refIn, selectorOf } from '../locators/selector.js';

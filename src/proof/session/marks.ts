@@ -1,11 +1,9 @@
 // Where things are in a screenshot.
 import type { Locator, Page } from 'playwright';
+import { around, type Box } from '../../box.js';
 import type { Seen } from '../in-page/read.js';
 import { partly } from '../locators/locate.js';
 import { findWords, tidy } from '../text/words.js';
-
-/** In pixels from the window's corner or, as a mark, in fractions of a picture. */
-export type Box = Seen['box'];
 
 const MOST_CANDIDATES = 200;
 
@@ -13,16 +11,6 @@ export function overlap(a: Box, b: Box): Box | undefined {
   const [x, y] = [Math.max(a.x, b.x), Math.max(a.y, b.y)];
   const [right, bottom] = [Math.min(a.x + a.width, b.x + b.width), Math.min(a.y + a.height, b.y + b.height)];
   return right > x && bottom > y ? { x, y, width: right - x, height: bottom - y } : undefined;
-}
-
-export function around(a: Box, b: Box): Box {
-  const [x, y] = [Math.min(a.x, b.x), Math.min(a.y, b.y)];
-  return {
-    x,
-    y,
-    width: Math.max(a.x + a.width, b.x + b.width) - x,
-    height: Math.max(a.y + a.height, b.y + b.height) - y,
-  };
 }
 
 /** The part of a box that lies in a picture of `frame`. */

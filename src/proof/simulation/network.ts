@@ -1,6 +1,6 @@
 import type { BrowserContext, Request, Route } from 'playwright';
 import { heldRequests, markFailed, offlineContexts } from '../../browser/simulated.js';
-import { isAt } from '../checks/kinds/address.js';
+import { fitsRequest } from '../checks/kinds/address.js';
 import type { Simulated } from './schema.js';
 
 type Trouble = Pick<Simulated, 'status' | 'delay'>;
@@ -78,12 +78,7 @@ export class Network {
   /** A page's own document is left alone: in its place there would be nothing of the app to check. */
   #troubleFor(request: Request): Trouble | undefined {
     if (request.isNavigationRequest()) return undefined;
-    const { baseUrl, origins } = this.site;
-    const isOwn = origins.includes(new URL(request.url()).origin);
-    return [...this.#troubles].findLast(([pattern]) => {
-      const [, method, path] = /^(?:([A-Z]{3,7})(?:\s+|$))?(.*)$/s.exec(pattern.trim())!;
-      const isThere = path ? isAt(request.url(), path, baseUrl) : true;
-      return (!method || method === request.method()) && (isOwn || !/^(\/|$)/.test(path!)) && isThere;
-    })?.[1];
+    const fits = (pattern: string): boolean => fitsRequest(pattern, request.method(), request.url(), this.site);
+    return [...this.#troubles].findLast(([pattern]) => fits(pattern))?.[1];
   }
 }

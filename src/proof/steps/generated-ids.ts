@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Response } from 'playwright';
+import { parseJson } from '../../or-undefined.js';
 import type { IdSource } from '../recording/entry.js';
 import type { PageSession } from '../session/page-session.js';
 
@@ -56,11 +57,7 @@ function idAt(url: string, pattern: string): string | undefined {
 async function jsonOf(response: Response): Promise<unknown> {
   if (!response.ok() || !response.headers()['content-type']?.includes('json')) return undefined;
   const text = await Promise.race([response.text().catch(() => ''), sleep(1000, '', { ref: false })]);
-  try {
-    return text.length < LARGEST_ANSWER ? JSON.parse(text) : undefined;
-  } catch {
-    return undefined;
-  }
+  return text.length < LARGEST_ANSWER ? parseJson(text) : undefined;
 }
 
 function locationOf(response: Response): string | undefined {

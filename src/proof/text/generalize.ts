@@ -1,5 +1,6 @@
+import { escapeRegExp } from '../../escape-regexp.js';
 import { PLACEHOLDER, type Variables } from './variables.js';
-import { boundsOf, escapeRegExp } from './words.js';
+import { boundsOf } from './words.js';
 
 /** "order" for `orderId`, `order_id` and `order2Id`. */
 function nounOf(name: string): string | undefined {

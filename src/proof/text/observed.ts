@@ -1,6 +1,7 @@
 // Tells the values that a ticket states from those that an agent only saw, and finds what has taken their place.
+import { escapeRegExp } from '../../escape-regexp.js';
 import { PLACEHOLDER } from './variables.js';
-import { escapeRegExp, tidy, wordsOf } from './words.js';
+import { tidy, wordsOf } from './words.js';
 
 const NUMBER = /\d+(?:[.,:/'\u00a0\u202f-]\d+)*/g;
 const MONTH =

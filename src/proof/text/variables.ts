@@ -1,4 +1,5 @@
 import { randomInt } from 'node:crypto';
+import { parseJson } from '../../or-undefined.js';
 
 export type Variables = Record<string, string>;
 
@@ -78,17 +79,11 @@ export function textsOf(value: unknown): string[] {
 /** The JSON object that ends a setup's output, on one line or several. */
 export function variablesIn(stdout: string): Variables {
   for (const { index } of [...stdout.matchAll(/^\{/gm)].slice(-20).reverse()) {
-    try {
-      const printed = JSON.parse(stdout.slice(index, stdout.lastIndexOf('}') + 1)) as Record<string, unknown>;
-      return Object.fromEntries(
-        Object.entries(printed).map(([name, value]) => [
-          name,
-          typeof value === 'string' ? value : JSON.stringify(value),
-        ]),
-      );
-    } catch {
-      // A line of ordinary output that happens to start with a brace.
-    }
+    const printed = parseJson(stdout.slice(index, stdout.lastIndexOf('}') + 1));
+    // A line of ordinary output may happen to start with a brace.
+    if (!printed) continue;
+    const asText = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
+    return Object.fromEntries(Object.entries(printed).map(([name, value]) => [name, asText(value)]));
   }
   return {};
 }

@@ -1,3 +1,8 @@
+import { cached } from '../../cached.js';
+import { escapeRegExp } from '../../escape-regexp.js';
+
+export { escapeRegExp };
+
 /** In page text: a gap that the layout makes between two inline boxes. It ends a word, and may stand for a space. */
 export const GAP = '\u2063';
 
@@ -5,10 +10,6 @@ export const GAP = '\u2063';
 const LETTER = '(?![\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Hangul}\\p{sc=Thai}ー])[\\p{L}\\p{N}\\p{M}]';
 const IS_LETTER = new RegExp(`^${LETTER}`, 'u');
 const GROUPING = '[\\u00a0\\u202f\\u2009]';
-
-export function escapeRegExp(text: string): string {
-  return text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
-}
 
 /** Drops the differences that a reader does not see, or that a keyboard cannot type. */
 export function plain(text: string): string {
@@ -47,8 +48,7 @@ export function boundsOf(text: string): [before: string, after: string] {
 const compiledBounds = new Map<string, RegExp>();
 
 function holdsAt(bound: string, text: string, index: number): boolean {
-  const pattern = compiledBounds.get(bound) ?? new RegExp(bound, 'uy');
-  compiledBounds.set(bound, pattern);
+  const pattern = cached(compiledBounds, bound, () => new RegExp(bound, 'uy'));
   pattern.lastIndex = index;
   return pattern.test(text);
 }

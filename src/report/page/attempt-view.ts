@@ -11,8 +11,7 @@ import {
 } from '../words.js';
 import { href } from './address.js';
 import { h, type Child } from './dom.js';
-import { stepList } from './opinion-view.js';
-import { facts, fold, notice, shellWord, snippet, tag } from './parts.js';
+import { facts, fold, list, notice, shellWord, snippet, tag } from './parts.js';
 import { fileUrl, type ViewContext } from './view-context.js';
 import { enlarge } from './screenshot.js';
 
@@ -109,7 +108,7 @@ function attemptView(context: ViewContext, attempt: Attempt, key: string): HTMLE
         jobId &&
           (context.live ? h('a', { href: href({ view: 'jobs', job: jobId }) }, `Log of job ${jobId}`) : `Job ${jobId}`),
       ),
-      steps.length > 0 && part('Steps', stepList(steps)),
+      steps.length > 0 && part('Steps', list('ol', 'steps', steps)),
       consoleErrors.length > 0 && part('Console errors', lines(consoleErrors)),
       networkErrors.length > 0 && part('Network errors', lines(networkErrors)),
       attempt.screenshots.length > 0 &&

@@ -2,7 +2,7 @@ import { preconditionOf, type Stop, type Walk } from '../cases.js';
 import { AUTHOR_WORDS } from '../words.js';
 import { checkIcon, checkShot, checkView } from './check-view.js';
 import { fill, h, type Child } from './dom.js';
-import { button, showDialog } from './parts.js';
+import { button, list, showDialog } from './parts.js';
 import { enlarged } from './screenshot.js';
 import { fileUrl, type ViewContext } from './view-context.js';
 
@@ -32,18 +32,14 @@ export function showWalk(context: ViewContext, title: string, { attempt, stops }
     button('Next', () => show(current + 1), { primary: true }),
     place,
   );
-  const list = h(
+  const overview = h(
     'div',
     'stack',
     preconditionOf(attempt).map((line) => h('p', 'quiet', line)),
-    h(
-      'ol',
-      'stops',
-      rows.map((row) => h('li', {}, row)),
-    ),
+    list('ol', 'stops', rows),
     attempt && h('p', 'quiet', `${AUTHOR_WORDS[attempt.kind]}, ${attempt.task}`),
   );
-  const dialog = showDialog(title, h('div', 'walk', h('div', 'stack', controls, stage), list));
+  const dialog = showDialog(title, h('div', 'walk', h('div', 'stack', controls, stage), overview));
   dialog.classList.add('wide', 'tall');
   dialog.addEventListener('keydown', (event) => {
     const by = ARROWS[event.key];

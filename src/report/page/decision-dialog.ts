@@ -1,8 +1,8 @@
-import { messageOf } from '../../errors.js';
 import type { CriterionResult, Decision } from '../../record/schema.js';
 import { STATUS_WORDS } from '../words.js';
-import { fill, h } from './dom.js';
-import { icon, notice, showDialog } from './parts.js';
+import { h } from './dom.js';
+import { icon, showDialog } from './parts.js';
+import { saveAndClose } from './saving.js';
 
 type Choice = Decision['verdict'];
 
@@ -32,21 +32,10 @@ export function askForDecision(question: Question): void {
   const problem = h('div', { role: 'alert' });
   const submit = h('button', { class: 'button primary' }, confirms ? 'Confirm' : 'Save decision');
 
-  async function save(): Promise<void> {
-    submit.disabled = true;
-    try {
-      await question.save(radios.find((radio) => radio.checked)?.value as Choice, reason.value);
-      dialog.close();
-      question.onSaved();
-    } catch (error) {
-      fill(problem, notice('fail', messageOf(error)));
-      submit.disabled = false;
-    }
-  }
-
+  const save = (): Promise<void> => question.save(radios.find((radio) => radio.checked)?.value as Choice, reason.value);
   const onsubmit = (event: Event): void => {
     event.preventDefault();
-    void save();
+    void saveAndClose({ dialog, submit, problem }, save, () => question.onSaved());
   };
   const dialog = showDialog(
     confirms ? `Confirm ${criterion.verdict}` : disputed ? 'Settle the dispute' : `Overturn ${criterion.verdict}`,

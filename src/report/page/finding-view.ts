@@ -4,8 +4,7 @@ import { decisiveCheck } from '../evidence.js';
 import { PROOF_WORDS } from '../words.js';
 import { checkShot, checkView } from './check-view.js';
 import { h, type Child } from './dom.js';
-import { stepList } from './opinion-view.js';
-import { button, copy } from './parts.js';
+import { button, copy, list } from './parts.js';
 import { preview } from './screenshot.js';
 import type { ViewContext } from './view-context.js';
 
@@ -36,7 +35,7 @@ function findingView(context: ViewContext, ticket: TicketResult, finding: Findin
         'stack',
         h('p', 'note', finding.note),
         finding.checks.map((one) => checkView(context, one, shot)),
-        stepList(finding.steps),
+        list('ol', 'steps', finding.steps),
         h('p', 'quiet', PROOF_WORDS[finding.proof]),
         h('div', {}, report),
       ),

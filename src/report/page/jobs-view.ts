@@ -1,8 +1,9 @@
+import { cached } from '../../cached.js';
 import type { JobRow, LogLine } from './protocol.js';
 import { shorten, type Status } from '../words.js';
 import { href } from './address.js';
 import { fill, h, localTime, refill, type Child } from './dom.js';
-import { facts, icon, notice, pill } from './parts.js';
+import { facts, icon, notice, pill, rowText } from './parts.js';
 
 const STATUS_OF_STATE: Record<string, Status> = { done: 'pass', failed: 'fail', stopped: 'blocked' };
 
@@ -37,11 +38,7 @@ export class JobsView {
 
 function groups(jobs: JobRow[], chosen: string | undefined): Child {
   const byParent = new Map<string | undefined, HTMLElement[]>();
-  for (const job of jobs) {
-    const rows = byParent.get(job.parent) ?? [];
-    byParent.set(job.parent, rows);
-    rows.push(jobRow(job, job.id === chosen));
-  }
+  for (const job of jobs) cached(byParent, job.parent, () => []).push(jobRow(job, job.id === chosen));
   return [...byParent].map(([parent, rows]) => {
     const name = parent ?? 'No parent';
     return h('div', { role: 'group', 'aria-label': name }, h('p', 'group', name), rows);
@@ -49,21 +46,13 @@ function groups(jobs: JobRow[], chosen: string | undefined): Child {
 }
 
 function jobRow({ id, state, intent, startedAt, ticket }: JobRow, chosen: boolean): HTMLElement {
+  const details = [state, ticket && `verdict: ${ticket.verdict}`, localTime(startedAt)].filter(Boolean).join(' · ');
   return h(
     'a',
     { class: 'row', href: href({ view: 'jobs', job: id }), 'data-key': id, 'aria-current': chosen && 'true' },
     // A job that ended well may have found a fail, so its ticket's verdict comes first.
     icon(state === 'done' && ticket ? ticket.verdict : (STATUS_OF_STATE[state] ?? 'not-run')),
-    h(
-      'span',
-      'row-text',
-      h('span', 'row-title', h('span', 'id', id), ' ', shorten(intent, 120)),
-      h(
-        'span',
-        'row-why',
-        [state, ticket && `verdict: ${ticket.verdict}`, localTime(startedAt)].filter(Boolean).join(' · '),
-      ),
-    ),
+    rowText(id, shorten(intent, 120), details),
   );
 }
 

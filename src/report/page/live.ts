@@ -107,10 +107,10 @@ export class LivePage {
         },
         moveOn: (ticket) => this.open?.view.moveOn(ticket),
       });
-      this.open = { runId, actions, answer, view: new RunView(sceneOf(answer, actions)) };
+      this.open = { runId, actions, answer, view: new RunView(contextOf(answer, actions)) };
     } else if (this.open.answer !== answer) {
       this.open.answer = answer;
-      this.open.view.update(sceneOf(answer, this.open.actions));
+      this.open.view.update(contextOf(answer, this.open.actions));
     } else if (this.main === this.open.view.element) return;
     const isNew = this.main !== this.open.view.element;
     this.display(this.open.view.element);
@@ -142,7 +142,7 @@ export class LivePage {
   }
 }
 
-function sceneOf({ run, state, history }: RunAnswer, actions: Actions): ViewContext {
+function contextOf({ run, state, history }: RunAnswer, actions: Actions): ViewContext {
   const killed = { ...run, state: 'stopped', stopReason: 'its process is gone.' } as const;
   return {
     run: state === 'interrupted' ? killed : run,

@@ -5,7 +5,7 @@ import { attemptOf, casesOf, preconditionOf, walkThrough } from '../cases.js';
 import { showWalk } from './case-walk.js';
 import { checkShot, checkView } from './check-view.js';
 import { h, type Child } from './dom.js';
-import { fold, icon, notice, pill } from './parts.js';
+import { fold, icon, list, notice, pill } from './parts.js';
 import { fileUrl, type ViewContext } from './view-context.js';
 import { preview, type Shot } from './screenshot.js';
 
@@ -39,7 +39,7 @@ export function opinionView(context: ViewContext, ticket: TicketResult, opinion:
             `${count(steps.length, 'step')} to get here`,
             opinion.verdict !== 'pass' && steps.length <= 6,
             preconditionOf(attemptOf(ticket, opinion.task)).map((line) => h('p', 'quiet', line)),
-            stepList(steps),
+            list('ol', 'steps', steps),
           ),
       ),
       shot && preview(shot),
@@ -75,14 +75,6 @@ export function replayView(
   );
 }
 
-export function stepList(steps: string[]): HTMLElement {
-  return h(
-    'ol',
-    'steps',
-    steps.map((step) => h('li', {}, step)),
-  );
-}
-
 /** A replay that fails with another value is news, though its outcome is the same. */
 function repeats(opinion: Opinion, replay: ReplayResult): boolean {
   if (replay.outcome !== opinion.verdict) return false;
@@ -94,6 +86,6 @@ function mainShot(context: ViewContext, ticket: TicketResult, opinion: Opinion):
   if (judged) return { url: judged, caption: 'What the agent judged' };
   const check = decisiveCheck(opinion);
   if (check) return checkShot(context, check);
-  const last = fileUrl(context, ticket.attempts.find(({ task }) => task === opinion.task)?.screenshots.at(-1));
+  const last = fileUrl(context, attemptOf(ticket, opinion.task)?.screenshots.at(-1));
   return last ? { url: last, caption: "The attempt's last screenshot" } : undefined;
 }

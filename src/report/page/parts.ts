@@ -42,6 +42,17 @@ export function facts(...items: Child[]): HTMLElement {
   );
 }
 
+export function list(kind: 'ol' | 'ul', style: string, items: Child[]): HTMLElement {
+  const rows = items.map((item) => h('li', {}, item));
+  return h(kind, style, rows);
+}
+
+/** The text of a row in the list of tickets or of jobs. */
+export function rowText(id: string, title: string, why: string | false | undefined): HTMLElement {
+  const head = h('span', 'row-title', h('span', 'id', id), ' ', title);
+  return h('span', 'row-text', head, why && h('span', 'row-why', why));
+}
+
 export function fold(key: string, title: Child, open: boolean, ...children: Child[]): HTMLElement {
   return h('details', { class: 'fold', open, 'data-key': key }, h('summary', {}, title), h('div', {}, children));
 }

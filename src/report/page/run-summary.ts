@@ -3,20 +3,20 @@ import { leftBehindIn } from '../left-behind.js';
 import {
   asidesOf,
   countedEntries,
+  countOpen,
   hasChanged,
   headline,
-  isOpen,
   tally,
   troublesOf,
   type TicketRow,
 } from '../triage.js';
 import { count, duration, tokens } from '../words.js';
 import { h, localTime, type Child } from './dom.js';
-import { bar, facts, fold, notice } from './parts.js';
+import { bar, facts, fold, list, notice } from './parts.js';
 import type { ViewContext } from './view-context.js';
 
 export function runSummary({ run, live }: ViewContext, entries: TicketRow[]): Child {
-  const open = run.tickets.flatMap(({ criteria }) => criteria).filter(isOpen).length;
+  const open = countOpen(run);
   const running = live ? 'Running. This page follows it.' : 'The run had not ended when this page was written.';
   const left = leftBehindIn(run);
   return [
@@ -32,16 +32,7 @@ export function runSummary({ run, live }: ViewContext, entries: TicketRow[]): Ch
     troublesOf(run).map((trouble) => notice('fail', trouble)),
     run.warnings.map((warning) => notice('blocked', warning)),
     left.length > 0 &&
-      fold(
-        'left-behind',
-        `Left in the app by ${count(left.length, 'attempt')}`,
-        false,
-        h(
-          'ul',
-          {},
-          left.map((line) => h('li', {}, line)),
-        ),
-      ),
+      fold('left-behind', `Left in the app by ${count(left.length, 'attempt')}`, false, list('ul', '', left)),
   ];
 }
 

@@ -1,5 +1,5 @@
 import type { TicketResult } from '../../record/schema.js';
-import { entriesOf, headline, isOpen, type TicketRow } from '../triage.js';
+import { countOpen, entriesOf, headline, isOpen, type TicketRow } from '../triage.js';
 import { count } from '../words.js';
 import { currentAddress } from './address.js';
 import { fill, h, refill } from './dom.js';
@@ -97,7 +97,7 @@ export class RunView {
 
   /** Why no open verdict can be reached. */
   whyNoneOpen(): string {
-    const open = this.context.run.tickets.flatMap(({ criteria }) => criteria).filter(isOpen).length;
+    const open = countOpen(this.context.run);
     if (open === 0) return 'No open verdict is left.';
     return `${count(open, 'open verdict is', 'open verdicts are')} hidden by the filter or the search.`;
   }

@@ -1,3 +1,4 @@
+import { around } from '../../box.js';
 import type { CheckResult } from '../../record/schema.js';
 import { fill, h } from './dom.js';
 import { showDialog } from './parts.js';
@@ -61,14 +62,7 @@ function markedPicture(shot: Shot): { picture: HTMLElement; image: HTMLImageElem
 }
 
 function aroundMarks({ mark: a, otherMark: b }: Shot): Shot['mark'] {
-  if (!a || !b) return a ?? b;
-  const [x, y] = [Math.min(a.x, b.x), Math.min(a.y, b.y)];
-  return {
-    x,
-    y,
-    width: Math.max(a.x + a.width, b.x + b.width) - x,
-    height: Math.max(a.y + a.height, b.y + b.height) - y,
-  };
+  return a && b ? around(a, b) : (a ?? b);
 }
 
 function closeIn(picture: HTMLElement, image: HTMLImageElement, mark: NonNullable<Shot['mark']>): void {

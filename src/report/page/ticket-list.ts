@@ -2,7 +2,7 @@ import { gist } from '../evidence.js';
 import { doubtsOf, hasChanged, hasDecisions, isOpen, STATUS_ORDER, type TicketRow } from '../triage.js';
 import { shorten, STATUS_WORDS } from '../words.js';
 import { fill, h, refill, type Child } from './dom.js';
-import { icon, tag } from './parts.js';
+import { icon, rowText, tag } from './parts.js';
 import { ticketHref, type ViewContext } from './view-context.js';
 
 const FILTERS: Record<string, (entry: TicketRow) => boolean | undefined> = {
@@ -107,12 +107,7 @@ function row(context: ViewContext, entry: TicketRow): HTMLElement {
     'a',
     { class: 'row', href: ticketHref(context, id), 'data-key': id },
     icon(status, STATUS_WORDS[status]),
-    h(
-      'span',
-      'row-text',
-      h('span', 'row-title', h('span', 'id', id), ' ', shorten(title, 200)),
-      why && h('span', 'row-why', shorten(why, 200)),
-    ),
+    rowText(id, shorten(title, 200), why && shorten(why, 200)),
     h(
       'span',
       'tags',

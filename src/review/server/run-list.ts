@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { messageOf } from '../../errors.js';
 import { isRunLocked } from '../../record/lock.js';
 import { listRunIds, readRunFile, runFile } from '../../record/store.js';
-import { countedEntries, headline, isOpen, tally } from '../../report/triage.js';
+import { countedEntries, countOpen, headline, tally } from '../../report/triage.js';
 import type { LiveState, RunList, RunSummary } from '../../report/page/protocol.js';
 
 /** Changes whenever the run's record is written, or its writer comes or goes. */
@@ -46,6 +46,6 @@ function summarise(root: string, runId: string): RunSummary {
     baseUrl: run.baseUrl,
     headline: headline(state === 'interrupted' ? { ...run, state: 'stopped' } : run),
     counts: tally(countedEntries(run)),
-    open: run.tickets.flatMap((ticket) => ticket.criteria).filter(isOpen).length,
+    open: countOpen(run),
   };
 }

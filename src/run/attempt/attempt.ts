@@ -48,7 +48,7 @@ export async function runAttempt(ticketRun: TicketRun, plan: AttemptPlan, actor:
     const { fault } = result;
     if (await isBackAfterOutage(ticketRun, result, tries)) {
       const why = fault?.message ?? 'The app could not serve a request.';
-      runContext.emit({ type: 'notice', text: `${ticket.id}: ${why} Trying again.` });
+      runContext.tell(`${ticket.id}: ${why} Trying again.`);
       continue;
     }
     if (!fault) return result;
@@ -57,7 +57,7 @@ export async function runAttempt(ticketRun: TicketRun, plan: AttemptPlan, actor:
     const { notRepeated } = ticketRun;
     if (notRepeated) return { ...result, fault: { ...fault, message: `${fault.message} ${notRepeated}` } };
     alone = fault.cause === 'login';
-    runContext.emit({ type: 'notice', text: `${ticket.id}: ${fault.message} Trying again.` });
+    runContext.tell(`${ticket.id}: ${fault.message} Trying again.`);
   }
 }
 

@@ -24,12 +24,8 @@ export async function fanOut(
   tickets: Ticket[],
   { concurrency, maxTokens = Infinity, mayStart }: PoolOptions,
 ): Promise<string | undefined> {
-  const { root } = runContext.project;
-  const history = readHistory(
-    root,
-    tickets.map(({ id }) => id),
-    runContext.runId,
-  );
+  const ids = tickets.map(({ id }) => id);
+  const history = readHistory(runContext.project.root, ids, runContext.runId);
   const probes = new Probes(runContext, (result) => writer.addProbe(result));
   const pool = pLimit(concurrency);
   await prepare(runContext, tickets, (role) => pool(() => probes.passed(role)));
@@ -41,13 +37,11 @@ export async function fanOut(
       overBudget ||= runContext.tokens >= maxTokens;
       return !overBudget;
     };
-    const onWait = (entry: string): void =>
-      runContext.emit({ type: 'stage', id: ticket.id, stage: `waiting for ${entry}` });
     try {
       // A ticket that no agent will see must not use up a client's request for one.
       if (mayStart && !whyUnready(ticket) && !(await mayStart())) return;
       runContext.signal.throwIfAborted();
-      const result = await owning(root, ticket.owns, { signal: runContext.signal, onWait }, () =>
+      const result = await owning(runContext, ticket, () =>
         testTicket(runContext, ticket, { past: history.get(ticket.id), admitAgent }),
       );
       if (result) writer.add(result);

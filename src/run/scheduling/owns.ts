@@ -1,8 +1,10 @@
-import { createHash } from 'node:crypto';
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { digest } from '../../digest.js';
+import type { Ticket } from '../../project/tickets/ticket.js';
 import { tryLock } from '../../record/process-lock.js';
+import type { RunContext } from '../run-context.js';
 
 const POLL_MS = 200;
 
@@ -24,20 +26,16 @@ export class OwnersLine {
   }
 }
 
-/** Runs work while holding the entries against every other process in this project. */
-export async function owning<T>(
-  root: string,
-  owns: readonly string[],
-  { signal, onWait }: { signal: AbortSignal; onWait: (entry: string) => void },
-  work: () => Promise<T>,
-): Promise<T> {
+/** Runs work while holding the ticket's entries against every other process in this project. */
+export async function owning<T>(runContext: RunContext, { id, owns }: Ticket, work: () => Promise<T>): Promise<T> {
+  const { project, signal, emit } = runContext;
   const releases: (() => Promise<void>)[] = [];
   try {
     for (const key of ownedKeys(owns)) {
-      const file = path.join(root, '.qa/locks', `owns-${createHash('sha256').update(key).digest('hex').slice(0, 24)}`);
+      const file = path.join(project.root, '.qa/locks', `owns-${digest(key, 24)}`);
       await mkdir(path.dirname(file), { recursive: true });
       let release = await tryLock(file);
-      if (!release) onWait(key);
+      if (!release) emit({ type: 'stage', id, stage: `waiting for ${key}` });
       while (!release) {
         await sleep(POLL_MS, undefined, { signal });
         release = await tryLock(file);

@@ -1,8 +1,9 @@
 import { rmSync } from 'node:fs';
 import path from 'node:path';
 import { UsageError } from '../../errors.js';
+import { parseJson } from '../../or-undefined.js';
 import { adoptResult } from '../../record/adopt.js';
-import { lockRun } from '../../record/lock.js';
+import { withRunLock } from '../../record/lock.js';
 import { RUN_VERSION, type Run, type TicketResult } from '../../record/schema.js';
 import { linkLatest, newRunId, runDir, writeRun } from '../../record/store.js';
 import { totalUsage } from '../../record/totals.js';
@@ -17,20 +18,17 @@ import { assertFit, gapsOf, selectionOf } from './check-shards.js';
 export async function mergeParts(root: string, parts: [ShardRun, ...ShardRun[]]): Promise<Run> {
   assertFit(parts);
   const runId = newRunId();
-  const release = await lockRun(root, runId);
-  try {
+  return withRunLock(root, runId, async () => {
     const run = await assemble(root, runId, parts);
     for (const name of linkLatest(root, run)) run.warnings.push(`${name} is not a link, so it does not lead here.`);
     for (const result of [...run.probes, ...run.tickets]) writeTicketReport(root, run, result);
     writeRunOutputs(root, run);
     writeRun(root, run);
     return run;
-  } catch (error) {
+  }).catch((error: unknown) => {
     rmSync(runDir(root, runId), { recursive: true, force: true });
     throw error;
-  } finally {
-    await release();
-  }
+  });
 }
 
 async function assemble(root: string, runId: string, parts: [ShardRun, ...ShardRun[]]): Promise<Run> {
@@ -53,7 +51,8 @@ async function assemble(root: string, runId: string, parts: [ShardRun, ...ShardR
   // Last, as this alone writes outside the new run's folder.
   const results = new Map<string, TicketResult>();
   for (const { part, result } of adopted) {
-    results.set(result.id, part.run.shard ? await adoptRecording(root, result, recordingIn(part, result.id)) : result);
+    const recording = (): unknown => parseJson(readFrom(part, keptRecording(result.id))?.toString());
+    results.set(result.id, part.run.shard ? await adoptRecording(root, result, recording()) : result);
   }
 
   const planned = selectionOf(parts[0].run);
@@ -79,13 +78,4 @@ async function assemble(root: string, runId: string, parts: [ShardRun, ...ShardR
     warnings: each(runs.flatMap(({ warnings }) => warnings)),
     usage: totalUsage([...probes, ...tickets]),
   };
-}
-
-function recordingIn(part: ShardRun, ticketId: string): unknown {
-  try {
-    return JSON.parse(readFrom(part, keptRecording(ticketId))?.toString() ?? 'null');
-  } catch (error) {
-    if (error instanceof SyntaxError) return undefined;
-    throw error;
-  }
 }

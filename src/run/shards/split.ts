@@ -1,6 +1,7 @@
-import { createHash } from 'node:crypto';
 import { cpSync, existsSync } from 'node:fs';
 import path from 'node:path';
+import { cached } from '../../cached.js';
+import { digest } from '../../digest.js';
 import { fingerprint } from '../../project/tickets/fingerprint.js';
 import type { Ticket } from '../../project/tickets/ticket.js';
 import type { Run } from '../../record/schema.js';
@@ -26,7 +27,7 @@ export function takeShard(all: Ticket[], { index, count }: ShardName): { tickets
     if (smallest === index - 1) for (const ticket of group) taken.add(ticket);
   }
   const asked = sorted.map((ticket) => [ticket.id, fingerprint(ticket), ownedKeys(ticket.owns)]);
-  const of = createHash('sha256').update(JSON.stringify(asked)).digest('hex').slice(0, 32);
+  const of = digest(asked, 32);
   const selection = all.map(({ id, title, file }) => ({ id, title, file }));
   return { tickets: all.filter((ticket) => taken.has(ticket)), shard: { index, count, of, selection } };
 }
@@ -35,10 +36,7 @@ export function takeShard(all: Ticket[], { index, count }: ShardName): { tickets
 function groupsOf(tickets: Ticket[]): Ticket[][] {
   const owners = new Map<string, Ticket[]>();
   for (const ticket of tickets) {
-    for (const key of ownedKeys(ticket.owns)) {
-      if (owners.has(key)) owners.get(key)!.push(ticket);
-      else owners.set(key, [ticket]);
-    }
+    for (const key of ownedKeys(ticket.owns)) cached(owners, key, () => []).push(ticket);
   }
   const left = new Set(tickets);
   const groups: Ticket[][] = [];

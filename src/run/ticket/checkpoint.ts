@@ -2,6 +2,7 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
 import { UsageError } from '../../errors.js';
+import { parseJson } from '../../or-undefined.js';
 import { ticketResultSchema } from '../../record/schema.js';
 import { writeWhole } from '../../record/store.js';
 
@@ -45,14 +46,11 @@ export class TicketCheckpoint {
   }
 
   private read(): CheckpointNotes {
-    const text = readFileSync(this.file, 'utf8');
-    try {
-      return notesSchema.parse(JSON.parse(text));
-    } catch {
-      throw new UsageError(
-        `${this.file} is cut short or damaged, so it is not known whether its ticket changed data.`,
-        "Look at the app's data. Then delete the file and resume, which tests that ticket again.",
-      );
-    }
+    const notes = notesSchema.safeParse(parseJson(readFileSync(this.file, 'utf8'))).data;
+    if (notes) return notes;
+    throw new UsageError(
+      `${this.file} is cut short or damaged, so it is not known whether its ticket changed data.`,
+      "Look at the app's data. Then delete the file and resume, which tests that ticket again.",
+    );
   }
 }

@@ -1,3 +1,4 @@
+import { cached } from '../../cached.js';
 import { EnvironmentError } from '../../errors.js';
 import type { Config } from '../../project/config/schema.js';
 import type { Ticket } from '../../project/tickets/ticket.js';
@@ -45,13 +46,8 @@ export class Probes {
   ) {}
 
   /** Resolves once the role's probe has passed, and throws an EnvironmentError if it has not. */
-  passed(
-    role: string | undefined,
-    how: 'agent' | 'quick' = role ? this.runContext.settings.probe : 'quick',
-  ): Promise<void> {
-    const probing = this.started.get(role) ?? this.probe(role, how);
-    this.started.set(role, probing);
-    return probing;
+  passed(role: string | undefined, how = role ? this.runContext.settings.probe : 'quick'): Promise<void> {
+    return cached(this.started, role, () => this.probe(role, how));
   }
 
   private async probe(role: string | undefined, how: 'agent' | 'quick'): Promise<void> {

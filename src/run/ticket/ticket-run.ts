@@ -88,7 +88,7 @@ export class TicketRun {
   warn(text: string): void {
     if (this.warnings.includes(text)) return;
     this.warnings.push(text);
-    this.runContext.emit({ type: 'notice', text: `${this.ticket.id}: ${text}` });
+    this.runContext.tell(`${this.ticket.id}: ${text}`);
   }
 
   enter(stage: string): void {

@@ -1,5 +1,5 @@
 import { quote } from '../../input/problem.js';
-import type { Note } from './draft.js';
+import { noteOn, type Note } from './draft.js';
 import { type Entry, joinScenarios, lastLineOf, leadsIn, toOutline, wholeText } from './outline.js';
 import { holdsCriteria, type Section } from './sections.js';
 import { hasCriteriaColumn, tableCriteria } from './table.js';
@@ -84,7 +84,7 @@ function readSection(section: Section, isLeaf: boolean, isResult: boolean, found
     entry.kind === 'item' || entry.kind === 'table' || isScenario(entry) || entry.children.length > 0;
   const firstListed = entries.findIndex(isListed);
   for (const [index, entry] of entries.entries()) {
-    const note = (text: string) => found.notes.push({ line: entry.from, text: `${quote(entry.text)} ${text}` });
+    const note = (text: string) => found.notes.push(noteOn(entry, text));
     if (entry.kind === 'code' || (entry.kind === 'text' && leadsIn(entry.text) && EMPTY_LEAD_IN.test(entry.text)))
       continue;
     if (isListed(entry)) take(found, entry, context);
@@ -138,8 +138,7 @@ export function findCriteria(sections: Section[], { elsewhere, emptyField, isRes
       if (!kinds.includes(section.holds) || isLeftOut(section)) continue;
       readSection(section, isLeaf, isResult, found);
       if (section.holds === 'fallback' && section.heading && isAboutProcess(section.heading.text)) {
-        const text = `${quote(section.heading.text)} was read as criteria, as the ticket has no others.`;
-        found.notes.push({ line: section.heading.from, text });
+        found.notes.push(noteOn(section.heading, 'was read as criteria, as the ticket has no others.'));
       }
     }
   };
@@ -152,16 +151,9 @@ export function findCriteria(sections: Section[], { elsewhere, emptyField, isRes
   for (const [index, { holds, heading, blocks }] of sections.entries()) {
     // Such as "Edge cases", whose author may well expect them to be tested.
     const follows = holds === 'unknown' && start >= 0 && index > start && blocks.some(({ kind }) => kind === 'item');
-    if (
-      (holds === 'fallback' || follows) &&
-      (announced || isLeftOut(sections[index]!)) &&
-      heading &&
-      blocks.length > 0
-    ) {
-      found.notes.push({
-        line: heading.from,
-        text: `${quote(heading.text)} was read as description, not as criteria.`,
-      });
+    const isPassedOver = (holds === 'fallback' || follows) && (announced || isLeftOut(sections[index]!));
+    if (isPassedOver && heading && blocks.length > 0) {
+      found.notes.push(noteOn(heading, 'was read as description, not as criteria.'));
       continue;
     }
     const name = heading?.text ?? '';
@@ -171,12 +163,7 @@ export function findCriteria(sections: Section[], { elsewhere, emptyField, isRes
       (entry) => isSelfEvident(entry) && (holds !== 'aside' || entry.kind === 'table'),
     );
     if (!headed) for (const entry of evident) take(found, entry, holds === 'unknown' && heading ? [name] : []);
-    else if (evident[0]) {
-      found.notes.push({
-        line: evident[0].from,
-        text: `${quote(evident[0].text)} is outside the criteria, and was read as description.`,
-      });
-    }
+    else if (evident[0]) found.notes.push(noteOn(evident[0], 'is outside the criteria, and was read as description.'));
   }
 
   const [only] = sections;

@@ -1,5 +1,5 @@
 import Papa from 'papaparse';
-import type { Reading } from './draft.js';
+import { unread, type Reading } from './draft.js';
 import { readTables } from './sheet-tickets.js';
 import { findTables, HEADER_WITHIN_ROWS, headerScore, NO_HEADER } from './sheet.js';
 
@@ -36,10 +36,7 @@ export function readCsv(source: string, stem: string): Reading {
   const broken = errors.find(({ row = 0 }) => row >= found.index);
   if (broken) {
     const remedy = 'Put the cell in double quotes, and double each quote inside it.';
-    return {
-      drafts: [],
-      problem: { line: rows[broken.row ?? 0]?.line, cause: 'The quotes in this row do not pair up.', remedy },
-    };
+    return unread('The quotes in this row do not pair up.', remedy, rows[broken.row ?? 0]?.line);
   }
   const { tables, notes } = findTables(rows);
   const reading = readTables(tables, stem);

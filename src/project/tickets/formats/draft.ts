@@ -1,9 +1,14 @@
-import type { Problem } from '../../input/problem.js';
+import { quote, type Problem } from '../../input/problem.js';
 
 /** Something that a reader decided, and that the ticket's author may want to know. */
 export interface Note {
   line: number;
   text: string;
+}
+
+/** A note that begins with the words that it is about. */
+export function noteOn({ from, text }: { from: number; text: string }, decision: string): Note {
+  return { line: from, text: `${quote(text)} ${decision}` };
 }
 
 /** A ticket as its file gives it, before its settings are checked. */
@@ -29,6 +34,11 @@ export interface Reading {
   problem?: Omit<Problem, 'file'>;
   /** The file does not look like it was meant as a ticket, so a folder may hold it. */
   stray?: boolean;
+}
+
+/** The reading of a file that gives no tickets. */
+export function unread(cause: string, remedy: string, line?: number): Reading {
+  return { drafts: [], problem: { line, cause, remedy } };
 }
 
 /** Makes an id of a file's name or a title. */

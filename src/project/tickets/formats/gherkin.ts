@@ -3,7 +3,7 @@ import { type Background, type GherkinDocument, IdGenerator, type PickleStep, ty
 import { messageOf } from '../../../errors.js';
 import { LIMITS } from '../../input/limits.js';
 import { quote } from '../../input/problem.js';
-import { type Draft, type Reading, slug } from './draft.js';
+import { slug, unread, type Draft, type Reading } from './draft.js';
 import { labelSettings } from './labels.js';
 import { isScenarioTitle, stepLetter } from './vocabulary.js';
 
@@ -15,32 +15,23 @@ function stepText(keyword: string, { text, argument }: PickleStep): string {
   return [`${keyword}${text}`, ...rows, ...docString].join('\n');
 }
 
-/** Scenarios that the parser accepts, though they would test nothing. */
-function problemsOf(scenario: Scenario): Draft['problems'] {
-  const { line } = scenario.location;
-  const name = quote(scenario.name);
-  if (scenario.steps.length === 0 && scenario.description.trim() !== '') {
+/** The cause and remedy for a scenario that the parser accepts, though it would test nothing. */
+function flawOf({ name, steps, description, examples }: Scenario): [cause: string, remedy: string] | undefined {
+  if (steps.length === 0 && description.trim() !== '')
     return [
-      {
-        line,
-        cause: `The scenario ${name} has text but no steps.`,
-        remedy: 'Start each step with Given, When or Then, with a capital.',
-      },
+      `The scenario ${quote(name)} has text but no steps.`,
+      'Start each step with Given, When or Then, with a capital.',
     ];
-  }
-  if (scenario.examples.length > 0 && scenario.examples.every(({ tableBody }) => tableBody.length === 0)) {
-    return [
-      { line, cause: `The outline ${name} has no examples.`, remedy: 'Add a row below the header of its table.' },
-    ];
-  }
-  return [];
+  if (examples.length > 0 && examples.every(({ tableBody }) => tableBody.length === 0))
+    return [`The outline ${quote(name)} has no examples.`, 'Add a row below the header of its table.'];
+  return undefined;
 }
 
 /** A feature is one ticket. Each scenario, and each example of an outline, is a criterion with its background. */
 export function readGherkin(text: string, stem: string): Reading {
   if (text.length > LIMITS.ticketCharacters) {
     const cause = `The feature is longer than ${LIMITS.ticketCharacters.toLocaleString('en')} characters.`;
-    return { drafts: [], problem: { cause, remedy: 'Split it.' } };
+    return unread(cause, 'Split it.');
   }
   const newId = IdGenerator.incrementing();
   let document: GherkinDocument;
@@ -50,11 +41,10 @@ export function readGherkin(text: string, stem: string): Reading {
     const [, line = '1', reason = ''] = /\((\d+):\d+\): (.*)/.exec(messageOf(error)) ?? [];
     const cause = `This is not valid Gherkin: ${reason.replace(/^expected: .*?, got/, 'it has no place for')}`;
     const remedy = 'Check the keyword and its colon. A file in German starts with "# language: de".';
-    return { drafts: [], problem: { line: Number(line), cause, remedy } };
+    return unread(cause, remedy, Number(line));
   }
   const { feature } = document;
-  if (!feature)
-    return { drafts: [], problem: { cause: 'The file has no feature.', remedy: 'Start it with "Feature:".' } };
+  if (!feature) return unread('The file has no feature.', 'Start it with "Feature:".');
 
   const rules = feature.children.flatMap(({ rule }) => rule ?? []);
   const children = [...feature.children, ...rules.flatMap((rule) => rule.children)];
@@ -78,8 +68,13 @@ export function readGherkin(text: string, stem: string): Reading {
     line: feature.location.line,
     settings: labelSettings([...feature.tags, ...pickles.flatMap(({ tags }) => tags)].map(({ name }) => name)),
     notes: [],
-    problems: scenarios.flatMap(problemsOf),
+    problems: [],
   };
+  const report = (line: number, cause: string, remedy: string) => draft.problems.push({ line, cause, remedy });
+  for (const scenario of scenarios) {
+    const flaw = flawOf(scenario);
+    if (flaw) report(scenario.location.line, ...flaw);
+  }
   // A mistyped keyword right below a title is description to the parser, and its scenario or step would be lost.
   for (const part of [feature, ...rules, ...scenarios.filter(({ steps }) => steps.length > 0)]) {
     const lost = part.description
@@ -95,24 +90,16 @@ export function readGherkin(text: string, stem: string): Reading {
     if (lost === undefined) continue;
     const line =
       text.split('\n').findIndex((written, index) => index >= part.location.line && written.trim() === lost) + 1;
-    draft.problems.push({
-      line,
-      cause: `${quote(lost)} was read as description.`,
-      remedy: 'Write "Scenario:" with its colon, and Given, When and Then with a capital.',
-    });
+    const remedy = 'Write "Scenario:" with its colon, and Given, When and Then with a capital.';
+    report(line, `${quote(lost)} was read as description.`, remedy);
   }
   const settingsOf = (tags: readonly { name: string }[]) =>
     JSON.stringify({ ...labelSettings(tags.map(({ name }) => name).sort()), tags: [] });
   if (new Set(pickles.map(({ tags }) => settingsOf(tags))).size > 1) {
     const remedy = 'A feature is one ticket. Put a tag such as @role:clerk on the feature, or split the file.';
-    draft.problems.push({ line: draft.line, cause: 'The tags of its scenarios give different settings.', remedy });
+    report(draft.line, 'The tags of its scenarios give different settings.', remedy);
   }
-  if (scenarios.length === 0 && draft.problems.length === 0) {
-    draft.problems.push({
-      line: draft.line,
-      cause: 'The feature has no scenarios.',
-      remedy: 'Add one that starts with "Scenario:".',
-    });
-  }
+  if (scenarios.length === 0 && draft.problems.length === 0)
+    report(draft.line, 'The feature has no scenarios.', 'Add one that starts with "Scenario:".');
   return { drafts: [draft] };
 }

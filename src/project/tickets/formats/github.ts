@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { LIMITS, TOO_MANY_TICKETS } from '../../input/limits.js';
-import { type Draft, idFromTitle, type Reading } from './draft.js';
+import { idFromTitle, unread, type Draft, type Reading } from './draft.js';
 import { labelSettings } from './labels.js';
 import { readProse } from './prose.js';
 
@@ -50,7 +50,7 @@ export function readGithub(text: string, stem: string): Reading {
     const { data: issue, error } = issueSchema.safeParse(entry);
     if (!issue) {
       const cause = `Issue ${index + 1} of the file has no usable "${String(error.issues[0]?.path[0] ?? 'title')}".`;
-      return { drafts: [], problem: { line, cause, remedy: REMEDY } };
+      return unread(cause, REMEDY, line);
     }
     const prose = readProse(issue.body ?? '', 'body', line);
     drafts.push({

@@ -2,7 +2,7 @@ import { LIMITS } from '../../input/limits.js';
 import { parseYaml } from '../../input/yaml.js';
 import { isMapping } from '../../input/shape.js';
 import { KEPT_BELOW, withLabels } from '../sources/source.js';
-import { type Reading, slug } from './draft.js';
+import { slug, unread, type Reading } from './draft.js';
 import { readProse } from './prose.js';
 
 /** A Markdown or text file: one ticket, with optional front matter. */
@@ -13,21 +13,10 @@ export function readMarkdown(text: string, stem: string): Reading {
   const closing = hasFrontMatter
     ? lines.findIndex((line, index) => index > opening && /^(---|\.\.\.)\s*$/.test(line))
     : -1;
-  if (hasFrontMatter && closing < 0) {
-    const problem = {
-      line: opening + 1,
-      cause: 'The front matter is never closed.',
-      remedy: 'End it with a line of "---".',
-    };
-    return { drafts: [], problem };
-  }
+  if (hasFrontMatter && closing < 0)
+    return unread('The front matter is never closed.', 'End it with a line of "---".', opening + 1);
   const yaml = hasFrontMatter ? lines.slice(opening + 1, closing).join('\n') : '';
-  if (yaml.length > LIMITS.ticketCharacters) {
-    return {
-      drafts: [],
-      problem: { line: opening + 1, cause: 'The front matter is too long.', remedy: 'Shorten it.' },
-    };
-  }
+  if (yaml.length > LIMITS.ticketCharacters) return unread('The front matter is too long.', 'Shorten it.', opening + 1);
   const settings = parseYaml(yaml, stem, opening + 2);
   const body = lines.slice(closing + 1).map((line) => (line.trim() === KEPT_BELOW ? '' : line));
   // An issue's title is in the front matter, so its first line is no title.

@@ -1,4 +1,5 @@
 // Tools that keep all the steps of a case in one row.
+import { parseJson } from '../../../or-undefined.js';
 import { isMapping } from '../../input/shape.js';
 import { columnsOf } from './columns.js';
 import { htmlToMarkdown } from './html.js';
@@ -15,11 +16,8 @@ const isBefore = (a: string, b: string) => a.localeCompare(b, 'en', { numeric: t
 /** Qase writes each entry as a JSON string. */
 function unquoted(entry: string): string {
   if (!/^"[^]*"$/.test(entry)) return entry;
-  try {
-    return String(JSON.parse(entry.replaceAll('\n', '\\n').replaceAll('\t', '\\t'))).trim();
-  } catch {
-    return entry;
-  }
+  const text = parseJson(entry.replaceAll('\n', '\\n').replaceAll('\t', '\\t'));
+  return typeof text === 'string' ? text.trim() : entry;
 }
 
 /** The entries of a cell that is one numbered list. A list inside an entry stays there, as its numbers start again. */
@@ -85,12 +83,7 @@ export function azureSteps(cell: string): StepText[] | undefined {
 
 /** Xray's "Manual Test Steps" in a Jira export: JSON. */
 export function xraySteps(cell: string): StepText[] | undefined {
-  let parsed: unknown;
-  try {
-    parsed = JSON.parse(cell);
-  } catch {
-    return undefined;
-  }
+  const parsed = parseJson(cell);
   const steps = isMapping(parsed) ? parsed.steps : parsed;
   if (!Array.isArray(steps) || !steps.every(isMapping)) return undefined;
   return steps.map((step) => {

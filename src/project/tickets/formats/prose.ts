@@ -37,20 +37,12 @@ function describe(lines: string[], used: [number, number][]): string {
     if (taken.has(index)) pieces.push([]);
     else pieces.at(-1)!.push(line);
   }
-  return pieces
-    .map((piece) =>
-      piece
-        .slice(
-          Math.max(
-            0,
-            piece.findIndex((line) => line.trim() !== ''),
-          ),
-        )
-        .join('\n')
-        .trimEnd(),
-    )
-    .filter(Boolean)
-    .join('\n\n');
+  const trimmed = (piece: string[]) =>
+    piece
+      .join('\n')
+      .replace(/^\s*\n/, '')
+      .trimEnd();
+  return pieces.map(trimmed).filter(Boolean).join('\n\n');
 }
 
 /** Reads Markdown, plain text or Jira markup that starts at `firstLine` of its file. */

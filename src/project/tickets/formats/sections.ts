@@ -1,6 +1,6 @@
 import { quote } from '../../input/problem.js';
 import { type Block, LABEL } from './blocks.js';
-import type { Note } from './draft.js';
+import { noteOn, type Note } from './draft.js';
 import { criteriaQualifier, isScenarioTitle, sectionKind } from './vocabulary.js';
 
 /** What stands between one heading and the next. */
@@ -73,7 +73,7 @@ export function toSections(blocks: Block[], isCriteriaField: boolean): { section
       if (blocks[index + 1]?.kind === 'item') {
         notes.push({ line: block.from, text: `The list under ${quote(block.text)} was read as more criteria.` });
       } else {
-        notes.push({ line: block.from, text: `${quote(block.text)} was taken for the end of the criteria.` });
+        notes.push(noteOn(block, 'was taken for the end of the criteria.'));
         Object.assign(section, { holds: 'unknown', nested: false });
         open = open.filter((other) => other !== parent);
       }

@@ -1,7 +1,7 @@
 import { LIMITS, TOO_MANY_TICKETS } from '../../input/limits.js';
 import { quote } from '../../input/problem.js';
 import { type Column, stepCriteria } from './columns.js';
-import { type Draft, idFromTitle, type Note, type Reading, slug } from './draft.js';
+import { idFromTitle, slug, unread, type Draft, type Note, type Reading } from './draft.js';
 import { htmlToMarkdown, isHtml } from './html.js';
 import { labelSettings } from './labels.js';
 import { type Part, readProse } from './prose.js';
@@ -161,10 +161,8 @@ export function readTables(found: Table[], stem: string): Reading {
   const grouped = tables.map((table) => ({ table, groups: groupRows(table, tables.length > 1, notes) }));
   const groups = grouped.flatMap((one) => one.groups);
   const meantAsTickets = tables.some(({ columns }) => columns.some((column) => asks(column) || column === 'key'));
-  if (groups.length === 0) {
-    const problem = { cause: 'There are no tickets below the header.', remedy: 'Add a row for each ticket.' };
-    return { drafts: [], problem: { line: tables[0]?.header.line, ...problem } };
-  }
+  if (groups.length === 0)
+    return unread('There are no tickets below the header.', 'Add a row for each ticket.', tables[0]?.header.line);
   if (groups.length > LIMITS.tickets) return { drafts: [], stray: !meantAsTickets, problem: TOO_MANY_TICKETS };
   const remarks = new Set(
     grouped.flatMap((one) => remarkColumns(one.table, one.groups).map((index) => one.table.header.cells[index]!)),

@@ -4,7 +4,7 @@ import readXlsxFile from 'read-excel-file/node';
 import { messageOf } from '../../../errors.js';
 import { LIMITS } from '../../input/limits.js';
 import { quote } from '../../input/problem.js';
-import type { Note, Reading } from './draft.js';
+import { unread, type Note, type Reading } from './draft.js';
 import { readTables } from './sheet-tickets.js';
 import { asks, findTables, NO_HEADER } from './sheet.js';
 import { type Merge, mergesOf, moveMergedResults } from './xlsx-merges.js';
@@ -49,7 +49,7 @@ export async function readXlsx(absolute: string, stem: string): Promise<Reading>
     merges = mergesOf(bytes);
   } catch (error) {
     const cause = `This can't be read as an Excel workbook (${messageOf(error)}).`;
-    return { drafts: [], problem: { cause, remedy: 'Save it again as .xlsx, with no password.' } };
+    return unread(cause, 'Save it again as .xlsx, with no password.');
   }
   const found = worksheets.map(({ sheet, data }, place) => {
     const rows = data.map((cells, index) => ({ line: index + 1, cells: cells.map(textOf) }));

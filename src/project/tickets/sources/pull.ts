@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { glob } from 'tinyglobby';
 import { Document, isMap, parseDocument } from 'yaml';
+import { digest } from '../../../digest.js';
 import { replaceFile } from '../../../replace-file.js';
 import type { Problem } from '../../input/problem.js';
 import { slug } from '../formats/draft.js';
@@ -24,7 +24,7 @@ interface PulledFile {
   kept: string;
 }
 
-const hashOf = (text: string) => createHash('sha256').update(text.trim()).digest('hex').slice(0, 12);
+const hashOf = (text: string) => digest(text.trim(), 12);
 const identity = (tracker: unknown, key: unknown) => `${String(tracker)} ${String(key)}`.toLowerCase();
 
 function parse(absolute: string): PulledFile | undefined {

@@ -1,5 +1,6 @@
 import type { AxeResults, RunOptions } from 'axe-core';
 import type { Locator } from 'playwright';
+import { isOwnUrl } from '../../../browser/guard/trust.js';
 import { locatorOf } from '../../locators/locate.js';
 import type { PageSession } from '../../session/page-session.js';
 import { calm, readiness } from '../../session/readiness.js';
@@ -29,10 +30,7 @@ async function inject({ page, host }: PageSession): Promise<void> {
   const { source } = (await import('axe-core')).default;
   const script = `window.__qaAxe ??= (() => { const own = window.axe; let define, module; ${source};
     const ours = window.axe; if (own) window.axe = own; return ours; })(), undefined`;
-  const frames = page.frames().filter((frame) => {
-    const url = frame.url();
-    return url.startsWith('about:') || (URL.canParse(url) && host.site.origins.includes(new URL(url).origin));
-  });
+  const frames = page.frames().filter((frame) => frame.url().startsWith('about:') || isOwnUrl(host.site, frame.url()));
   await Promise.all(frames.map((frame) => frame.evaluate(script)));
 }
 

@@ -1,4 +1,7 @@
-import { escapeRegExp, hasWords } from '../../text/words.js';
+import { isOwnUrl } from '../../../browser/guard/trust.js';
+import { escapeRegExp } from '../../../escape-regexp.js';
+import type { Host } from '../../session/page-session.js';
+import { hasWords } from '../../text/words.js';
 import { emptyExpectation, matchIn, wordsExpected } from '../matching.js';
 import { ANY_PAGE, expectedOf, type Kind, quoted } from '../kind.js';
 
@@ -36,6 +39,13 @@ export function isAt(address: string, expected: string, baseUrl: string, exact =
       (!exact || searchParams.size === query.length)
     );
   });
+}
+
+/** Whether a request fits a pattern such as "POST /api/orders/*". One that names no other site means the app's own. */
+export function fitsRequest(pattern: string, method: string, address: string, site: Host['site']): boolean {
+  const [, wanted, path = ''] = /^(?:([A-Z]{3,7})(?:\s+|$))?(.*)$/s.exec(pattern.trim())!;
+  const isOnSite = isOwnUrl(site, address) || !/^(\/|$)/.test(path);
+  return (!wanted || wanted === method) && isOnSite && (!path || isAt(address, path, site.baseUrl));
 }
 
 /** A URL as a person at the app would say it. */

@@ -2,7 +2,7 @@ import { readFile, stat } from 'node:fs/promises';
 import type { BrowserEvent } from '../../../browser/guarded.js';
 import type { PageSession } from '../../session/page-session.js';
 import { nearestLine } from '../../text/words.js';
-import { isAt, matchesGlob, shortUrl } from './address.js';
+import { fitsRequest, matchesGlob, shortUrl } from './address.js';
 import { comparisonOf } from '../comparison.js';
 import { fileText, READERS } from '../file-text.js';
 import { matchIn, wordsExpected } from '../matching.js';
@@ -36,18 +36,12 @@ function statusTest(check: AnyCheck): (status: number) => boolean {
 }
 
 function requestsIn(session: PageSession, check: AnyCheck, events: BrowserEvent[]): Sent[] {
-  const [, method, path] = /^(?:([A-Z]{3,7})(?:\s+|$))?(.*)$/s.exec(check.name?.trim() ?? '')!;
-  const { baseUrl, origins } = session.host.site;
-  const isOwn = (url: string): boolean => origins.includes(new URL(url).origin);
-  return events.filter(
-    (one): one is Sent =>
-      'method' in one &&
-      one.type !== 'write' &&
-      URL.canParse(one.url) &&
-      (!method || one.method === method) &&
-      (isOwn(one.url) || !/^(\/|$)/.test(path!)) &&
-      (path ? isAt(one.url, path, baseUrl) : !one.url.endsWith('/favicon.ico')),
-  );
+  const { name = '' } = check;
+  const namesPath = !/^\s*([A-Z]{3,7})?\s*$/.test(name);
+  return events
+    .filter((one): one is Sent => 'method' in one && one.type !== 'write' && URL.canParse(one.url))
+    .filter(({ method, url }) => fitsRequest(name, method, url, session.host.site))
+    .filter(({ url }) => namesPath || !url.endsWith('/favicon.ico'));
 }
 
 export const request: Kind = {

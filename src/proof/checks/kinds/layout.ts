@@ -1,10 +1,9 @@
+import type { Box } from '../../../box.js';
 import type { Seen } from '../../in-page/read.js';
 import { locatorOf } from '../../locators/locate.js';
 import type { PageSession } from '../../session/page-session.js';
 import { comparisonOf } from '../comparison.js';
 import { ANY_PAGE, type AnyCheck, choose, expectedOf, type Kind, readOne, Unsure } from '../kind.js';
-
-type Box = Seen['box'];
 
 const px = (length: number): string => `${Number(length.toFixed(1))} px`;
 

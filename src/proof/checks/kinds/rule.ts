@@ -26,7 +26,6 @@ export const rule: Kind = {
   expression: true,
   packages: RULE_PACKAGES,
   interpret: (draft) => (draft.not ? { ...draft, not: undefined, expected: `!(${String(draft.expected)})` } : draft),
-  comparesOverTime: (check) => check.remembers !== undefined,
   subject: () => 'rule',
   expectation(check) {
     if (expectedOf(check).length > LONGEST) throw new Malformed(`A rule may have ${LONGEST} characters. Split it.`);
