@@ -15,6 +15,7 @@ import {
   removeSpeculationRules,
   reportProgress,
 } from './page-script.js';
+import { showNotificationsGranted } from './permissions.js';
 import { Requests } from './readiness/requests.js';
 import { SHORT_TIMER_MS } from './readiness/settle.js';
 import { relaySockets } from './guard/socket-relay.js';
@@ -182,6 +183,7 @@ export class GuardedContext implements Guarded {
       callOf(removeSpeculationRules),
       callOf(countTimers, SHORT_TIMER_MS),
       callOf(answerNativePrompts, PAGE_BINDING),
+      plan.emulation.permissions?.includes('notifications') && callOf(showNotificationsGranted),
     ];
     await context.addInitScript(scripts.filter(Boolean).join(';\n'));
     if (plan.trace) await startTrace(context);

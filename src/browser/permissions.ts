@@ -33,11 +33,21 @@ export function reportDenials(binding: string): void {
   const { mediaDevices } = navigator as Partial<Navigator>;
   if (mediaDevices) {
     const open = mediaDevices.getUserMedia.bind(mediaDevices);
-    mediaDevices.getUserMedia = (wanted) =>
-      open(wanted).catch(async (error: unknown) => {
-        const name = wanted?.video ? 'camera' : 'microphone';
-        if ((await navigator.permissions.query({ name })).state !== 'granted') denied(name);
-        throw error;
-      });
+    // The headless shell cannot ask, so the browser is started to say yes, and the ticket's list is applied here.
+    mediaDevices.getUserMedia = async (wanted) => {
+      const names = [wanted?.video && 'camera', wanted?.audio && 'microphone'].filter(Boolean) as PermissionName[];
+      for (const name of names) {
+        if ((await navigator.permissions.query({ name })).state === 'granted') continue;
+        denied(name);
+        throw new DOMException('Permission denied', 'NotAllowedError');
+      }
+      return open(wanted);
+    };
   }
+}
+
+/** Runs in every page that may show notifications. The headless shell says "denied" here whatever it has granted. */
+export function showNotificationsGranted(): void {
+  if (typeof Notification === 'function')
+    Object.defineProperty(Notification, 'permission', { get: () => 'granted', configurable: true });
 }

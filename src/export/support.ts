@@ -103,7 +103,11 @@ export default defineConfig({
   workers: 1,
   use: {
     baseURL: process.env.QA_BASE_URL || ${literal(baseUrl)},
-    launchOptions: { executablePath: process.env.QA_BROWSER || undefined },
+    launchOptions: {
+      executablePath: process.env.QA_BROWSER || undefined,
+      // A ticket that is allowed the camera or the microphone gets a test signal.
+      args: ['--use-fake-device-for-media-stream', '--auto-accept-camera-and-microphone-capture'],
+    },
   },
 });
 `;

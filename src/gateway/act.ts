@@ -14,7 +14,10 @@ export async function takeStep({ executor, recorder }: ToolContext, step: Step):
     // The click was made all the same, and the checks that follow are about it.
     if (error instanceof Unchanged && step.action === 'tick')
       await recorder.step({ action: 'click', target: step.target });
-    throw isBug(error) ? error : new Error(`${describeStep(step)}: ${whyNotTaken(error)}`);
+    if (isBug(error)) throw error;
+    const why = whyNotTaken(error);
+    const advice = why.includes('covers it') ? ' If that is the defect, check state "clickable" as the evidence.' : '';
+    throw new Error(`${describeStep(step)}: ${why}${advice}`);
   });
   await recorder.step(step);
 }

@@ -38,6 +38,8 @@ export const checkResultSchema = z.object({
   description: z.string(),
   expected: z.string(),
   found: z.string(),
+  /** For one that held: the element that it matched, and the page. */
+  where: z.string().optional(),
   outcome: z.enum(['held', 'failed', 'unknown']),
   /** How many of the attempt's steps came before it. */
   afterSteps: z.int(),

@@ -116,6 +116,7 @@ function checkView(check: CheckResult): object {
     description: prose(check.description),
     expected: code(check.expected),
     found: code(check.found),
+    where: check.where && code(check.where),
     url: check.url && check.outcome !== 'held' && code(check.url),
     withdrawn: check.withdrawn && prose(check.withdrawn),
   };

@@ -17,13 +17,13 @@ export function checksOf({ checks, events, entries }: AttemptResult, number: num
   return checks
     .filter(({ check }) => check.criterion === number)
     .map((made) => {
-      const { description, expected, found, screenshot, mark, otherMark, url } = made.result;
+      const { description, expected, found, where, screenshot, mark, otherMark, url } = made.result;
       const { afterSteps, withdrawn, replaced, at } = made;
       const outcome = counts(made, events) ? made.result.outcome : 'unknown';
       const moved = made.result.moved && { ...made.result.moved, at, was: String(made.check.expected ?? '') };
       const inCase = cases.findIndex((one) => one.entries.some((entry) => entry === entries[at]));
       const errors = Object.values(errorsIn(events.slice(made.marks.page, made.marks.now))).flat();
-      const place = { screenshot, mark, otherMark, url, errors: errors.length > 0 ? errors : undefined };
+      const place = { where, screenshot, mark, otherMark, url, errors: errors.length > 0 ? errors : undefined };
       return {
         description,
         expected,

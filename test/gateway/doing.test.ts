@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { selectorOf, targetOf } from '../../src/proof/locators/selector.js';
 import { serve } from '../proof/bench.js';
 import { useAgent } from './agent.js';
@@ -71,12 +71,54 @@ test('each attempt has a clipboard of its own, which is copied to, pasted from a
   await replays();
 });
 
-test('slow typing outlasts the time limit of an action', async () => {
+test('slow typing replaces the text, and outlasts the time limit of an action', async () => {
   const slow = 'const end = Date.now() + 100; while (Date.now() < end);';
-  const { call, holds } = await at({ '/': `<input onkeydown="${slow}">` }, { actionMs: 3000 });
+  const { call, holds } = await at({ '/': `<input value="old" onkeydown="${slow}">` }, { actionMs: 3000 });
   const text = 'a'.repeat(35);
   await call('browser_type', { target: 'input', text, slowly: true });
   await holds({ kind: 'value', target: 'input', expected: text });
+});
+
+test('slow typing that has had its time puts the rest in at once', async () => {
+  const { agent, call, holds } = await at({ '/': '<input onkeydown="pressed()"><script>let keys = 0</script>' });
+  const [now, text] = [Date.now, 'abcdefghij'.repeat(4)];
+  let keys = 0;
+  await agent.session.page.exposeFunction('pressed', () => keys++);
+  // Each key takes four seconds of our clock.
+  const clock = vi.spyOn(Date, 'now').mockImplementation(() => now() + keys * 4000);
+  await call('browser_type', { target: 'input', text, slowly: true }).finally(() => clock.mockRestore());
+  await holds({ kind: 'value', target: 'input', expected: text });
+  expect(keys).toBeLessThan(text.length);
+});
+
+test('a click whose navigation is slow is taken once, and a covered one says how to show that', async () => {
+  let sent = 0;
+  const { agent, call, shows, replays } = await at(
+    {
+      '/': '<form method="post" action="/slow"><button>Send</button></form>',
+      '/slow': (_request, response) => {
+        sent++;
+        setTimeout(() => response.end('<h1>Sent</h1><button>Pay</button><i style="position:fixed;inset:0"></i>'), 3000);
+      },
+    },
+    { actionMs: 2000 },
+  );
+  await call('browser_click', { target: 'button' });
+  await shows('Sent');
+  await replays();
+  expect(sent).toBe(2);
+  expect(await agent.call('browser_click', { target: 'button' })).toMatch(/covers it.*check state "clickable"/);
+});
+
+test('the style of what shows only on hover is read before and after', async () => {
+  const { call, holds, replays } = await at({
+    '/': `<style>li button { opacity: 0 } li:hover button { opacity: 1 }</style><h1>Files</h1><ul><li>Notes <button>Delete</button></ul>`,
+  });
+  const opacity = { target: "getByRole('button')", as: 'style:opacity' };
+  expect(await call('qa_read', { name: 'before', ...opacity })).toBe('before = "0"');
+  await call('browser_hover', { target: 'li' });
+  await holds({ kind: 'rule', expected: 'before == "0" && after == "1"', values: { after: opacity } });
+  await replays();
 });
 
 test('a step that takes effect and then throws is recorded', async () => {

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import type { Check } from '../../src/proof/checks/check.js';
 import type { Entry } from '../../src/proof/recording/entry.js';
+import { serve as serveWithSockets } from '../support/browser.js';
 import { bench, serve } from './bench.js';
 
 const { again } = bench();
@@ -31,14 +32,13 @@ test('a new cover is closed for a check or a step, and nothing passes for its be
 });
 
 test('closing a cover writes nothing, even for a ticket that may write', async () => {
-  const written: string[] = [];
-  const site = await serve({
-    '/': `${ORDERS}<div style="position: fixed; inset: 0; background: white">A tour <button onclick="fetch('/plan', { method: 'POST' })">OK</button>
-      <button onclick="setTimeout(() => fetch('/seen', { method: 'POST' }), 100); parentNode.remove()">Skip the tour</button></div>`,
-    '*': ({ method, url }) => (method === 'POST' && written.push(url!), 'ok'),
+  const site = await serveWithSockets({
+    '/': `<script>const socket = new WebSocket('ws://' + location.host)</script>${ORDERS}<div style="position: fixed; inset: 0; background: white">A tour <button onclick="fetch('/plan', { method: 'POST' })">OK</button>
+      <button onclick="setTimeout(() => fetch('/seen', { method: 'POST' }), 100); socket.send('save seen'); parentNode.remove()">Skip the tour</button></div>`,
   });
   const entries = [open('/'), archive, text(1, 'Archived'), text(2, 'Washer')];
   const { outcomes, criteria } = await again(site.url, entries, { ...setting, checkMs: 1000 });
+  const written = [...site.requests.filter(({ line }) => line.startsWith('POST')), ...site.frames];
   expect([outcomes, written]).toEqual([['pass', 'broken'], []]);
   expect(criteria.get(2)!.detail).toContain('Closing it sends a write, which was held back.');
 });

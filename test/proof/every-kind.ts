@@ -21,6 +21,7 @@ export function everyKind(broken: boolean): Record<string, Route> {
       <iframe title="Preview" srcdoc="<p class=state>${either('Draft', 'Sent')}</p>"></iframe>
       <button onclick="save()">Save</button> <a href="/file" download>Export</a>
       <button onclick="navigator.clipboard.writeText('${either('Order 7', 'undefined')}')">Copy</button>
+      <button onclick="${either('print()', '')}">Print</button>
       <aside style="position: fixed; right: 0; top: 0">New look <button onclick="parentNode.remove()">Got it</button></aside>
       <button onclick="confirm('${either('Really delete?', 'Sure?')}')">Delete</button>
       <script>
@@ -71,6 +72,8 @@ export async function checkEveryKind(agent: Awaited<ReturnType<ReturnType<typeof
   await agent.step({ action: 'scroll', y: 100 });
   await agent.click('text=Copy');
   await check({ kind: 'clipboard', expected: 'Order 7' });
+  await agent.click('text=Print');
+  await check({ kind: 'print' });
   await agent.click('text=Save');
   await check({ kind: 'request', name: 'GET /api/save', expected: '2xx' });
   await check({ kind: 'url', expected: '/?saved=yes' });

@@ -49,6 +49,16 @@ describe('a rule', () => {
     expect(found).toBe('total 10.5 = sum of 3 rows (10.5); fines has 3 rows: 2, 4, 4.5');
   });
 
+  test.each<[string, Record<string, Value | Value[]>, string]>([
+    ['a.all(x, x > 0)', { a: [1, -2, 3] }, 'not true of row 2 of 3 (a -2)'],
+    ['rows.filter(r, r.due > 5).all(r, r.state == "Late")', rows, 'not true of row 2 of 3 (due 9, state "Open")'],
+    ['n > 0 && !a.exists(x, x == "B")', { n: 1, a: ['A', 'B'] }, 'not true of row 2 of 2 (a "B")'],
+    ['a.all(x, (x == a[0]))', { a: [1, 2, 3, 4, 5] }, '(a 3), row 4 of 5 (a 4) and 1 more'],
+    ['n == sum(a) && a.all(x, x > 0)', { n: 4, a: [1, 2] }, 'not true: n 4 = sum of 2 rows (3)'],
+  ])('%s says what broke it', async (rule, page, words) => {
+    expect((await evaluate(rule, page)).found).toContain(words);
+  });
+
   test.each(['a == a', 'a == aAgain', 'count >= 0', 'a > 1 || true', 'a != 1 || a == 1', 'size(items) >= 0'])(
     '%s could not have failed',
     async (rule) => {

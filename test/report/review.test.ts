@@ -8,7 +8,7 @@ import { saveDecisions, type DecisionInput } from '../../src/review/decisions.js
 import { askForRulings } from '../../src/review/terminal.js';
 import { qa } from '../support/cli.js';
 import { scratch } from '../support/scratch.js';
-import { criterion, HOSTILE, mixedRun, run, runSaying, save, simple, ticket } from './sample.js';
+import { check, criterion, HOSTILE, mixedRun, opinion, run, runSaying, save, simple, ticket } from './sample.js';
 
 test('an overturn keeps who, when, why and the evidence, and updates every output', async () => {
   const cwd = scratch();
@@ -113,6 +113,26 @@ test('the prompts insist on a reason, allow a skip, and keep earlier answers whe
   expect(rulings).toEqual([
     { criterion: 1, seen: 'fail', verdict: 'fail', reason: '' },
     { criterion: 2, seen: 'disputed', verdict: 'fail', reason: 'I saw it' },
+  ]);
+});
+
+test('the prompt offers a new value, and Enter leads on to the other choices', async () => {
+  const [input, output] = [new PassThrough(), new PassThrough()];
+  const answers = ['y', '', 'f', 'It is wrong'];
+  let shown = '';
+  output.on('data', (text: Buffer) => {
+    shown += text.toString();
+    if (shown.endsWith(' ')) setImmediate(() => input.write(`${answers.shift()}\n`));
+  });
+  const checks = [check({ outcome: 'failed', moved: { at: 1, was: '3 items', expected: '13 items' } })];
+  const opinions = [opinion('T-1', 'blocked', { by: 'recording', cause: 'data', checks })];
+  const moved = criterion('blocked', { cause: 'data', opinions });
+  const rulings: DecisionInput[] = [];
+  await askForRulings(ticket('T-1', [moved, moved]), [1, 2], async (one) => void rulings.push(one), { input, output });
+  expect(shown).toContain('Accept the text of #item-count: "13 items" in place of "3 items"?');
+  expect(rulings).toEqual([
+    { criterion: 1, seen: 'blocked', verdict: 'pass', reason: '', accept: true },
+    { criterion: 2, seen: 'blocked', verdict: 'fail', reason: 'It is wrong' },
   ]);
 });
 

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { check, click, type Plan, type } from '../../fixtures/model/qa/tester.js';
+import { check, click, open, type Plan, type } from '../../fixtures/model/qa/tester.js';
 import { shopProject, ticket } from '../support/project.js';
 
 test('a repeatable ticket is recorded, lists its leftovers, survives new data, and can be accepted and quarantined', async () => {
@@ -59,4 +59,31 @@ test('a repeatable ticket is recorded, lists its leftovers, survives new data, a
   const exported = await project.start('export');
   expect(exported.stdout).toContain('npm install -D @marcbachmann/cel-js fraction.js');
   expect(project.read('.qa/export/T.spec.ts')).toContain("quarantine: { '1': 'BUG-6', '2': 'BUG-7' }");
+});
+
+test('when the data changed, qa fanout has an agent look again, and its rule replaces the value', async () => {
+  const total = '#orders tbody tr:first-child .total';
+  const plan: Plan = { moves: [check(1, 'text', { target: total, expected: '$102.50' })] };
+  const project = await shopProject({
+    tickets: { T: ticket(['The list shows what the first order comes to.'], { url: '/orders' }) },
+    playbook: { T: plan },
+    shop: { login: 'none' },
+    config: { roles: {} },
+  });
+  expect((await project.run('fanout')).verdicts).toEqual({ T: 'pass/replayed' });
+
+  project.shop.store.orders[0]!.lines.pop();
+  plan.moves = [
+    ['qa_read', { name: 'listed', target: total, as: 'number' }],
+    open('/orders/1001'),
+    check(1, 'rule', { expected: 'listed == total', values: { total: { target: '#total', as: 'number' } } }),
+  ];
+  const { verdicts, byId } = await project.run('fanout');
+  expect([verdicts, byId.T!.recording]).toEqual([{ T: 'pass/replayed' }, 'repaired']);
+  expect(byId.T!.criteria[0]!.opinions.map(({ by, cause, verdict }) => `${by} ${cause ?? verdict}`)).toEqual([
+    'recording data',
+    'agent pass',
+    'second pass',
+  ]);
+  expect(project.read('.qa/recordings/T.json')).not.toContain('102.50');
 });

@@ -39,7 +39,12 @@ export async function launch(headed: boolean, artifactsDir?: string): Promise<Br
       artifactsDir,
       env: { ...Object.fromEntries(inherited), QA_BROWSER: executable },
       // An app that is allowed the camera or the microphone gets a test signal, and never the machine's own.
-      args: ['--disable-domain-reliability', '--disable-quic', '--use-fake-device-for-media-stream'],
+      args: [
+        '--disable-domain-reliability',
+        '--disable-quic',
+        '--use-fake-device-for-media-stream',
+        '--auto-accept-camera-and-microphone-capture',
+      ],
       handleSIGINT: false,
       handleSIGTERM: false,
       handleSIGHUP: false,

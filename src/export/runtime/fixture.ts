@@ -1,6 +1,8 @@
 import path from 'node:path';
 import { test as base, type TestType } from '@playwright/test';
 import { isTrustedHost } from '../../browser/guard/trust.js';
+import { callOf } from '../../browser/chromium/target-session.js';
+import { showNotificationsGranted } from '../../browser/permissions.js';
 import { severalUsers } from '../../browser/several-users.js';
 import { Player } from '../../proof/recording/player.js';
 import { type Host, PageSession } from '../../proof/session/page-session.js';
@@ -38,7 +40,7 @@ export function testWith(settings: Settings): TestType<Fixtures, object> {
       const auth = basicAuthOf(settings);
       return use(auth && { ...auth, origin: new URL(baseUrlFrom(baseURL)).origin });
     },
-    qa: async ({ browser, context, baseURL, timezoneId, ticket }, use, testInfo) => {
+    qa: async ({ browser, context, baseURL, timezoneId, permissions, ticket }, use, testInfo) => {
       // Every step, check and hook has a limit of its own.
       testInfo.setTimeout(0);
       const baseUrl = baseUrlFrom(baseURL);
@@ -57,6 +59,7 @@ export function testWith(settings: Settings): TestType<Fixtures, object> {
         for (const name of users) {
           const own = hosts.size === 0 ? context : await browser.newContext();
           hosts.set(name, await plainHost(own, { baseUrl, origins: originsOf(baseUrl, settings) }));
+          if (permissions?.includes('notifications')) await own.addInitScript(callOf(showNotificationsGranted));
           own.setDefaultTimeout(timeouts.action * 1000);
           own.setDefaultNavigationTimeout(timeouts.navigation * 1000);
           if (!role || !Object.hasOwn(settings.roles, name)) continue;

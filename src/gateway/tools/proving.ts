@@ -27,12 +27,14 @@ export const provingTools: Tool[] = [
       await endSimulationBefore(context, request.criterion);
       const { advice, ...made } = await recorder.check(request);
       const number = evidence.checks.push({ ...made, scripted: evidence.scripted });
-      const { outcome, expected, found } = made.result;
+      const { outcome, expected, found, where } = made.result;
       const interference = interferenceWith(made, guarded.log);
       // Within a whole case the agent has its own checks before it, and need not hear them again.
       const isAsExpected = view.isHeldBack && outcome === 'held';
       const lines = [
         `Check ${number} ${OUTCOMES[outcome]}.${isAsExpected ? '' : ` Expected: ${expected}.`} Found: ${isAsExpected ? clip(found, HELD_LIMIT) : found}`,
+        // A target says where already. Words on the page may have been found in the menu.
+        !isAsExpected && !request.target && !made.result.absence && where && `Where: ${where}`,
         interference && `It counts neither way. ${interference.message}`,
         advice,
         request.criterion <= count &&

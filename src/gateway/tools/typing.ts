@@ -27,7 +27,7 @@ async function type(context: ToolContext, input: z.infer<typeof typeInput>): Pro
     'username' | 'password' | 'otp' | undefined;
   if (!which || !credential) {
     const text = context.session.fill(input.text);
-    return takeStep(context, { ...input, action: 'type', target, text });
+    return takeStep(context, { ...input, action: 'type', target, text, clear: input.slowly || undefined });
   }
   // The guard keeps a tab on the app or its identity provider, but a frame may be anyone's.
   if (![...context.guarded.site.origins, new URL(context.session.page.url()).origin].includes(field.origin)) {
@@ -62,7 +62,7 @@ async function passwordHasFocus({ session }: ToolContext): Promise<boolean> {
 export const typingTools: Tool[] = [
   defineTool({
     name: 'browser_type',
-    description: "Replace a field's text. `submit` presses Enter; `slowly` adds key by key; `paste` pastes it.",
+    description: "Replace a field's text. `submit` presses Enter; `slowly` types key by key; `paste` pastes it.",
     input: typeInput,
     handle: (context, input) => type(context, input).then(() => showPage(context)),
   }),

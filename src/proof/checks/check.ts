@@ -49,6 +49,8 @@ export interface Evaluated {
   description: string;
   expected: string;
   found: string;
+  /** For one that held: the element that it matched, and the page. */
+  where?: string;
   outcome: 'held' | 'failed' | 'unknown';
   /** It says that something is not there, which is also true of a page that has yet to load. */
   absence?: boolean;

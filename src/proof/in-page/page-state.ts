@@ -1,5 +1,6 @@
 import type { LoadingSigns } from '../../browser/readiness/signs.js';
 import type { Sight } from './sight.js';
+import type { EventStream, UnderWay } from './under-way.js';
 import type { View } from './view.js';
 import type { Watch } from './watch.js';
 
@@ -16,13 +17,14 @@ export interface PageState {
   /** It has something that an error page lacks, in whatever language. */
   substantial: boolean;
   timers: number[];
+  eventStreams: EventStream[];
 }
 
 export interface PageStates {
   pageState(): Promise<PageState>;
 }
 
-export function pageStates(page: Sight & View, watcher: Watch, signs: LoadingSigns): PageStates {
+export function pageStates(page: Sight & View, watcher: Watch, signs: LoadingSigns, underWay: UnderWay): PageStates {
   const { isVisible, textOf, lineage } = page;
   /** What an app shows around every page, its error pages too. */
   const CHROME =
@@ -160,7 +162,13 @@ export function pageStates(page: Sight & View, watcher: Watch, signs: LoadingSig
       isNamedByLink() ||
       ownText(root).length > 500;
     const headings = [...document.querySelectorAll('h1')].map((one) => textOf(one)).concat(mainHeading() ?? []);
-    return {
+    const bars = `[role=progressbar]${filled ? '' : `,${signs.spinners},[class*=progress i]`}`;
+    const isValueless = (one: Element): boolean =>
+      one.matches(bars) &&
+      !one.closest('[aria-valuenow]') &&
+      !one.querySelector('[aria-valuenow]') &&
+      textOf(one) === '';
+    const state: PageState = {
       ready: document.readyState === 'complete',
       blank:
         (text === '' || (text.length < 20_000 && page.seenText(root, { pastDialogs: true }) === '')) &&
@@ -171,7 +179,11 @@ export function pageStates(page: Sight & View, watcher: Watch, signs: LoadingSig
       hasEmptyList,
       substantial: !!root && isSubstantial(),
       timers: watcher.timers(),
+      eventStreams: underWay.eventStreams(),
     };
+    if (state.placeholder) return state;
+    if (await underWay.isAnyMoving(all.filter(isValueless))) return { ...state, placeholder: 'a moving progress bar' };
+    return state;
   }
 
   return { pageState };

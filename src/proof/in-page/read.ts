@@ -28,6 +28,8 @@ export interface Seen {
   hindrance?: Hindrance;
   /** Its role or tag, for a message. */
   sort: string;
+  /** The nearest part of the page around it that a user would name. Only for the first few of many. */
+  within?: { sort: string; name?: string };
   /** It is the frame that every page has, such as body. */
   shell: boolean;
   notice: boolean;
@@ -119,6 +121,18 @@ export function reader(page: Sight & View & Fields & Media & LongLists, watcher:
     return [...document.body.children].every((other) => other === element || textOf(other) === '');
   }
 
+  function partAround(element: Element): Seen['within'] {
+    const PART = 'dialog,nav,header,footer,aside,main,form,table,fieldset,section,article';
+    const ROLE = /^(\w*dialog|navigation|banner|contentinfo|main|table|\w*grid|region|tabpanel|menu|alert|status)$/;
+    const part = lineage(element).find(
+      (one, at) => at > 0 && (one.matches(PART) || ROLE.test(one.getAttribute('role') ?? '')),
+    );
+    if (!part) return undefined;
+    const title = part.querySelector(':scope > :is(caption,legend),h1,h2,h3,h4');
+    const name = part.getAttribute('aria-label') ?? (title ? textOf(title) : undefined);
+    return { sort: part.getAttribute('role') ?? part.localName, name };
+  }
+
   function scrollsSideways(element: Element): boolean {
     const isPage = element.matches('html,body');
     const boxes = isPage ? [document.documentElement, document.body] : [element];
@@ -168,7 +182,7 @@ export function reader(page: Sight & View & Fields & Media & LongLists, watcher:
   function read(elements: Element[], question: Question): Seen[] {
     let all = question.items ? elements.flatMap(itemsOf) : elements;
     if (question.column) all = cellsUnder(question.column, all);
-    return all.map((element) => {
+    return all.map((element, at) => {
       const field = controlOf(element);
       const password = isPassword(field);
       const hindrance = hindranceOf(element);
@@ -180,6 +194,7 @@ export function reader(page: Sight & View & Fields & Media & LongLists, watcher:
         visible: !hindrance,
         hindrance,
         sort: element.getAttribute('role') ?? element.localName,
+        within: at < 10 ? partAround(element) : undefined,
         shell: isShell(element),
         notice: all.length <= 10 && watcher.isNotice(element),
         around: element.hasAttribute('qa-around'),

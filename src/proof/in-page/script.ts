@@ -7,6 +7,7 @@ import { type PageStates, pageStates } from './page-state.js';
 import { media } from './media.js';
 import { type Reader, reader } from './read.js';
 import { type Sight, sight } from './sight.js';
+import { underWay } from './under-way.js';
 import { type View, view } from './view.js';
 import { type Watch, watch } from './watch.js';
 import { movableClock } from './clock.js';
@@ -38,6 +39,6 @@ export const PAGE_SCRIPT = inPage(`
   const signs = ${JSON.stringify(LOADING_SIGNS)};
   const watch = (${String(watch)})(sight, signs);
   (${String(movableClock)})();
-  Object.assign(sight, (${String(pageStates)})(sight, watch, signs));
+  Object.assign(sight, (${String(pageStates)})(sight, watch, signs, (${String(underWay)})(rendered)));
   Object.defineProperty(window, '__qa', { value: { ...sight, ...watch, ...(${String(reader)})(sight, watch) } });
 `);

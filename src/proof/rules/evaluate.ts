@@ -3,6 +3,7 @@ import { ANY_PAGE, Malformed, Unsure } from '../checks/kind.js';
 import type { Variables } from '../text/variables.js';
 import { DAY_MS } from './amounts.js';
 import { couldFail } from './could-fail.js';
+import { culpritsOf } from './culprits.js';
 import { type Expression, parseRule, SYNTAX } from './expression.js';
 import { type Language, ruleLanguage } from './language.js';
 import type { Item, Reading } from './source.js';
@@ -62,6 +63,10 @@ function bindings(
   return Object.fromEntries([...names].map(([name, meant]) => [name, valueOf(meant)]));
 }
 
+/** An item is known by its identity, so lists are not bound anew. */
+const listsIn = (bound: Record<string, unknown>): Record<string, unknown> =>
+  Object.fromEntries(Object.entries(bound).filter(([, value]) => Array.isArray(value)));
+
 /** As text, "9" is more than "10". */
 function assertNoTextOrdered({ nodes, names }: Expression, readings: Reading[]): void {
   for (const node of nodes) {
@@ -97,7 +102,15 @@ export async function evaluateRule(rule: string, scope: Scope): Promise<RuleResu
     throw new Malformed(`The rule cannot be evaluated: ${why}. ${SYNTAX}`);
   }
   if (typeof holds !== 'boolean') throw new Malformed(`The rule must be true or false. ${SYNTAX}`);
-  if (!holds) return { holds, found };
+  if (!holds) {
+    const bound = bindings(language, expression, scope, readings);
+    const runOther = (other: string): unknown => {
+      const parsed = parseRule(language, other, scope.fill);
+      return parsed.run({ ...bindings(language, parsed, scope, readings), ...listsIn(bound) });
+    };
+    const culprits = culpritsOf({ expression, rule, readings, bound, run: runOther, redact: scope.redact });
+    return { holds, found: culprits ? `not true of ${culprits}` : `not true: ${found}` };
+  }
   if (language.emptyLists > emptyBefore) return { holds, found, vacuous: 'no row is of the kind that it is about' };
   // Two selectors that match nothing agree, and so do two empty elements.
   const isNothing = ({ isCount, items: [item] }: Reading): boolean =>

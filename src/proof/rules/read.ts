@@ -21,6 +21,9 @@ const SIDES: Record<string, (box: Seen['box']) => number> = {
 };
 const WAYS = ['text', 'number', 'date', 'duration', 'count', 'ms', ...Object.keys(SIDES)];
 
+/** Styles by which an element shows or does not, and which therefore mean something while it does not. */
+const SHOWING = /^style:(opacity|visibility|display)$/;
+
 export function assertWay(as = 'text'): void {
   if (WAYS.includes(as) || /^(style|attribute):[\w-]+$/.test(as)) return;
   throw new Malformed(`as must be one of: ${WAYS.join(', ')}, style:<property>, attribute:<name>.`);
@@ -66,18 +69,22 @@ async function itemsOf(session: PageSession, source: Playable<Source>, elements:
   return items;
 }
 
-/** One look at a value. Throws an `Unsure` while the page does not show it. */
-export async function readSource(session: PageSession, source: Playable<Source>): Promise<Reading & { seen?: Seen }> {
+/** One look at a value. Throws an `Unsure` while the page does not show it, unless `evenHidden`. */
+export async function readSource(
+  session: PageSession,
+  source: Playable<Source>,
+  evenHidden = SHOWING.test(source.as ?? ''),
+): Promise<Reading & { seen?: Seen }> {
   const { name, as = 'text', target, items: ofItems, column, after } = source;
   const [prefix, detail] = as.split(':');
   const question = detail ? { [prefix!]: detail } : { text: as !== 'count', value: true };
   const isCount = as === 'count';
   const isList = source.all === true && !isCount && as !== 'ms';
   const asked = [session, { kind: 'count', target, items: ofItems } as AnyCheck, { ...question, column }] as const;
-  const list = isList || isCount ? await readWhole(...asked) : undefined;
+  const list = (isList && !SHOWING.test(as)) || isCount ? await readWhole(...asked) : undefined;
   if (list?.reach === 'endless') throw new Unsure(`${name}: ${NO_END}`);
   const matches = list?.rendered ?? (await readAll(...asked));
-  let elements = list?.items ?? matches.filter(({ visible }) => visible);
+  let elements = list?.items ?? matches.filter(({ visible }) => visible || evenHidden);
   // What a dialog keeps from view is not gone, so it makes no count of 0.
   if (elements.length === 0 && matches.some(({ hindrance }) => /dialog|reach/.test(hindrance ?? '')))
     throw new Unsure(`${name}: An open dialog or menu keeps it from view.`);
@@ -87,7 +94,7 @@ export async function readSource(session: PageSession, source: Playable<Source>)
     } catch (error) {
       throw Object.assign(error as Error, { message: `${name}: ${(error as Error).message}` });
     }
-    if (!elements[0]!.visible) throw new Unsure(`${name}: The element is hidden.`);
+    if (!elements[0]!.visible && !evenHidden) throw new Unsure(`${name}: The element is hidden.`);
   }
   const items = await itemsOf(session, source, elements);
   const origin = JSON.stringify([typeof target === 'function' ? String(target) : target, as, column, after]);
@@ -104,13 +111,15 @@ export async function readSource(session: PageSession, source: Playable<Source>)
 /** Reads a value once the page has finished, and keeps it for later steps and checks. */
 export async function remember(session: PageSession, source: Playable<Source>): Promise<void> {
   const deadline = Date.now() + session.options.checkMs;
+  // What shows only on hover has a style before that too, which a rule will compare with.
+  const evenHidden = source.as?.startsWith('style:') === true;
   await calm(session, deadline);
   for (;;) {
     const late = Date.now() >= deadline;
     try {
       const { loading } = await readiness(session, late ? 1000 : 0);
       if (loading) throw new Unsure(`The page is still loading: ${loading}.`);
-      const { seen: _seen, ...reading } = await askScrolling(session, readSource(session, source));
+      const { seen: _seen, ...reading } = await askScrolling(session, readSource(session, source, evenHidden));
       if (reading.items.some(({ shown }) => session.options.redactor.redact(shown) !== shown))
         throw new Malformed('A secret cannot be read.');
       session.remembered.set(source.name, reading);

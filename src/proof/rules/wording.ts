@@ -6,12 +6,14 @@ import type { Item, Reading } from './source.js';
 const LISTED = 8;
 const rows = ({ items }: Reading): string => `${items.length} ${items.length === 1 ? 'row' : 'rows'}`;
 
+export function describeItem({ shown, number }: Item, redact: (text: string) => string, length: number): string {
+  const text = clip(redact(shown), length);
+  return number === undefined ? `"${text}"` : text;
+}
+
 /** What was read, such as: 10:30, or: 3 rows: 2:00, 4:00, 4:30. */
 export function describeReading(reading: Reading, redact: (text: string) => string): string {
-  const say = ({ shown, number }: Item): string => {
-    const text = clip(redact(shown), reading.isList ? 40 : 120);
-    return number === undefined ? `"${text}"` : text;
-  };
+  const say = (item: Item): string => describeItem(item, redact, reading.isList ? 40 : 120);
   const { items, isList } = reading;
   if (!isList) return say(items[0]!);
   const listed = [...items.slice(0, LISTED).map(say), ...(items.length > LISTED ? ['…'] : [])];

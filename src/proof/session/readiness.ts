@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Request } from 'playwright';
 import { shortUrl } from '../checks/kinds/address.js';
+import type { PageState } from '../in-page/page-state.js';
 import type { PageSession } from './page-session.js';
 import { simulationOf } from '../simulation/simulation.js';
 
@@ -40,6 +41,15 @@ function unanswered(session: PageSession, ms: number, filled: boolean): Request 
   })?.request;
 }
 
+/** An event stream that has sent nothing is taken for idle only where the page has its content without it. */
+function silentStream(session: PageSession, state: PageState): string | undefined {
+  const [acted, loaded] = [session.since('action').time, session.since('load').time];
+  const lacksContent = state.hasEmptyList || !state.substantial;
+  return state.eventStreams.find(
+    ({ since, hasDelivered }) => !hasDelivered && (lacksContent || (!state.filled && since >= acted && acted > loaded)),
+  )?.url;
+}
+
 /** Why the page is not the app's at all, so that nothing on it says anything about a ticket. */
 export function outage(session: PageSession): string | undefined {
   if (session.host.lost.aborted) return 'The page or the browser crashed.';
@@ -66,6 +76,8 @@ export interface Readiness {
   loading?: string;
   /** It says that content is to come, but is waiting for nothing that can be seen. */
   stalled?: string;
+  /** An event stream was opened a moment ago, and may be about to bring content. It is worth a wait, and no more. */
+  listening: boolean;
   /** Why what is absent from this page says nothing. */
   unloaded?: string;
   /** Nothing on it tells it from an error page. */
@@ -81,7 +93,15 @@ export async function readiness(session: PageSession, patienceMs: number): Promi
   const request = unanswered(session, patienceMs, state.filled) ?? stream;
   const status = host.requests.statusOf(page) ?? 200;
   const shows = state.placeholder && `it shows ${state.placeholder}`;
-  const result: Readiness = { blank: state.blank, bare: !state.substantial, stalled: shows };
+  const silent = silentStream(session, state);
+  const result: Readiness = {
+    blank: state.blank,
+    bare: !state.substantial,
+    stalled: shows ?? (silent && `the event stream ${shortUrl(silent, host.site.baseUrl)} has sent nothing yet`),
+    listening: state.eventStreams.some(
+      ({ since, hasDelivered }) => !(hasDelivered && state.filled) && Date.now() - since < session.options.checkMs,
+    ),
+  };
   if (request) result.loading = `${request.method()} ${shortUrl(request.url(), host.site.baseUrl)} has no answer yet`;
   else if (!state.ready) result.loading = 'its document is not complete';
   else if (shows && state.timers.some((time) => time < Date.now() + 60_000)) result.loading = shows;

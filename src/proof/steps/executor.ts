@@ -7,7 +7,7 @@ import { firstLine } from '../checks/evaluate.js';
 import { locatorOf, type Playable } from '../locators/locate.js';
 import { remember } from '../rules/read.js';
 import type { PageSession } from '../session/page-session.js';
-import { paste, tick, typeSlowly } from './fields.js';
+import { empty, paste, tick, typeSlowly } from './fields.js';
 import { despiteMotion, drag, scroll } from './pointer.js';
 import type { Step } from './schema.js';
 import { forgivingLateErrors } from './taken-anyway.js';
@@ -124,6 +124,7 @@ export class StepExecutor {
       case 'credential': {
         const text = step.action === 'type' ? step.text : await this.options.credential(step.which);
         const byHand = step.action === 'type' && (step.paste ? paste : step.slowly && typeSlowly);
+        if (step.action === 'type' && step.clear) await empty(element, timeout);
         await (byHand ? byHand(this.session, element, text, timeout) : element.fill(text, { timeout }));
         return step.submit && page.keyboard.press('Enter');
       }

@@ -10,6 +10,17 @@ const KEYS_AT_ONCE = 10;
 /** A box was clicked and stayed as it was. */
 export class Unchanged extends Error {}
 
+/** Keys may also go to what is no field, and an empty field must not hear of a change. */
+export async function empty(field: Locator, timeout: number): Promise<void> {
+  const hasText = (element: Element): boolean => {
+    const control = element instanceof HTMLLabelElement ? element.control : element;
+    return (
+      !!control?.matches(':read-write') && ((control as Partial<HTMLInputElement>).value ?? control.textContent) !== ''
+    );
+  };
+  if (await field.evaluate(hasText, undefined, { timeout })) await field.fill('', { timeout });
+}
+
 /** The time limit is for finding the field, and not for the whole text. */
 export async function typeSlowly(session: PageSession, field: Locator, text: string, timeout: number): Promise<void> {
   const { keyboard } = field.page();

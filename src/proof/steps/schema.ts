@@ -43,6 +43,8 @@ export const stepSchema = z.discriminatedUnion('action', [
     target,
     text: z.string(),
     slowly: z.boolean().optional(),
+    /** Empties the field before typing slowly. Older recordings lack it, and add to the text as they always did. */
+    clear: z.boolean().optional(),
     paste: z.boolean().optional(),
     submit: z.boolean().optional(),
   }),

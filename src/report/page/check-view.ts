@@ -29,6 +29,7 @@ export function checkView(context: ViewContext, check: CheckResult, onShow?: Sho
       shot && !isOnShow && h('button', { type: 'button', class: 'link', onclick: () => enlarge(shot) }, 'Screenshot'),
     ),
     h('dl', {}, value('Expected', check.expected), value('Found', check.found)),
+    !withdrawn && check.where && h('p', 'aside note', `Where: ${check.where}`),
     withdrawn && h('p', 'aside', `Withdrawn by the agent: ${check.withdrawn}`),
     !withdrawn &&
       check.outcome !== 'held' &&

@@ -24,6 +24,8 @@ const ticketRunSchema = z.object({
   report: z.string(),
   /** The criteria that did not pass. */
   open: z.array(z.object({ text: z.string(), reason: z.string() })),
+  /** The numbers of the criteria that did not count. */
+  quarantined: z.array(z.int()).optional(),
   /** Of the proven failures only. */
   evidence: z.array(
     z.object({

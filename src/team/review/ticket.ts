@@ -41,8 +41,9 @@ export async function runTicket(loop: ReviewLoop): Promise<ReviewStep | End> {
   if (tamperedSince) return tamperedSince;
   state.ticketRuns.push(run);
 
+  const except = run.quarantined ? ` Quarantined, and not counted: criterion ${run.quarantined.join(', ')}.` : '';
   if (run.verdict === 'pass')
-    return { outcome: 'proven', reason: `The reviewer approved, and the recording of ${ticket.id} passes.` };
+    return { outcome: 'proven', reason: `The reviewer approved, and the recording of ${ticket.id} passes.${except}` };
   if (run.verdict === 'undecided')
     return { outcome: 'undecided', reason: `${ticket.id} is proven neither to pass nor to fail.`, resumable: true };
   const failures = state.ticketRuns.filter(({ verdict }) => verdict === 'fail').length;

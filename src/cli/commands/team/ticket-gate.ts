@@ -6,6 +6,7 @@ import { EnvironmentError, UsageError } from '../../../errors.js';
 import { readIfThere } from '../../../jobs/store/store.js';
 import { loadPlan } from '../../../project/load.js';
 import type { Project } from '../../../project/project.js';
+import { quarantineOf } from '../../../project/tickets/quarantine.js';
 import type { Ticket } from '../../../project/tickets/ticket.js';
 import { runSchema } from '../../../record/schema.js';
 import { recordingPath } from '../../../record/store.js';
@@ -23,6 +24,11 @@ export async function gateOf(target: string, cwd: string, serve?: string): Promi
   const [ticket] = tickets;
   if (!ticket || tickets.length > 1)
     throw new UsageError(`--qa takes one ticket, and ${target} has ${tickets.length}.`, 'Name one by its id.');
+  if (ticket.quarantine && ticket.criteria.every((_text, index) => quarantineOf(ticket, index + 1)))
+    throw new UsageError(
+      `Every criterion of ${ticket.file} is quarantined, so it cannot judge the work.`,
+      'Take the criteria that the work is to meet out of its `quarantine`.',
+    );
   const { baseUrl } = project.config;
   if (serve) await requireFree(baseUrl);
   const home = realpathSync(path.join(project.root, '.qa'));

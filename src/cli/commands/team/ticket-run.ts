@@ -28,9 +28,10 @@ function evidenceOf({ text, opinions }: CriterionResult, { attempts }: TicketRes
   };
 }
 
-/** What a ticket's result means for the loop. Only what a replay proves counts, whether as a pass or as a failure. */
+/** What a ticket's result means for the loop. Only what a replay proves counts, whether as a pass or as a failure. A quarantined criterion does not, as it sets no exit code. */
 export function ticketRunOf(result: TicketResult, root: string): GateResult {
-  const { criteria } = result;
+  const criteria = result.criteria.filter(({ quarantine }) => quarantine === undefined);
+  const quarantined = result.criteria.flatMap(({ quarantine }, at) => (quarantine === undefined ? [] : at + 1));
   const failures = criteria.filter((criterion) => criterion.verdict === 'fail' && !doubtAbout(criterion));
   const evidence = failures.map((criterion) => evidenceOf(criterion, result, root));
   const open = criteria.flatMap((criterion) => {
@@ -40,5 +41,11 @@ export function ticketRunOf(result: TicketResult, root: string): GateResult {
     return why === undefined ? [] : { text: criterion.text, reason: why };
   });
   const verdict = failures.length > 0 ? 'fail' : open.length > 0 ? 'undecided' : 'pass';
-  return { verdict, report: path.resolve(root, result.report), open, evidence };
+  return {
+    verdict,
+    report: path.resolve(root, result.report),
+    open,
+    evidence,
+    ...(quarantined.length > 0 && { quarantined }),
+  };
 }

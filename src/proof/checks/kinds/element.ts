@@ -1,16 +1,47 @@
+import { clickTaker } from '../../in-page/click-taker.js';
+import type { Seen } from '../../in-page/read.js';
+import { locatorOf } from '../../locators/locate.js';
+import type { PageSession } from '../../session/page-session.js';
 import { tidy } from '../../text/words.js';
 import { COLOUR_FAMILIES, familiesOf } from '../colour-family.js';
 import { isAt } from './address.js';
 import { visible } from './content.js';
-import { ANY_PAGE, choose, expectedOf, type Kind, Malformed, quoted, readOne, Unsure } from '../kind.js';
+import {
+  ANY_PAGE,
+  type AnyCheck,
+  choose,
+  expectedOf,
+  type Kind,
+  Malformed,
+  quoted,
+  readAll,
+  readOne,
+  theOne,
+  Unsure,
+} from '../kind.js';
 
 const OPPOSITES = { enabled: 'disabled', checked: 'unchecked', expanded: 'collapsed', painted: 'blank' };
 const OF_MEDIA = ['playing', 'paused', 'playable', 'painted', 'blank'];
 const STATES = [
   ...Object.entries(OPPOSITES).flat(),
-  ...'focused editable readonly required invalid selected pressed empty inViewport truncated loaded'.split(' '),
+  ...'clickable focused editable readonly required invalid selected pressed empty inViewport truncated loaded'.split(
+    ' ',
+  ),
   ...'playing paused playable scrollsSideways'.split(' '),
 ];
+
+/** Why a user cannot click the element, if they cannot. */
+async function obstacleTo(session: PageSession, check: AnyCheck): Promise<{ seen: Seen; obstacle?: string }> {
+  const all = await readAll(session, check, { states: true });
+  const seen = theOne(all);
+  if (seen.states!.disabled) return { seen, obstacle: 'disabled' };
+  if (seen.hindrance && seen.hindrance !== 'covered') return { seen, obstacle: seen.hindrance };
+  const element = locatorOf(session.page, check.target!).nth(all.indexOf(seen));
+  const taker = await element.evaluate(clickTaker, undefined, { timeout: 2000 });
+  if (!taker) return { seen, obstacle: seen.hindrance };
+  const words = taker.text && ` ${quoted(session, taker.text, 80)}`;
+  return { seen, obstacle: taker.tag ? `covered by ${taker.tag}${words}` : 'clicks pass through it' };
+}
 
 export const state: Kind = {
   guide: `${STATES.join('|')} (of html: the page)`,
@@ -24,6 +55,11 @@ export const state: Kind = {
   matchesNothing: (check) => state.expectation(check) === 'empty',
   async look(session, check) {
     const name = state.expectation(check);
+    if (name === 'clickable') {
+      const { seen, obstacle } = await obstacleTo(session, check);
+      const found = obstacle ? `not clickable: ${obstacle}` : name;
+      return { matches: !obstacle, found, seen, vacuous: seen.shell ? ANY_PAGE : undefined };
+    }
     const isMedia = OF_MEDIA.includes(name);
     const seen = await readOne(session, check, { states: true, value: true, media: isMedia ? name : undefined });
     const matches = isMedia ? seen.media : seen.states![name];

@@ -8,5 +8,6 @@ export { consoleError as console, dialog, download, request } from './events.js'
 export { aligned, size } from './layout.js';
 export { mail } from './mail.js';
 export { order } from './order.js';
+export { print } from './print.js';
 export { rule } from './rule.js';
 export { control } from './control.js';
