@@ -110,6 +110,7 @@ function checkLines(check: CheckResult): string[] {
     `${state}: ${check.description}`,
     `  Expected: ${check.expected}`,
     `  Found:    ${check.found}`,
+    ...(check.where ? [`  Where:    ${check.where}`] : []),
     ...(check.url && check.outcome !== 'held' ? [`  Address:  ${check.url}`] : []),
     ...(check.screenshot ? [`  Screenshot: ${check.screenshot}`] : []),
   ];

@@ -210,6 +210,7 @@ test('a virtualised or endless list is not judged by its rendered rows', async (
 test('an absence needs evidence that the right page has loaded', async () => {
   const { show, result, click } = await tab({
     '/stream': () => undefined,
+    '/silent': (_request, response) => response.setHeader('content-type', 'text/event-stream').flushHeaders(),
     '/rows': (_request, response) => response.setHeader('content-type', 'application/x-ndjson').flushHeaders(),
   });
   const absent = () => result({ kind: 'text', expected: 'Acme', not: true });
@@ -226,6 +227,9 @@ test('an absence needs evidence that the right page has loaded', async () => {
     '<ul></ul><p>Ładowanie…</p>',
     '<ul></ul><p>Orders<div role="progressbar"><svg width="9" height="9"></svg></div>',
     '<table><tr><td>Loading</table>',
+    '<ul></ul><script>new EventSource("/silent")</script>',
+    `<ul></ul><div role="progressbar"><div id="bar" style="height:4px;background:green"></div></div>
+      <script>let n = 0; setInterval(() => (bar.style.width = (++n % 100) + '%'), 300)</script>`,
   ]) {
     await show(`<h1>Orders</h1>${page}`);
     expect((await absent()).outcome, page).toBe('unknown');
@@ -233,6 +237,7 @@ test('an absence needs evidence that the right page has loaded', async () => {
   const right = [
     ROWS,
     ROWS + STREAM,
+    `${ROWS}<script>new EventSource('/silent')</script>`,
     '<ul></ul><p>None yet',
     '<ul></ul><p>None yet<div role="progressbar"><div style="height:4px;width:30%;background:green"></div></div>',
     '<div class="card">Bolt</div><div class="card">Nut</div>',
@@ -245,6 +250,33 @@ test('an absence needs evidence that the right page has loaded', async () => {
   await show('<h1>Orders</h1><p id="name">Acme</p><button onclick="this.previousSibling.remove()">Delete</button>');
   await click('button');
   expect(await absent()).not.toHaveProperty('vacuous');
+});
+
+test('an absence waits for what an event stream brings', async () => {
+  const events: Route = (_request, response) => {
+    response.setHeader('content-type', 'text/event-stream').write('data: hello\n\n');
+    setTimeout(() => response.write('event: row\ndata: Acme\n\n'), 1200);
+  };
+  const { show, outcome } = await tab({ '/events': events }, 4000);
+  await show(`<h1>Orders</h1><ul id="rows"></ul>
+    <script>new EventSource('/events').addEventListener('row', ({ data }) => (rows.innerHTML = '<li>' + data))</script>`);
+  expect(await outcome({ kind: 'text', expected: 'Acme', not: true })).toBe('failed');
+});
+
+test('a check that held says where, and a control can be checked to take a click', async () => {
+  const { show, result, session } = await tab();
+  await show(`<nav aria-label="Shop"><a href="/">Winter sale</a></nav>
+    <table><caption>Orders</caption><tr><td>Acme<td><input value="3"></table>${TALL}<button id="far">Far</button>
+    <p style="position:relative"><button id="pay">Pay</button><i class="veil" style="position:absolute;inset:0"></i>`);
+  expect((await result({ kind: 'text', expected: 'Winter sale' })).where).toBe('a in nav "Shop", on /');
+  expect((await result({ kind: 'value', target: 'input', expected: '3' })).where).toBe('input in table "Orders", on /');
+  expect((await result({ kind: 'count', target: 'tr', expected: 1 })).where).toBe('tr in table "Orders", on /');
+  expect(await result({ kind: 'state', target: '#far', expected: 'clickable' })).toMatchObject({ outcome: 'held' });
+  expect(await result({ kind: 'state', target: '#pay', expected: 'clickable' })).toMatchObject({
+    outcome: 'failed',
+    found: 'not clickable: covered by i.veil',
+  });
+  expect(await session.page.evaluate('scrollY')).toBe(0);
 });
 
 test('a download is read as a workbook or a PDF', async () => {

@@ -11,6 +11,7 @@ import { awaited, calm, missingData, outage, readiness } from '../session/readin
 import type { PageSession } from '../session/page-session.js';
 import { echoesReading } from '../rules/remembered.js';
 import { askScrolling } from './scroll-through.js';
+import { whereabouts } from './whereabouts.js';
 import { mapTexts } from '../text/variables.js';
 import { simulationOf } from '../simulation/simulation.js';
 
@@ -50,10 +51,11 @@ async function confirmAbsence(
   late: boolean,
 ): Promise<Conclusion | undefined> {
   if (session.dialog) return held;
-  const { loading, stalled, unloaded, blank, bare } = await readiness(session, late ? 1000 : 0);
+  const { loading, stalled, listening, unloaded, blank, bare } = await readiness(session, late ? 1000 : 0);
   const aboutContent = kindOf(check).readsContent;
   const waiting = loading ?? (aboutContent ? stalled : undefined);
   if (!late && (waiting || (blank && session.page.url() !== 'about:blank'))) return undefined;
+  if (!late && listening && aboutContent) return undefined;
   if (waiting) return unknown(`The page is still loading: ${waiting}.`);
   const { refused, failed } = aboutContent ? missingData(session) : {};
   if (refused) return unknown(refused);
@@ -159,11 +161,13 @@ export async function evaluate(session: PageSession, stored: AnyCheck): Promise<
   const vacuous = isEcho ? `it expects what was just read there, so ${ANY_PAGE}` : rest.vacuous;
   const hasFailed = outcome === 'failed' && finding && check.observed;
   const moved = hasFailed && (await session.ask(whatMoved(session, check, finding)).catch(() => undefined));
+  const where = outcome === 'held' && finding && (await whereabouts(session, check, finding));
   const result = {
     ...(moved && { moved }),
     description,
     expected,
     found,
+    ...(where && { where }),
     outcome,
     ...(vacuous && { vacuous }),
     ...(isAbsence(check) && { absence: true }),
