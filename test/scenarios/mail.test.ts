@@ -1,5 +1,7 @@
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { startMailpit } from '../../fixtures/apps/mailpit.js';
+import { secretVariables } from '../../src/auth/logins.js';
+import { configSchema } from '../../src/project/config/schema.js';
 import { Mailbox, markMail } from '../../src/mail/mailbox.js';
 import { listMessages } from '../../src/mail/mailpit.js';
 import { messageOf } from '../../src/mail/message.js';
@@ -54,7 +56,9 @@ it('reads a Mailpit behind a password, which stays a secret', async (context) =>
   onTestFinished(() => (vi.unstubAllEnvs(), mailpit.close()));
   vi.stubEnv('MAIL_LOGIN', 'pigeon-Post-41');
   const basicAuth = { username: 'qa', password: 'env:MAIL_LOGIN' };
-  const { logins } = await shopLogins({}, {}, { mail: { url: mailpit.url, basicAuth } });
+  const mail = { url: mailpit.url, basicAuth };
+  expect(secretVariables(configSchema.parse({ baseUrl: 'https://shop.test', mail }))).toEqual(['MAIL_LOGIN']);
+  const { logins } = await shopLogins({}, {}, { mail });
   const server = (await logins.mailServer())!;
 
   expect(await listMessages(server)).toEqual([]);

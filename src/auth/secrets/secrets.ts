@@ -13,6 +13,8 @@ export function references(config: Config): string[] {
     ...Object.values(config.roles).flatMap((role) => [role.username, role.password, role.otp]),
     config.basicAuth?.username,
     config.basicAuth?.password,
+    config.mail?.basicAuth?.username,
+    config.mail?.basicAuth?.password,
     ...Object.values(config.headers),
   ];
   return [...new Set(sources.filter((source) => source !== undefined).filter(isReference))];

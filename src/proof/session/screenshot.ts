@@ -13,6 +13,28 @@ export interface Framing {
 
 const FIELDS = 'input:not([type=hidden]),textarea';
 
+/** Runs in the page. A mask covers only a box, and a long token often spills out of its own: how far up is one that holds it? */
+function levelsUp(holders: Element[]): number[] {
+  return holders.map((holder) => {
+    const range = document.createRange();
+    range.selectNodeContents(holder);
+    const text = range.getBoundingClientRect();
+    let up = 0;
+    for (let element = holder; element.parentElement; element = element.parentElement, up++) {
+      const box = element.getBoundingClientRect();
+      // Letters stand a little out of a tight line.
+      const spill = Math.max(
+        box.left - text.left,
+        text.right - box.right,
+        box.top - text.top,
+        text.bottom - box.bottom,
+      );
+      if (spill <= 4 || getComputedStyle(element).overflow !== 'visible') break;
+    }
+    return up;
+  });
+}
+
 /** What must be covered in a frame. Texts come out to be searched, so that no secret is sent into the page. */
 async function masksIn(frame: Frame, redactor: Redactor): Promise<Locator[]> {
   const isSecret = (text: string): boolean => redactor.redact(text) !== text;
@@ -29,7 +51,12 @@ async function masksIn(frame: Frame, redactor: Redactor): Promise<Locator[]> {
     );
     const holder = frame.getByText(new RegExp(spaced.join('\\s*'), 'i'));
     // Text that CSS or several shadow roots put together has no one element: cover the frame.
-    masks.push((await holder.count()) > 0 ? holder : frame.locator(':root'));
+    const levels = await holder.evaluateAll(levelsUp);
+    if (levels.length === 0) masks.push(frame.locator(':root'));
+    masks.push(
+      holder,
+      ...levels.flatMap((up, at) => (up > 0 ? holder.nth(at).locator(`xpath=ancestor::*[${up}]`) : [])),
+    );
   }
   return masks;
 }
