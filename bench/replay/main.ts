@@ -14,11 +14,10 @@ import { fingerprint } from '../../src/project/tickets/fingerprint.js';
 import type { Entry } from '../../src/proof/recording/entry.js';
 import { RECORDING_VERSION, writeRecording } from '../../src/proof/recording/file.js';
 import { QA } from '../speed/site.js';
+import { assertNoTimeout, TELL_TIMEOUTS } from '../speed/timeouts.js';
 
 const TASKS = 10;
 const RUNS = Number(process.argv[2] ?? 5);
-/** No step or wait of a healthy replay comes near this, and every timeout is at least as long. */
-const TIMEOUT_S = 5;
 
 const here = (file: string): string => path.join(import.meta.dirname, file);
 const [script] = buildSync({
@@ -32,11 +31,7 @@ const files: Record<string, [type: string, body: string]> = {
   '/app.js': ['text/javascript', script!.text],
   '/tasks.json': ['application/json', JSON.stringify(Array.from({ length: 40 }, (_, n) => ({ name: `Chore ${n}` })))],
 };
-let [lastRequestAt, longestSilence] = [0, 0];
 const server = createServer(({ url = '/' }, response) => {
-  // Before the ticket's page loads its data, a silence as long as a timeout means that one was waited out.
-  if (lastRequestAt) longestSilence = Math.max(longestSilence, Date.now() - lastRequestAt);
-  lastRequestAt = Date.now();
   const [type, body] = files[url] ?? ['text/html', '<!doctype html><body><script src="/app.js"></script>'];
   response.writeHead(200, { 'content-type': type }).end(body);
 });
@@ -65,8 +60,9 @@ await writeRecording(path.join(root, '.qa/recordings/T.json'), {
 });
 
 async function seconds(...args: string[]): Promise<number> {
-  lastRequestAt = 0;
-  return (await execa(process.execPath, args, { cwd: root })).durationMs / 1000;
+  const { durationMs, stderr } = await execa(process.execPath, args, { cwd: root, env: TELL_TIMEOUTS });
+  assertNoTimeout(stderr);
+  return durationMs / 1000;
 }
 const median = (values: number[]): number => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)]!;
 try {
@@ -75,8 +71,6 @@ try {
     ours.push(await seconds(QA, 'replay'));
     plain.push(await seconds(here('plain.js'), url, findBrowser(), String(TASKS)));
   }
-  if (longestSilence >= TIMEOUT_S * 1000)
-    throw new Error(`A run idled for ${longestSilence} ms: it waited out a timeout.`);
   const [a, b] = [median(ours), median(plain)];
   console.log(
     `qa replay ${a.toFixed(2)} s, plain Playwright ${b.toFixed(2)} s: ${(a / b).toFixed(2)} (medians of ${RUNS})`,

@@ -8,6 +8,7 @@ import { costOf, type Cost } from './meter.js';
 import { runRecipe } from './recipe.js';
 import { QA, type Site } from './site.js';
 import { stockScript, type StockTask } from './stock-agent.js';
+import { assertNoTimeout, TELL_TIMEOUTS } from './timeouts.js';
 
 export interface Conditions {
   concurrency: number;
@@ -55,12 +56,18 @@ export function baseline(site: Site, conditions: Conditions): Promise<Sample> {
 export function product(site: Site, conditions: Conditions, flags: string[] = []): Promise<Sample> {
   return withModel(site, qaScript(site.playbook), conditions, async (env) => {
     const args = [QA, 'fanout', '--json', '--concurrency', String(conditions.concurrency), ...flags];
-    const { stdout, stderr } = await execa(process.execPath, args, { cwd: site.dir, env, reject: false });
+    const { stdout, stderr } = await execa(process.execPath, args, {
+      cwd: site.dir,
+      env: { ...env, ...TELL_TIMEOUTS },
+      reject: false,
+    });
     const { planned, tickets } = runSchema.safeParse(JSON.parse(stdout || '{}')).data ?? { planned: [], tickets: [] };
     const right = tickets.filter(
       ({ id, verdict }) => verdict === (site.playbook[id.replace(/-copy\d+$/, '')]?.blocked ? 'blocked' : 'pass'),
     );
     if (right.length === 0 || right.length < planned.length)
       throw new Error(`Only ${right.length} of ${planned.length} verdicts are right:\n${stderr.slice(-3000)}`);
+    // A crowd is meant to overload the machine.
+    if (conditions.concurrency <= 5) assertNoTimeout(stderr);
   });
 }

@@ -1,6 +1,6 @@
 import { EventEmitter, once } from 'node:events';
 import type { CDPSession } from 'playwright';
-import { ignore } from '../bounded.js';
+import { ignore, noteTimeout } from '../bounded.js';
 import { TargetSession } from './target-session.js';
 
 /** Where a request comes from. */
@@ -57,7 +57,9 @@ export class Targets {
 
   async sourceOf(frameId: string): Promise<RequestSource | undefined> {
     if (!this.#sources.has(frameId)) {
-      await once(this.#announced, frameId, { signal: AbortSignal.timeout(ANNOUNCEMENT_MS) }).catch(ignore);
+      await once(this.#announced, frameId, { signal: AbortSignal.timeout(ANNOUNCEMENT_MS) }).catch(() =>
+        noteTimeout('a frame to be announced', ANNOUNCEMENT_MS),
+      );
     }
     return this.#sources.get(frameId);
   }

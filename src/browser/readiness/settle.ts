@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page, Request } from 'playwright';
-import { bounded } from '../bounded.js';
+import { bounded, noteTimeout } from '../bounded.js';
 import type { OpenRequest, Requests } from './requests.js';
 import { callOf, type TargetSession } from '../chromium/target-session.js';
 
@@ -102,6 +102,8 @@ export async function settle(
       if (quiet === undefined) await sleep(5);
       else patience -= performance.now() - start;
     }
+    if (!page.isClosed() && !session.hasDialog)
+      noteTimeout('a page to settle', performance.now() - deadline + LIMIT_MS);
     return false;
   } finally {
     requests.off('change', onChange);
