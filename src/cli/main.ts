@@ -10,6 +10,7 @@ const program = new Command('qa')
   .description('Browser QA by Codex agents, with verdicts that prove themselves')
   .version(version)
   .enablePositionalOptions()
+  .addHelpText('after', '\nTo start: qa init, then qa fanout, then qa ui. `qa <command> --help` lists its options.')
   .showHelpAfterError('(--help shows the usage)');
 
 const [first, second] = process.argv.slice(2);

@@ -16,10 +16,14 @@ import {
   replayWords,
 } from './words.js';
 
-/** The latest opinion that speaks for the verdict; failing that, the first. */
+/**
+ * The opinion that every report leads with, so that all show the values of one attempt: the latest that speaks for the
+ * verdict, and a second agent's only if no other does. Failing that, the first.
+ */
 export function leadingOpinion({ opinions, verdict }: CriterionResult): Opinion | undefined {
   const side = verdict === 'disputed' ? 'fail' : verdict;
-  return opinions.findLast((opinion) => opinion.verdict === side && !opinion.ungrounded) ?? opinions[0];
+  const speaking = opinions.filter((opinion) => opinion.verdict === side && !opinion.ungrounded);
+  return speaking.findLast(({ by }) => by !== 'second') ?? speaking.at(-1) ?? opinions[0];
 }
 
 /** The check that says most about an opinion: the first that did not hold, or else the last. */

@@ -61,6 +61,12 @@ describe('the config', () => {
     expect(await refusal(root)).toMatch(/QA_ORIGINS: origins.* is not a web address/);
   });
 
+  test('takes its model from QA_MODEL, and keeps the other settings of the agent', async () => {
+    vi.stubEnv('QA_MODEL', 'another');
+    const { config } = await loadProject(project({ 'A.md': ticket() }));
+    expect(config.agent).toMatchObject({ model: 'another', effort: 'high' });
+  });
+
   test('and the tickets report all their problems at once', async () => {
     const config = [
       'baseUrl: https://shop.test',

@@ -105,3 +105,13 @@ test('on a phone the first Back leads to the list, and enlarging enlarges', asyn
   await page.goBack();
   await expect(rowIds(page).first()).toBeVisible();
 });
+
+test('on a phone another view opens at its top', async ({ page, root, serve }) => {
+  for (let made = 0; made < 8; made++) save(root, mixedRun());
+  await page.setViewportSize({ width: 360, height: 400 });
+  await serve();
+  await rowIds(page).last().scrollIntoViewIfNeeded();
+  expect(await page.evaluate(() => scrollY)).toBeGreaterThan(0);
+  await page.evaluate(() => (location.hash = 'view=runs'));
+  await expect(page.getByRole('heading', { name: 'Runs' })).toBeInViewport();
+});

@@ -17,13 +17,14 @@ const status = () => import('./agent/status.js');
 const control = () => import('./agent/control.js');
 
 function withTurnOptions(command: Command): Command {
+  const byDefault = (first: string): string => `(default: ${command.name() === 'run' ? first : 'as in the last turn'})`;
   return command
     .argument('[prompt]', 'the task, or - to read it from stdin')
     .option('--prompt-file <file>', 'read the prompt from a file')
     .option('--wait', 'watch until the turn ends; the job goes on if this command is killed')
-    .option('--model <name>', `the model (at first ${DEFAULT_MODEL})`, word)
-    .option('--effort <level>', `the reasoning effort (at first ${DEFAULT_EFFORT})`, word)
-    .option('--idle-timeout <time>', 'fail a turn after so long without progress (at first 30m)', duration)
+    .option('--model <name>', `the model ${byDefault(DEFAULT_MODEL)}`, word)
+    .option('--effort <level>', `the reasoning effort ${byDefault(DEFAULT_EFFORT)}`, word)
+    .option('--idle-timeout <time>', `fail a turn after so long without progress ${byDefault('30m')}`, duration)
     .option('--timeout <time>', 'fail a turn after so long in all', duration);
 }
 

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import type { CriterionResult, Run, TicketResult } from '../../record/schema.js';
-import { limitsOf } from '../../report/evidence.js';
+import { decisiveCheck, leadingOpinion, limitsOf } from '../../report/evidence.js';
 import { leftBehindIn } from '../../report/left-behind.js';
 import { canAccept } from '../../report/new-values.js';
-import { asidesOf, doubtsOf, entriesOf, headline } from '../../report/triage.js';
+import { asidesOf, doubtsOf, entriesOf, headline, isOpen } from '../../report/triage.js';
 import { duration, oneLine, shorten, tokens } from '../../report/words.js';
 import { paintFor, verdictLabel, type Paint } from './paint.js';
 
@@ -68,9 +68,9 @@ function ticketLines(paint: Paint, ticket: TicketResult): string[] {
 
 function why(criterion: CriterionResult): string {
   if (criterion.verdict === 'pass') return `Passed, but: ${doubtsOf(criterion).join(', ')}.`;
-  const checks = criterion.verdict === 'fail' ? criterion.opinions.flatMap((opinion) => opinion.checks) : [];
-  const failed = checks.find((check) => check.outcome === 'failed' && check.withdrawn === undefined);
-  if (!failed) return shorten(oneLine(criterion.reason), 600);
+  const opinion = criterion.verdict === 'fail' ? leadingOpinion(criterion) : undefined;
+  const failed = opinion && decisiveCheck(opinion);
+  if (failed?.outcome !== 'failed') return shorten(oneLine(criterion.reason), 600);
   return `Expected ${shorten(oneLine(failed.expected), 150)}; found ${shorten(oneLine(failed.found), 150)} (${criterion.proof})`;
 }
 
@@ -78,5 +78,7 @@ function nextCommand(run: Run, urgent: TicketResult[]): string {
   if (run.command === 'probe') return run.state === 'finished' ? 'qa fanout' : 'qa doctor';
   if (run.state === 'stopped' && run.command === 'fanout') return `qa fanout --resume ${run.runId}`;
   if (run.command === 'merge' && run.tickets.length < run.planned.length) return 'qa fanout --last-failed';
+  const causes = new Set(urgent.flatMap(({ criteria }) => criteria.filter(isOpen).map(({ cause }) => cause)));
+  if (run.command === 'replay' && causes.size === 1 && causes.has('no-recording')) return 'qa fanout';
   return urgent.length > 0 ? 'qa ui' : 'qa report';
 }

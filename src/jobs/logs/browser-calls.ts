@@ -5,6 +5,7 @@ type Input = Record<string, unknown>;
 
 const ELEMENT =
   /^[ \t+-]*(\w+(?: "(?:[^"\\\n]|\\.)*")?)(?: \[[^\]\n]*\])*? \[ref=(\w+)\](?: \[[^\]\n]*\])*(?:: (.{1,60}))?/gm;
+const VARIABLE = /(\{\{[^{}]+\}\}) = "((?:[^"\\]|\\.)*)"/g;
 const inputs = z.array(z.record(z.string(), z.unknown())).catch([]);
 
 const plain = (value: unknown): string => (typeof value === 'string' ? value : (JSON.stringify(value) ?? ''));
@@ -12,8 +13,16 @@ const quote = (value: unknown): string => JSON.stringify(value) ?? '';
 
 export class BrowserCalls {
   readonly #elements = new Map<string, string>();
+  readonly #variables = new Map<string, string>();
 
-  /** Takes in a prompt or a tool's reply. */
+  /** The agent may write a variable where a person needs its value, which the prompt gave. */
+  readPrompt(prompt: string): void {
+    const listed = /^- Variables\b.*/m.exec(prompt)?.[0] ?? '';
+    for (const [, name = '', value = ''] of listed.matchAll(VARIABLE)) this.#variables.set(name, value);
+    this.read(prompt);
+  }
+
+  /** Takes in the elements of a page that the agent was shown. */
   read(text: string): void {
     for (const [, head = '', ref = '', content] of text.matchAll(ELEMENT)) {
       this.#elements.set(ref, content && !head.includes('"') ? `${head} "${content}"` : head);
@@ -23,7 +32,8 @@ export class BrowserCalls {
   /** Nothing for a tool that is not the browser's, or that is best shown as it was called. */
   describe(tool: string, given: unknown): string | undefined {
     const [input = {}] = inputs.parse([given]);
-    return /^(browser|qa)_/.test(tool) ? this.#words(tool, input) : undefined;
+    const words = /^(browser|qa)_/.test(tool) ? this.#words(tool, input) : undefined;
+    return words?.replace(/\{\{[^{}]+\}\}/g, (name) => this.#variables.get(name) ?? name);
   }
 
   #element(ref: unknown): string {
@@ -98,7 +108,9 @@ export class BrowserCalls {
   }
 
   #case({ criterion, title, finding, steps }: Input): string {
-    const head = finding ? `Finding ${quote(title)}` : `Case ${quote(title)} (criterion ${plain(criterion)})`;
+    const tried =
+      criterion === undefined ? `Look around: ${quote(title)}` : `Case ${quote(title)} (criterion ${plain(criterion)})`;
+    const head = finding ? `Finding ${quote(title)}` : tried;
     const lines = inputs
       .parse(steps)
       .map(({ tool, ...input }) => this.#words(plain(tool), input) ?? `${plain(tool)} ${quote(input)}`);

@@ -81,7 +81,7 @@ export function prettifier(): (logged: LogEntry) => PrettyEntry[] {
 
 function prettify(logged: LogEntry, calls: BrowserCalls): PrettyEntry[] {
   if (logged.kind === 'prompt') {
-    calls.read(logged.text);
+    calls.readPrompt(logged.text);
     return abridged('prompt', logged.text, 8);
   }
   if (logged.kind === 'damage') return entry('error', logged.text, true);

@@ -131,5 +131,8 @@ export async function readConfig(root: string): Promise<{ config?: Config; site:
   const device = await deviceFault(isMapping(data.browser) && data.browser.device);
   if (device) faults.push({ path: ['browser', 'device'], ...device });
   problems.push(...faults.map(({ path, ...fault }) => ({ file: FILE, line: parsed.lineOf(path), ...fault })));
-  return { config: problems.length === 0 ? checked.value : undefined, site: siteOf(data), problems };
+  const model = process.env.QA_MODEL?.trim();
+  const config =
+    checked.value && model ? { ...checked.value, agent: { ...checked.value.agent, model } } : checked.value;
+  return { config: problems.length === 0 ? config : undefined, site: siteOf(data), problems };
 }

@@ -5,7 +5,8 @@ function describePart(part: Part): string {
   const name = part.name === undefined ? '' : ` "${part.name}"`;
   const words = [
     part.role && part.role + name,
-    part.label && `field "${part.label}"`,
+    // Buttons and icons have labels too.
+    part.label && `"${part.label}"`,
     part.placeholder && `field "${part.placeholder}"`,
     part.text && `"${part.text}"`,
     part.testId && `[data-testid=${part.testId}]`,

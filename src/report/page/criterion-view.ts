@@ -1,5 +1,6 @@
 import type { CriterionResult, Decision, Proof, TicketResult } from '../../record/schema.js';
 import { bugReport } from '../bug-report.js';
+import { leadingOpinion } from '../evidence.js';
 import { canAccept } from '../new-values.js';
 import { doubtsOf, isOpen, isPartlyTried } from '../triage.js';
 import { CAUSE_WORDS, caveatsOf, count, decisionWords, PROOF_WORDS, recheckLabel, STATUS_WORDS } from '../words.js';
@@ -90,7 +91,8 @@ function opinionsView(context: ViewContext, ticket: TicketResult, criterion: Cri
   const agreed = opinions.every((opinion) => opinion.verdict === verdict && caveatsOf(opinion).length === 0);
   if (!agreed || opinions.length < 2) return [why, views.length > 0 && h('div', 'opinions', views)];
   const title = `${count(opinions.length - 1, 'more opinion says', 'more opinions say')} ${verdict} too`;
-  return [views[0], fold(`${key}-more`, title, false, h('div', 'stack', why, views.slice(1)))];
+  const lead = views.splice(opinions.indexOf(leadingOpinion(criterion)!), 1);
+  return [lead, fold(`${key}-more`, title, false, h('div', 'stack', why, views))];
 }
 
 function history({ previous, expectationChanged: changed }: CriterionResult): Child {

@@ -122,6 +122,8 @@ export class LivePage {
     if (main === this.main) return;
     this.main.replaceWith(main);
     this.main = main;
+    // On a phone it is the window that scrolls, and it would keep the place of the last view.
+    window.scrollTo(0, 0);
     fill(this.facts);
   }
 
