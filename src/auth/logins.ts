@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Guarded, SavedState, Site } from '../browser/guarded.js';
+import type { Guarded, SavedState } from '../browser/guarded.js';
 import type { SharedBrowser } from '../browser/chromium/shared-browser.js';
+import { cached } from '../cached.js';
 import { UsageError } from '../errors.js';
 import type { Config } from '../project/config/schema.js';
 import { authFolder } from './state/auth-folder.js';
@@ -21,7 +22,7 @@ import { holdsRefreshToken, tokenRotation } from './state/token-rotation.js';
 import { checkFailure, questionFor, tryState } from './check/saved-state.js';
 import { checkPublicVisit, checkVisit, looksAsConfigured, type Visit, type VisitPlan } from './visit.js';
 
-export type { Visit, VisitPlan } from './visit.js';
+type Tried<T> = { finding: LoginStatus; result?: T };
 
 /** Another run may end each new login by signing in at the same moment, but not this often in a row. */
 const MOST_RENEWALS = 3;
@@ -43,10 +44,6 @@ export class Logins {
 
   constructor(options: LoginOptions) {
     this.loginContext = loginContextFor(options);
-  }
-
-  site(): Promise<Site> {
-    return this.loginContext.site();
   }
 
   mailServer(): Promise<MailServer | undefined> {
@@ -77,38 +74,34 @@ export class Logins {
 
   /** A guarded context whose login was just confirmed, with one page for the job. */
   open(role: string | undefined, plan: VisitPlan): Promise<Visit> {
-    return this.loginContext.browser.despiteCrash(() => this.openOnce(role, plan));
-  }
-
-  private async openOnce(role: string | undefined, plan: VisitPlan): Promise<Visit> {
-    if (role === undefined) return this.enter(plan);
-    const keeper = this.keeperOf(role);
-    const shared = plan.policy.testsLogin
-      ? undefined
-      : await this.useShared(keeper, (login) => this.tryVisit(keeper, login, plan));
-    return shared ?? this.enter(plan, keeper, await keeper.throwaway());
+    return this.loginContext.browser.despiteCrash(async () => {
+      if (role === undefined) return this.enter(plan);
+      const keeper = this.keeperOf(role);
+      const shared = plan.policy.testsLogin
+        ? undefined
+        : await this.useShared(keeper, (login) => this.tryVisit(keeper, login, plan));
+      return shared ?? this.enter(plan, keeper, await keeper.throwaway());
+    });
   }
 
   /** A state file with a live login, for a ticket's setup and teardown. */
   statePath(role: string): Promise<string> {
-    return this.loginContext.browser.despiteCrash(() => this.liveStatePath(role));
-  }
-
-  private async liveStatePath(role: string): Promise<string> {
-    const keeper = this.keeperOf(role);
-    const shared = await this.useShared(keeper, async ({ state }) => {
-      const tried = await tryState(this.loginContext, role, state);
-      if (tokenRotation(state, tried.state) === 'spent') keeper.stopSharing();
-      return { finding: tried, result: keeper.shareable ? keeper.file : undefined };
+    return this.loginContext.browser.despiteCrash(async () => {
+      const keeper = this.keeperOf(role);
+      const shared = await this.useShared(keeper, async ({ state }) => {
+        const tried = await tryState(this.loginContext, role, state);
+        if (tokenRotation(state, tried.state) === 'spent') keeper.stopSharing();
+        return { finding: tried, result: keeper.shareable ? keeper.file : undefined };
+      });
+      if (shared) return shared;
+      const { root } = this.loginContext.project;
+      const file = stateFile(root, `${role}.${randomUUID()}`);
+      const login = await keeper.throwaway();
+      await authFolder(root);
+      this.throwawayFiles.push(file);
+      saveLogin(file, login);
+      return file;
     });
-    if (shared) return shared;
-    const { root } = this.loginContext.project;
-    const file = stateFile(root, `${role}.${randomUUID()}`);
-    const login = await keeper.throwaway();
-    await authFolder(root);
-    this.throwawayFiles.push(file);
-    saveLogin(file, login);
-    return file;
   }
 
   /** For tickets that test the login. Each `otp` is one that has not been used. */
@@ -128,19 +121,14 @@ export class Logins {
   }
 
   private keeperOf(role: string): RoleLogin {
-    const keeper = this.roles.get(role) ?? new RoleLogin(this.loginContext, role);
-    this.roles.set(role, keeper);
-    return keeper;
+    return cached(this.roles, role, () => new RoleLogin(this.loginContext, role));
   }
 
   /** Tries the shared login, renewing it when it is dead. Gives `undefined` once it proves not to be shareable. */
-  private async useShared<T>(
-    keeper: RoleLogin,
-    attempt: (login: Login) => Promise<{ finding: LoginStatus; result?: T }>,
-  ): Promise<T | undefined> {
+  private async useShared<T>(keeper: RoleLogin, attempt: (login: Login) => Promise<Tried<T>>): Promise<T | undefined> {
     let dead: Login | undefined;
     for (let renewals = 0; ; renewals++) {
-      await this.noticeWear(keeper);
+      await this.noticeRotation(keeper);
       if (dead && this.refreshed.has(dead.state)) keeper.stopSharing();
       const login = keeper.shareable && (await keeper.shared(dead));
       if (!login || !keeper.shareable) return undefined;
@@ -155,11 +143,7 @@ export class Logins {
     }
   }
 
-  private async tryVisit(
-    keeper: RoleLogin,
-    login: Login,
-    plan: VisitPlan,
-  ): Promise<{ finding: LoginStatus; result?: Visit }> {
+  private async tryVisit(keeper: RoleLogin, login: Login, plan: VisitPlan): Promise<Tried<Visit>> {
     const { loginContext } = this;
     if (!looksAsConfigured(loginContext, plan.emulation)) {
       const tried = await tryState(loginContext, keeper.name, login.state);
@@ -192,7 +176,7 @@ export class Logins {
       check: () =>
         keeper ? checkVisit(loginContext, keeper.name, guarded, plan.emulation) : checkPublicVisit(guarded),
       close: async (tracePath) => {
-        if (keeper) await this.noticeWear(keeper, guarded);
+        if (keeper) await this.noticeRotation(keeper, guarded);
         this.contexts.delete(guarded);
         await guarded.close(tracePath);
       },
@@ -200,7 +184,7 @@ export class Logins {
   }
 
   /** Finds out whether a copy of the shared login has used up its refresh token, which ends all other copies. */
-  private async noticeWear(keeper: RoleLogin, closing?: Guarded): Promise<void> {
+  private async noticeRotation(keeper: RoleLogin, closing?: Guarded): Promise<void> {
     for (const [guarded, copy] of this.contexts) {
       if (copy?.keeper !== keeper || !keeper.shareable || (closing && guarded !== closing)) continue;
       const sawRefresh = guarded.log.some(({ type }) => type === 'refresh');
@@ -211,9 +195,9 @@ export class Logins {
         guarded.saveState().catch(() => undefined),
         sleep(5000, undefined, { ref: false }),
       ]);
-      const worn = now ? tokenRotation(copy.state, now) : 'none';
-      if (worn === 'spent') keeper.stopSharing();
-      if (worn === 'renewed' && sawRefresh) this.refreshed.add(copy.state);
+      const rotation = now ? tokenRotation(copy.state, now) : 'none';
+      if (rotation === 'spent') keeper.stopSharing();
+      if (rotation === 'renewed' && sawRefresh) this.refreshed.add(copy.state);
     }
   }
 }

@@ -4,6 +4,7 @@ import { bounded, ignore } from './bounded.js';
 import { contextOptionsFor } from './chromium/emulation.js';
 import { limitConsole } from './console-limit.js';
 import { Guard } from './guard/guard.js';
+import { isOwnUrl } from './guard/trust.js';
 import type { ContextPlan, Guarded, BrowserEvent, SavedState, Site } from './guarded.js';
 import type { Interceptor } from './guard/interceptor.js';
 import { learnFromResponses, learnFromSite, learnFromState } from './learn-secrets.js';
@@ -241,7 +242,7 @@ export class GuardedContext implements Guarded {
     this.guard.sockets.actionIn(await id, since, () => page.url() !== before);
   }
 
-  readonly #isOwn = (url: string): boolean => URL.canParse(url) && this.site.origins.includes(new URL(url).origin);
+  readonly #isOwn = (url: string): boolean => isOwnUrl(this.site, url);
 
   #ordinaryTabs(): Tab[] {
     return [...this.#tabs.values()].filter((tab) => !tab.isInternal);

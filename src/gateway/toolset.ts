@@ -1,5 +1,6 @@
 import type { Tool as ListedTool } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
+import { cached } from '../cached.js';
 import type { Assignment } from './tool-context.js';
 import type { Tool } from './tool.js';
 import { inspectTool } from './tools/inspect.js';
@@ -38,8 +39,7 @@ export function toolsFor({
 
 /** A tool as MCP lists it. Bounds are left out: every model request pays for them, and a call is validated anyway. */
 export function listingOf(tool: Tool): ListedTool {
-  let listing = listings.get(tool);
-  if (!listing) {
+  return cached(listings, tool, () => {
     const { $schema: _, ...inputSchema } = z.toJSONSchema(tool.input, {
       io: 'input',
       override({ jsonSchema }) {
@@ -47,8 +47,6 @@ export function listingOf(tool: Tool): ListedTool {
           delete jsonSchema[bound];
       },
     });
-    listing = { name: tool.name, description: tool.description, inputSchema: inputSchema as ListedTool['inputSchema'] };
-    listings.set(tool, listing);
-  }
-  return listing;
+    return { name: tool.name, description: tool.description, inputSchema: inputSchema as ListedTool['inputSchema'] };
+  });
 }

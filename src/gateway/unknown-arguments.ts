@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { cached } from '../cached.js';
 import type { Tool } from './tool.js';
 
 type Schema = z.core.JSONSchema.JSONSchema;
@@ -27,7 +28,7 @@ function complaints(value: unknown, schema: Schema | undefined, path: string): s
 
 /** An argument that was dropped would leave the agent believing in something that was never done. */
 export function refuseUnknownArguments(tool: Tool, args: unknown): void {
-  if (!schemas.has(tool)) schemas.set(tool, z.toJSONSchema(tool.input, { io: 'input' }));
-  const found = complaints(args, schemas.get(tool), '');
+  const schema = cached(schemas, tool, () => z.toJSONSchema(tool.input, { io: 'input' }));
+  const found = complaints(args, schema, '');
   if (found.length > 0) throw new Error(`Wrong arguments, so nothing was done.\n${found.slice(0, 5).join('\n')}`);
 }

@@ -40,6 +40,14 @@ export function ruleOnTicket(evidence: TicketEvidence): TicketRuling {
   };
 }
 
+/** For a probe without an agent, once the product has seen for itself what the criterion says. */
+export function ruleOnOwnCheck(text: string): TicketRuling {
+  const reason = 'The product checked this itself, with no model.';
+  const ruling = { verdict: 'pass', proof: 'checked', reason, flaky: false } as const;
+  const criterion = { text, ...ruling, surprises: [], opinions: [], decisions: [], rechecks: [] };
+  return { criteria: [criterion], warnings: [], recording: 'none' };
+}
+
 function ruleOnCriterion(evidence: TicketEvidence, text: string, number: number): CriterionResult {
   const { verify, notRepeated } = evidence;
   const said = opinionsOn(evidence, number);

@@ -1,7 +1,8 @@
+import { parseJson } from '../../or-undefined.js';
 import { isDestructiveGet } from './destructive-get.js';
 import { isKeepalive, opensSocket } from './socket-keepalive.js';
 import type { Policy, Refusal } from '../guarded.js';
-import { isSafeMethod, type Outgoing, parseJson, readOutgoing, type Sent } from './outgoing.js';
+import { isSafeMethod, type Outgoing, readOutgoing, type Sent } from './outgoing.js';
 import { isHarmless, isSameSite } from './third-party.js';
 import { type LoginEvidence, provesRefresh, wasUsedAtLogin } from './refresh.js';
 import { covers, matches, ruleFor, touches } from './rules.js';

@@ -2,8 +2,6 @@ import { unescape as unescapePath } from 'node:querystring';
 import { parseJson } from '../../or-undefined.js';
 import { type Operation, operationOf } from './graphql.js';
 
-export { parseJson };
-
 /** A request or a WebSocket frame as the browser is about to send it. */
 export interface Sent {
   /** An HTTP method, or WS. */

@@ -1,4 +1,5 @@
 import type { BrowserContext, Page, Request, Route } from '@playwright/test';
+import { isOwnUrl } from '../../browser/guard/trust.js';
 import type { BrowserEvent } from '../../browser/guarded.js';
 import { answerNativePrompts, countTimers, PAGE_BINDING } from '../../browser/page-script.js';
 import { Requests } from '../../browser/readiness/requests.js';
@@ -14,7 +15,7 @@ export async function plainHost(context: BrowserContext, site: Host['site']): Pr
   const requests = new Requests(context);
   const internalPages = new WeakSet<Page>();
   let openingInternalPage = false;
-  const isOwn = (url: string): boolean => URL.canParse(url) && site.origins.includes(new URL(url).origin);
+  const isOwn = (url: string): boolean => isOwnUrl(site, url);
   const about = (request: Request): { method: string; url: string; own: boolean; resource: string } => ({
     method: request.method(),
     url: request.url(),

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { digest } from '../../digest.js';
 import { isMapping } from '../input/shape.js';
 import type { Ticket } from './ticket.js';
 
@@ -26,5 +26,5 @@ export function fingerprint(ticket: Ticket): string {
     uploads,
     browser,
   };
-  return createHash('sha256').update(JSON.stringify(asked, canonical)).digest('hex').slice(0, 32);
+  return digest(JSON.stringify(asked, canonical), 32);
 }

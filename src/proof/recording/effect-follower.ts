@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Locator } from 'playwright';
 import { ignore } from '../../browser/bounded.js';
+import { isOwnUrl } from '../../browser/guard/trust.js';
 import { quoted } from '../checks/kind.js';
 import type { Handler } from '../in-page/effects.js';
 import { locatorOf, type Playable } from '../locators/locate.js';
@@ -130,12 +131,8 @@ export class EffectFollower {
 
   #isWriting({ page }: WatchedStep): boolean {
     const { requests, site } = this.session.host;
-    return requests
-      .openIn(page)
-      .some(
-        ({ request, answer }) =>
-          !answer && request.method() !== 'GET' && site.origins.includes(new URL(request.url()).origin),
-      );
+    const unanswered = requests.openIn(page).filter(({ answer }) => !answer);
+    return unanswered.some(({ request }) => request.method() !== 'GET' && isOwnUrl(site, request.url()));
   }
 
   #isAnswered(watched: WatchedStep): boolean {

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { escapeRegExp } from '../../escape-regexp.js';
 import { type AnyCheck, Malformed, quoted, readAll, theOne, together, Unsure } from '../checks/kind.js';
 import { askScrolling } from '../checks/scroll-through.js';
 import { NO_END } from '../checks/scroll-through.js';
@@ -7,7 +8,7 @@ import type { Seen } from '../in-page/read.js';
 import { locatorOf, type Playable } from '../locators/locate.js';
 import type { PageSession } from '../session/page-session.js';
 import { calm, readiness } from '../session/readiness.js';
-import { escapeRegExp, tidy } from '../text/words.js';
+import { tidy } from '../text/words.js';
 import { amountsOf } from './amounts.js';
 import type { Item, Reading, Source } from './source.js';
 

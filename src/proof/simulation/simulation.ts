@@ -1,4 +1,5 @@
 import type { BrowserContext, Request } from 'playwright';
+import { cached } from '../../cached.js';
 import type { PageSession } from '../session/page-session.js';
 import { Clock } from './clock.js';
 import { Network } from './network.js';
@@ -59,6 +60,5 @@ class Simulation {
 const simulations = new WeakMap<PageSession, Simulation>();
 
 export function simulationOf(session: PageSession): Simulation {
-  if (!simulations.has(session)) simulations.set(session, new Simulation(session));
-  return simulations.get(session)!;
+  return cached(simulations, session, () => new Simulation(session));
 }

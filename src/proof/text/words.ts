@@ -1,8 +1,6 @@
 import { cached } from '../../cached.js';
 import { escapeRegExp } from '../../escape-regexp.js';
 
-export { escapeRegExp };
-
 /** In page text: a gap that the layout makes between two inline boxes. It ends a word, and may stand for a space. */
 export const GAP = '\u2063';
 

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Visit } from '../../auth/logins.js';
+import type { Visit } from '../../auth/visit.js';
 import { timeAsleep } from '../../awake-clock.js';
 import type { Policy } from '../../browser/guarded.js';
 import { codeOf, isBug, messageOf, QaError } from '../../errors.js';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Visit, VisitPlan } from '../../auth/logins.js';
+import type { Visit, VisitPlan } from '../../auth/visit.js';
 import { severalUsers } from '../../browser/several-users.js';
 import { usersOf } from '../../project/tickets/roles.js';
 import type { TicketRun } from '../ticket/ticket-run.js';

@@ -2,9 +2,9 @@ import { cached } from '../../cached.js';
 import { EnvironmentError } from '../../errors.js';
 import type { Config } from '../../project/config/schema.js';
 import type { Ticket } from '../../project/tickets/ticket.js';
-import type { CriterionResult, TicketResult } from '../../record/schema.js';
+import type { TicketResult } from '../../record/schema.js';
 import type { AgentPlan } from '../../verdict/evidence.js';
-import { ruleOnTicket, type TicketRuling } from '../../verdict/ticket-ruling.js';
+import { ruleOnOwnCheck, ruleOnTicket, type TicketRuling } from '../../verdict/ticket-ruling.js';
 import { agentActor } from '../attempt/agent-actor.js';
 import { runAttempt } from '../attempt/attempt.js';
 import { resultOf, startingEvidence } from './result.js';
@@ -85,18 +85,5 @@ async function askAgent(ticketRun: TicketRun): Promise<TicketRuling> {
 
 function confirmed({ runContext, ticket }: TicketRun): TicketRuling {
   const { config } = runContext.project;
-  const text = ticket.role ? (ticket.criteria[0] ?? '') : `${config.baseUrl} answers.`;
-  const reason = 'The product checked this itself, with no model.';
-  const criterion: CriterionResult = {
-    text,
-    verdict: 'pass',
-    proof: 'checked',
-    reason,
-    flaky: false,
-    surprises: [],
-    opinions: [],
-    decisions: [],
-    rechecks: [],
-  };
-  return { criteria: [criterion], warnings: [], recording: 'none' };
+  return ruleOnOwnCheck(ticket.role ? (ticket.criteria[0] ?? '') : `${config.baseUrl} answers.`);
 }
