@@ -146,6 +146,17 @@ export function remediesFor(
     setting: 'writes',
     lines: `writes:\n  - ${rule}`,
   });
+  const under = (list: string): string => `guard:\n  ${list}:\n    - ${rule.replace(/^\s*-\s+/, '')}`;
+  if (needs && method === 'GET') {
+    const advice = 'Its address reads as a change. If the ticket may make that, add to its front matter:';
+    const asks = 'If it only opens a page that asks first, add to .qa/config.yaml:';
+    return [
+      needs === 'writes'
+        ? asWrite(advice)
+        : { advice, setting: 'changes', lines: 'changes:\n  - Delete a test record' },
+      { advice: asks, setting: 'allow', lines: under('allow') },
+    ];
+  }
   if (needs === 'writes') return [asWrite('It sends a form. If the ticket may do that, add to its front matter:')];
   if (needs === 'changes') {
     const advice = 'It sends a form. If the ticket may change data, say what in its front matter:';
@@ -161,7 +172,6 @@ export function remediesFor(
     const advice = 'If that site is part of the app, add to .qa/config.yaml:';
     return origin ? [{ advice, setting: 'origins', lines: `origins:\n  - ${origin}` }] : [];
   }
-  const under = (list: string): string => `guard:\n  ${list}:\n    - ${rule.replace(/^\s*-\s+/, '')}`;
   return [
     { advice: 'If it only reads, add to .qa/config.yaml:', setting: 'allow', lines: under('allow') },
     { advice: 'If the page works without it, mark it as harmless to drop:', setting: 'drop', lines: under('drop') },

@@ -17,8 +17,10 @@ export function outageIn(event: BrowserEvent): Fault | undefined {
   return { cause: 'app', message: `${event.method} ${event.url} was answered with ${event.status} (${meaning}).` };
 }
 
-function remedyFor({ reason, needs, rule }: Refusal): string {
+function remedyFor({ reason, method, needs, rule }: Refusal): string {
   if (reason !== 'write') return '';
+  if (method === 'GET' && needs)
+    return ` Its address reads as a change. If the ticket may make that, say so under ${needs}: in its front matter. If it only opens a page that asks first, add this line under guard.allow in .qa/config.yaml: ${rule}`;
   if (needs === 'changes')
     return ' It sends a form. If the ticket may change data, say what under changes: in its front matter.';
   if (needs === 'writes') return ` It sends a form. If the ticket may do that, add this line under its writes: ${rule}`;

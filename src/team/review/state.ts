@@ -63,7 +63,7 @@ export const reviewStateSchema = z.object({
   rounds: z.array(roundSchema),
   /** Reviews that were thrown away. */
   discarded: z.array(z.object({ jobId: z.string(), reason: z.string() })),
-  /** Folders with files that changed during a review, as they were before being put back. */
+  /** Folders with the earlier versions of files that changed during a review. */
   setAside: z.array(z.string()),
   ticketRuns: z.array(ticketRunSchema),
 });
