@@ -6,12 +6,12 @@ const exported = process.env.QA_EXPORT_DIR;
 
 export default defineConfig({
   forbidOnly: Boolean(process.env.CI),
-  workers: 1,
+  workers: 2,
   timeout: 120_000,
   reporter: 'list',
   use: { launchOptions: { executablePath: findBrowser() } },
   projects: [
     { name: 'report', testDir: 'test/report', testMatch: '*.spec.ts', expect: { timeout: 30_000 } },
-    ...(exported ? [{ name: 'exported', testDir: exported }] : []),
+    ...(exported ? [{ name: 'exported', testDir: exported, workers: 1 }] : []),
   ],
 });

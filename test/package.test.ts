@@ -1,4 +1,4 @@
-import { cpSync, existsSync, mkdtempSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
+import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -20,10 +20,19 @@ const npm = (cwd: string, ...args: string[]) =>
     env: { npm_config_prefer_offline: 'true', npm_config_audit: 'false', npm_config_update_notifier: 'false' },
   });
 
+/** To build from git, npm installs every development package twice. The tests' widget libraries are most of that. */
+function keepOnlyBuildTools() {
+  const manifest = JSON.parse(readFileSync(path.join(source, 'package.json'), 'utf8'));
+  for (const name of Object.keys(manifest.devDependencies))
+    if (!/^(esbuild$|typescript$|@types\/|@playwright\/test$)/.test(name)) delete manifest.devDependencies[name];
+  writeFiles(source, { 'package.json': JSON.stringify(manifest) });
+}
+
 async function commitCopyOfCheckout() {
   const { stdout } = await execa({ cwd: REPO })`git ls-files -z --cached --others --exclude-standard`;
   for (const file of stdout.split('\0').filter((name) => name && existsSync(path.join(REPO, name))))
     cpSync(path.join(REPO, file), path.join(source, file));
+  keepOnlyBuildTools();
   const git = execa({ cwd: source, env: { GIT_CONFIG_GLOBAL: '/dev/null' } });
   await git`git init -q`;
   await git`git add -A`;

@@ -128,6 +128,6 @@ test('evidence over the limit is left out and named, traces first', () => {
 test('a run on one machine loads neither BullMQ nor ioredis', async () => {
   const cwd = projectOf('A');
   const { stderr } = await qa(['fanout', '--dry-run'], { cwd, env: { NODE_DEBUG: 'esm' } });
-  expect(stderr.includes('/run/scheduling/fanout.js')).toBe(true);
+  expect(stderr.includes('node_modules/proper-lockfile/')).toBe(true);
   expect(/node_modules\/(bullmq|ioredis)\//.exec(stderr)?.[0]).toBeUndefined();
 });

@@ -13,6 +13,7 @@ export function qa(
     reject: false,
     ...(options.input === undefined && { stdin: 'ignore' }),
     ...options,
-    env: { NO_COLOR: '1', GITHUB_STEP_SUMMARY: undefined, ...options.env },
+    // Node reads extra certificates at each start, and no test leaves this machine.
+    env: { NO_COLOR: '1', NODE_EXTRA_CA_CERTS: undefined, GITHUB_STEP_SUMMARY: undefined, ...options.env },
   });
 }
