@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { keepCriteria } from '../../src/proof/recording/cases.js';
 import { prune } from '../../src/proof/recording/prune.js';
+import { serve } from '../support/browser.js';
 import { useGateway } from './setup.js';
 
 const { sit } = useGateway();
@@ -143,4 +144,14 @@ test('a check that failed under one criterion can fail another, in a case of its
     { case: { criterion: 2, title: 'Search' } },
     { check: { criterion: 2, expected: 'Emma', not: true } },
   ]);
+});
+
+test('a refused link off the app puts failures in doubt until a new case opens a page', async () => {
+  const foreign = await serve({ '/': 'Elsewhere' });
+  const { call } = await sit({ '/': `<h1>Shelf</h1><a href="${foreign.url}/" target=_blank>Buy</a>` });
+  const [open, missing] = [{ tool: 'navigate', url: '/' }, shows('Sold')];
+  const tryCase = (...steps: object[]) => call('qa_case', { criterion: 1, title: 'Buy', steps });
+  expect(await tryCase({ tool: 'click', target: 'text=Buy' }, open, missing)).toContain('counts neither way');
+  expect(await tryCase(missing)).toContain('counts neither way');
+  expect(await tryCase(open, missing)).toMatch(/^Check 3 FAILED(?![^]*neither way)/);
 });

@@ -54,6 +54,7 @@ export class Player {
   }
 
   openCase(): void {
+    this.session.openCase();
     this.#missedInput = false;
   }
 
