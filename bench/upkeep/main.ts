@@ -1,4 +1,4 @@
-// How recordings fare when a site changes: `npm run bench:upkeep`. See docs/rules.md.
+// How recordings fare when a site changes: `npm run bench:upkeep`. See docs/recordings.md.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
