@@ -7,19 +7,17 @@ export function clickTaker(element: Element): { tag: string; text: string } | un
   const scrolled = around.map((one) => [one, one.scrollLeft, one.scrollTop] as const);
   const own = [element, ...((element as Partial<HTMLInputElement>).labels ?? [])];
   let taker: Element | undefined;
-  const takesClick = (target: Element): boolean =>
-    [...target.getClientRects()].some(({ x, y, width, height }) =>
-      [0.5, 0.2, 0.8].some((share) => {
-        const hit = (target.getRootNode() as Document).elementFromPoint(x + width * share, y + height * share);
-        if (hit && __qa.lineage(hit).some((one) => own.includes(one))) return true;
-        taker ??= hit ?? undefined;
-        return false;
-      }),
-    );
+  const root = element.getRootNode() as Document;
   try {
     for (const block of ['nearest', 'center', 'end', 'start'] as const) {
       element.scrollIntoView({ block, inline: 'nearest', behavior: 'instant' });
-      if (own.some(takesClick)) return undefined;
+      const hits = own
+        .flatMap((one) => [...one.getClientRects()])
+        .flatMap(({ x, y, width, height }) =>
+          [0.5, 0.2, 0.8].flatMap((share) => root.elementFromPoint(x + width * share, y + height * share) ?? []),
+        );
+      if (hits.some((hit) => __qa.lineage(hit).some((one) => own.includes(one)))) return undefined;
+      taker ??= hits[0];
     }
   } finally {
     for (const [one, left, top] of scrolled) one.scrollTo({ left, top, behavior: 'instant' });

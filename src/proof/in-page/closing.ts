@@ -1,4 +1,5 @@
-// Each function is sent to the page as text, so it may use nothing from around it.
+// Each function is sent to the page as text, so it may use nothing from around it. Nor may it have a named inner
+// function, which some compilers wrap in a helper that the page lacks.
 
 export interface CoverFacts {
   /** It warns, or asks for a password: closing it would hide a fault. */
@@ -17,10 +18,9 @@ export function factsOf(cover: Element): CoverFacts {
     return copy;
   }, undefined)!;
   for (const script of whole.querySelectorAll('script,style,iframe,meta')) script.remove();
-  const speaks = (one: Element): boolean => one.matches('input') || one.textContent.trim() !== '';
   return {
     isAlarm: [cover, ...cover.querySelectorAll(ALARM)].some(
-      (one) => one.matches(ALARM) && speaks(one) && __qa.isVisible(one),
+      (one) => one.matches(ALARM) && (one.matches('input') || one.textContent.trim() !== '') && __qa.isVisible(one),
     ),
     html: whole.outerHTML,
   };
