@@ -194,3 +194,8 @@ test('a long ticket is shared out among agents, unless it may write only once', 
   expect([plans.length, new Set(verdicts)]).toEqual([14, new Set(['pass'])]);
   expect(follow(200, app(entries, ['a']), { verify: false, writesOnce: true }).plans).toHaveLength(1);
 });
+
+test('a cover that a replay closed is told of once', () => {
+  const closing = (plan: AttemptPlan) => ({ ...app(first, ['a'])(plan), closedCovers: ['"A tour"', '"A tour"'] });
+  expect(follow(1, closing).warnings).toEqual(['Something new covered the page, and the replay closed it: "A tour"']);
+});

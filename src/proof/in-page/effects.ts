@@ -77,7 +77,10 @@ export function pageEffects(): PageEffects {
   let sockets = { isMuted: false, dropped: 0 };
   // oxlint-disable-next-line typescript/unbound-method
   WebSocket.prototype.send = new Proxy(WebSocket.prototype.send, {
-    apply: (send, socket, given) => (sockets.isMuted ? void sockets.dropped++ : Reflect.apply(send, socket, given)),
+    apply(send, socket, given) {
+      if (sockets.isMuted) sockets.dropped++;
+      else Reflect.apply(send, socket, given);
+    },
   });
 
   function muteSockets(isMuted: boolean): number {

@@ -13,7 +13,7 @@ function sievesOf({ source, nodes }: Expression, rule: string): string[] {
     if (node.op !== 'rcall' || node.args[0] !== (isAsserted ? 'all' : 'exists')) return [];
     const [, list, [item]] = node.args;
     const claim = source.slice(source.indexOf(',', item!.end) + 1, node.end - 1);
-    const test = `${String(item!.args)}, ${isAsserted ? '!' : ''}(${claim})`;
+    const test = `${source.slice(item!.start, item!.end)}, ${isAsserted ? '!' : ''}(${claim})`;
     return [withNames(`(${source.slice(list.start, list.end)}).filter(${test})`, rule)];
   };
   return visit(nodes[0]!, true);
