@@ -15,6 +15,7 @@ const BREAKS =
 const OUTAGE = anyOf(
   'off-?line|outages?|unreachable|(cannot|can.t|not) be reached|time-?outs?|timed? out|times out|5xx|50[0234] (error|status)',
   '(returns?|answers?|responds?|status|error|with|http) (an? )?(408|50[0234])',
+  'on an? (404|408|429|50[0234])',
   '(network|connection|internet)\\b.{0,30}\\b(lost|drop\\p{L}*|down|fail\\p{L}*|errors?|back|restored)',
   '(no|without|lost|los(es|ing)) (an? |the )?(network|connection|internet)',
   'nicht erreichbar|\\p{L}*ausfall|(netzwerk|verbindungs|server)fehler|keine verbindung|hors ligne|panne|sin conexión',

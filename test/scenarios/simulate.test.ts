@@ -43,7 +43,7 @@ describe('qa_simulate', () => {
   it('cannot forge a pass, and lets no write past the guard', async () => {
     const { site, call, check } = await sit(ORDERS);
     expect(await call('qa_simulate', { request: '/api/orders', status: 200 })).toContain('can only fail a request');
-    for (const status of [400, 401, 403, 404, 409, 422, 429])
+    for (const status of [401, 403])
       expect(await call('qa_simulate', { request: '/api/orders', status })).toContain('only the server may give it');
     await call('qa_simulate', { request: '/api/orders', status: 500 });
     await call('browser_click', { target: 'text=Load' });

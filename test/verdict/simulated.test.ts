@@ -15,12 +15,14 @@ test('a failure counts only for a criterion about one', () => {
     'When saving fails, the form keeps its text.',
     'When tracking fails, the page says "The carrier cannot be reached".',
     'If the API returns 500, an error is shown.',
+    'On a 429, the page asks to wait.',
     'Offline, an admin sees a banner.',
     'A server error shows "Try again".',
     'Ist der Server nicht erreichbar, erscheint ein Hinweis.',
   ];
   const others = [
     'A clerk gets 403 on the admin page.',
+    'After five tries the server answers 429.',
     'A duplicate name shows an error.',
     'Deleting fails for a viewer.',
     'When login fails, the page says so.',

@@ -8,7 +8,7 @@ import { defineTool, type Tool } from '../tool.js';
 export const simulateTool: Tool = defineTool({
   name: 'qa_simulate',
   description:
-    'Until the next qa_case or a call with {}: move the browser\'s clock (now "+7d" or an ISO time), go offline, or make a fetch (request "GET /api/orders*") fail, with a 5xx status, or wait `delay` seconds. A write that it fails is never sent.',
+    'Until the next qa_case or a call with {}: move the browser\'s clock (now "+7d" or an ISO time), go offline, or make a fetch (request "GET /api/orders*") fail, with a status, or wait `delay` seconds. A write that it fails is never sent.',
   input: simulationSchema,
   handle: (context, input) =>
     act(context, { action: 'simulate', ...mapTexts(input, (text) => context.session.fill(text)) }),

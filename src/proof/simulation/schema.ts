@@ -5,7 +5,7 @@ export const simulationSchema = z.object({
   now: z.string().optional(),
   offline: z.boolean().optional(),
   request: z.string().optional(),
-  status: z.int().min(400, 'A simulation can only fail a request: give 408, or 500 to 599.').max(599).optional(),
+  status: z.int().min(400, 'A simulation can only fail a request: give 400 to 599.').max(599).optional(),
   delay: z.number().positive().max(60).optional(),
 });
 

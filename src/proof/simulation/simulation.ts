@@ -24,9 +24,9 @@ class Simulation {
   /** Adds to what is simulated already. With nothing to add, it ends all of it. */
   async apply({ now, offline, request, status, delay }: Simulated): Promise<void> {
     if (request === undefined && (status ?? delay)) throw new Error('Give request, such as "GET /api/orders*".');
-    if (status !== undefined && status < 500 && status !== 408)
+    if (status === 401 || status === 403)
       throw new Error(
-        `${status} is a decision of the server, so only the server may give it. Bring it about for real, or simulate an outage: 408, or 500 to 599.`,
+        `${status} is a decision of the server, so only the server may give it. Bring it about for real, as a user who lacks the right.`,
       );
     if ((now ?? offline ?? request) === undefined) return this.end();
     const { context, site } = this.session.host;
