@@ -1,8 +1,7 @@
 import path from 'node:path';
 import { secretVariables } from '../auth/logins.js';
 import { awakeNow } from '../awake-clock.js';
-import { findCodex } from '../codex/binary.js';
-import { codexHome } from '../codex/home.js';
+import { findCodex, codexHome } from '../codex/binary.js';
 import { runsScripts } from '../codex/models.js';
 import { usageOnFile } from '../codex/usage.js';
 import { EnvironmentError } from '../errors.js';

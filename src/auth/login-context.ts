@@ -2,7 +2,9 @@ import type { ContextPlan, Emulation, Guarded, Policy, SavedState, Site } from '
 import type { SharedBrowser } from '../browser/chromium/shared-browser.js';
 import type { Project } from '../project/project.js';
 import type { Redactor } from '../redact/redactor.js';
-import type { Secrets } from './secrets/secrets.js';
+import { Secrets, isReference } from './secrets/secrets.js';
+import { mayGetCredentials, unsafeTransport } from '../browser/guard/trust.js';
+import type { Config } from '../project/config/schema.js';
 
 export interface LoginOptions {
   project: Project;
@@ -60,4 +62,29 @@ export async function withContext<T>(
     loginContext.signal.removeEventListener('abort', interrupt);
     await guarded.close();
   }
+}
+
+/** Where the app lives, with the secrets that it takes to reach it. */
+async function readSite(config: Config, secrets: Secrets): Promise<Site> {
+  const { baseUrl, insecureHosts, basicAuth } = config;
+  const origins = [...new Set([baseUrl, ...config.origins].map((url) => new URL(url).origin))];
+  const exposed = origins.find((origin) => !mayGetCredentials(origin, insecureHosts));
+  if (exposed && (basicAuth || Object.keys(config.headers).length > 0)) throw unsafeTransport(exposed, 'plain HTTP');
+
+  const site: Site = { baseUrl, origins, insecureHosts, headers: {} };
+  for (const [name, source] of Object.entries(config.headers))
+    site.headers[name] = isReference(source) ? await secrets.secret(source) : source;
+  if (basicAuth)
+    site.basicAuth = {
+      username: await secrets.plain(basicAuth.username),
+      password: await secrets.secret(basicAuth.password),
+    };
+  return site;
+}
+
+export function loginContextFor(options: LoginOptions, known?: Secrets): LoginContext {
+  const { project, redactor, signal } = options;
+  const secrets = known ?? new Secrets(redactor, { seconds: project.config.timeouts.secret, signal });
+  let site: Promise<Site> | undefined;
+  return { ...options, secrets, site: () => (site ??= readSite(project.config, secrets)) };
 }

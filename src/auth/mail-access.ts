@@ -1,7 +1,6 @@
-import { mayGetCredentials } from '../browser/guard/trust.js';
+import { mayGetCredentials, unsafeTransport } from '../browser/guard/trust.js';
 import type { MailServer } from '../mail/mailpit.js';
 import type { LoginContext } from './login-context.js';
-import { unsafeTransport } from './sign-in/transport.js';
 
 /** The project's Mailpit, with the secrets that it takes to read it. */
 export async function mailServerOf({ project, secrets, redactor }: LoginContext): Promise<MailServer | undefined> {

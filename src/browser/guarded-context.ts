@@ -8,7 +8,7 @@ import { isOwnUrl } from './guard/trust.js';
 import type { ContextPlan, Guarded, BrowserEvent, SavedState, Site } from './guarded.js';
 import type { Interceptor } from './guard/interceptor.js';
 import { learnFromResponses, learnFromSite, learnFromState } from './learn-secrets.js';
-import { observe } from './observe.js';
+import { observe, answerDialogs } from './observe.js';
 import {
   answerNativePrompts,
   countTimers,
@@ -167,6 +167,7 @@ export class GuardedContext implements Guarded {
 
     context.on('page', (page) => this.#adopt(page));
     observe(context, guard.log, { isOwn: this.#isOwn, isInternal: (page) => this.isInternal(page) });
+    answerDialogs(context, guard.log, (page) => this.isInternal(page));
 
     await Promise.all([
       context.exposeBinding(PAGE_BINDING, ({ page }, news: unknown, what: unknown) =>

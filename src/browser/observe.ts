@@ -1,20 +1,22 @@
 import type { BrowserContext, Page, Request } from 'playwright';
 import { pageOf } from './readiness/requests.js';
 import { ignore } from './bounded.js';
-import { REFUSED_HEADER } from './guard/guard.js';
 import type { BrowserEvent } from './guarded.js';
 import type { BrowserLog } from './browser-log.js';
 import { echoesSimulation, simulatedEvent } from './simulated.js';
+
+/** Marks the answer that the guard gives in the server's place. */
+export const REFUSED_HEADER = 'x-qa-refused';
 
 /** What browsers and HTTP libraries say when a request is stopped, and for how long after a refusal it is an echo. */
 const ECHO = /Failed to fetch|Network ?Error|ERR_FAILED|Unknown Error/i;
 const ECHO_MS = 2000;
 const NO_FAULT = /ERR_BLOCKED_BY_CLIENT|ERR_ABORTED/;
 
-/** Logs what a context's pages meet, and answers the dialogs that nobody else will. */
+/** Logs what a context's pages meet, in a run and in an exported spec alike. */
 export function observe(
   context: BrowserContext,
-  browserLog: BrowserLog,
+  browserLog: Pick<BrowserLog, 'add' | 'lastRefusalAt'>,
   { isOwn, isInternal }: { isOwn: (url: string) => boolean; isInternal: (page: Page) => boolean },
 ): void {
   const log = (page: Page | null | undefined, entry: BrowserEvent): void => {
@@ -59,12 +61,15 @@ export function observe(
   context.on('page', (page) => {
     page.on('download', (download) => log(page, { type: 'download', name: download.suggestedFilename(), download }));
   });
+}
 
+/** Answers the dialogs that nobody else will. */
+export function answerDialogs(context: BrowserContext, log: BrowserLog, isInternal: (page: Page) => boolean): void {
   // Playwright dismisses a dialog by itself only while nobody listens, and this is a listener.
   context.on('dialog', (dialog) => {
     const page = dialog.page();
     if (dialog.type() === 'beforeunload') {
-      log(page, { type: 'asked', what: 'beforeunload' });
+      if (!page || !isInternal(page)) log.add({ type: 'asked', what: 'beforeunload' });
       dialog.accept().catch(ignore);
     } else if ((page && isInternal(page)) || listenersOn(context) + listenersOn(page) === 1) {
       dialog.dismiss().catch(ignore);

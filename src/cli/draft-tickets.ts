@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import { draftCriteria } from '../agents/draft-criteria.js';
 import { EXIT } from '../errors.js';
-import { printable } from '../project/input/problem.js';
+import { escapeControls } from '../project/input/problem.js';
 import { loadPlan } from '../project/load.js';
 import { addDraft, asItem } from '../project/tickets/add-draft.js';
 import type { Selection } from '../project/tickets/select.js';
@@ -43,7 +43,9 @@ export async function draftTickets(selection: Selection, json: boolean): Promise
       if (either.aborted) return [];
       const one = await draft(ticket, either).catch((error: unknown) => failed.abort(error));
       if (one && !json)
-        console.log(printable([`${one.id}: ${one.note}`, ...one.criteria.map((text) => `  - ${text}`)].join('\n')));
+        console.log(
+          escapeControls([`${one.id}: ${one.note}`, ...one.criteria.map((text) => `  - ${text}`)].join('\n')),
+        );
       return one ? [one] : [];
     });
     either.throwIfAborted();

@@ -1,3 +1,4 @@
+import { homedir } from 'node:os';
 import { execFile } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
@@ -64,4 +65,9 @@ export async function checkCodex(binary: string = findCodex()): Promise<string> 
     );
   versions.set(binary, version);
   return version;
+}
+
+/** Where Codex keeps the user's login, config and threads. */
+export function codexHome(): string {
+  return path.resolve(process.env.CODEX_HOME || path.join(homedir(), '.codex'));
 }

@@ -1,5 +1,4 @@
-import { askCodex, findCodex } from './binary.js';
-import { codexHome } from './home.js';
+import { askCodex, findCodex, codexHome } from './binary.js';
 import { readUserConfig, withOverrides } from './user-config.js';
 
 export interface HealthCheck {

@@ -14,13 +14,13 @@ import { Budget, type Limits } from './budget.js';
 import type { Fault } from '../verdict/evidence.js';
 import { finish } from './finish.js';
 import { noticesOf } from './replies/notices.js';
-import type { Assignment, ToolContext } from './tool-context.js';
-import type { LiveEvidence } from './evidence.js';
+import type { Assignment, ToolContext, LiveEvidence } from './tool-context.js';
 import { PageView } from './replies/page-view.js';
 
 import type { Reply, Tool } from './tool.js';
 import { toolsFor } from './toolset.js';
 import { refuseUnknownArguments } from './unknown-arguments.js';
+import { bounded } from '../browser/bounded.js';
 
 const MAX_REPLY = 16_000;
 
@@ -163,26 +163,14 @@ export class Gateway {
     }
     this.onCall?.(name);
     const reply = tool.handle(this.context, input.data);
-    return tool.takesSteps ? reply : this.bounded(reply);
+    return tool.takesSteps ? reply : this.inTime(reply);
   }
 
   /** A page stuck in its own script answers nothing, and some of Playwright's calls have no timeout. */
-  private async bounded(work: Promise<Reply>): Promise<Reply> {
+  private async inTime(work: Promise<Reply>): Promise<Reply> {
     const { navigationMs, checkMs } = this.context.assignment.timeouts;
-    let timer: NodeJS.Timeout | undefined;
-    const overdue = new Promise<never>((_, reject) => {
-      timer = setTimeout(
-        () => {
-          this.giveUp.abort('The page stopped responding.');
-          reject(new Error('The page stopped responding.'));
-        },
-        navigationMs + checkMs + SLACK_MS,
-      ).unref();
-    });
-    try {
-      return await Promise.race([work, overdue]);
-    } finally {
-      clearTimeout(timer);
-    }
+    if (await bounded(Promise.allSettled([work]), navigationMs + checkMs + SLACK_MS)) return work;
+    this.giveUp.abort('The page stopped responding.');
+    throw new Error('The page stopped responding.');
   }
 }

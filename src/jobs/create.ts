@@ -1,15 +1,14 @@
 import { randomBytes } from 'node:crypto';
 import { mkdirSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { findCodex } from '../codex/binary.js';
-import { codexHome } from '../codex/home.js';
+import { findCodex, codexHome } from '../codex/binary.js';
 import { NO_USAGE } from '../codex/usage.js';
 import { UsageError } from '../errors.js';
 import { newTurn, unstarted } from './turn/claim.js';
 import { DEFAULT_EFFORT, DEFAULT_IDLE_MS, DEFAULT_MODEL, type Job, JOB_VERSION, type JobSettings } from './job.js';
 import { takeLease } from './store/lease.js';
-import { saveJob } from './store/save.js';
 import { instructionsFile, jobDir } from './store/store.js';
+import { saveJob } from './store/save.js';
 import { addWorktree, removeWorktree } from './git/worktree.js';
 
 type Given<Setting extends keyof JobSettings> = Partial<Pick<JobSettings, Setting>>;

@@ -1,6 +1,5 @@
 import { interactiveArguments } from '../codex/arguments.js';
-import { withIdleJob } from './turn/claim.js';
-import { requireContinuable } from './turn/continuable.js';
+import { withIdleJob, requireContinuable } from './turn/claim.js';
 import { invocationOf } from './turn/invocation.js';
 import type { Job } from './job.js';
 import { stateAfter } from './turn/outcome.js';

@@ -1,6 +1,6 @@
 import { withContext, type LoginContext } from '../auth/login-context.js';
 import { PageLoad } from '../auth/check/page-load.js';
-import { unsafeTransport } from '../auth/sign-in/transport.js';
+import { unsafeTransport } from '../browser/guard/trust.js';
 import { EnvironmentError, messageOf } from '../errors.js';
 
 export interface Answer {

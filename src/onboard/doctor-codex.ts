@@ -1,6 +1,5 @@
-import { checkCodex, findCodex } from '../codex/binary.js';
+import { checkCodex, findCodex, codexHome } from '../codex/binary.js';
 import { loginStatus, sandboxStatus, type HealthCheck } from '../codex/health.js';
-import { codexHome } from '../codex/home.js';
 import { knownModels } from '../codex/models.js';
 import { readUserConfig, withOverrides } from '../codex/user-config.js';
 import { EnvironmentError } from '../errors.js';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { describeMarker } from '../auth/check/signed-in.js';
-import { loginContextFor } from '../auth/app-access.js';
+import { loginContextFor } from '../auth/login-context.js';
 import { SharedBrowser } from '../browser/chromium/shared-browser.js';
 import { EnvironmentError, UsageError } from '../errors.js';
 import { configJsonSchema, configSchema } from '../project/config/schema.js';

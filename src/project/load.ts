@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import path from 'node:path';
 import { UsageError } from '../errors.js';
-import { readConfig, type Site } from './config/read.js';
-import { formatPlace, printable, type Problem, problemsError, quote } from './input/problem.js';
+import { readConfig, type KnownConfig } from './config/read.js';
+import { formatPlace, escapeControls, type Problem, problemsError, quote } from './input/problem.js';
 import type { Project } from './project.js';
 import { LOOKED_FOR } from './tickets/file.js';
 import { type Selection, selectTickets } from './tickets/select.js';
@@ -38,14 +38,14 @@ export async function loadProject(cwd: string): Promise<Project> {
   return { root, config };
 }
 
-async function readTickets(cwd: string, root: string, site: Site, selection: Selection) {
+async function readTickets(cwd: string, root: string, known: KnownConfig, selection: Selection) {
   const { selected, all, skipped, problems } = await selectTickets(cwd, root, selection);
   const tickets: Ticket[] = [];
   const notes = [...skipped];
   // A ticket without criteria holds up no others, but alone it leaves nothing to run.
   const nothingToRun = !selection.forDrafting && selected.every(({ ticket }) => ticket.criteria.length === 0);
   for (const candidate of selected) {
-    const resolved = await resolveTicket(candidate, root, site);
+    const resolved = await resolveTicket(candidate, root, known);
     const own = [...candidate.problems, ...resolved.problems];
     const { id, file, line, criteria } = resolved.ticket;
     if (criteria.length === 0 && (nothingToRun || own.length > 0) && !candidate.wasRefused)
@@ -60,16 +60,16 @@ async function readTickets(cwd: string, root: string, site: Site, selection: Sel
   }
   return {
     tickets,
-    notes: notes.map(printable),
-    problems: problems.concat(idProblems(selected, all, site.roles ?? [])),
+    notes: notes.map(escapeControls),
+    problems: problems.concat(idProblems(selected, all, known.roles ?? [])),
   };
 }
 
 /** The config and the selected tickets, or one UsageError with every problem in them. */
 export async function loadPlan(cwd: string, selection: Selection): Promise<Plan> {
   const root = findRoot(cwd);
-  const { config, site, problems } = await readConfig(root);
-  const { tickets, notes, problems: ticketProblems } = await readTickets(cwd, root, site, selection);
+  const { config, known, problems } = await readConfig(root);
+  const { tickets, notes, problems: ticketProblems } = await readTickets(cwd, root, known, selection);
   if (!config || ticketProblems.length > 0) throw problemsError([...problems, ...ticketProblems]);
   return { project: { root, config }, tickets, notes };
 }
@@ -80,5 +80,5 @@ export async function inspectTickets(
   selection: Selection,
 ): Promise<{ tickets: Ticket[]; notes: string[]; problems: Problem[] }> {
   const root = selection.targets.length > 0 ? (nearestRoot(cwd) ?? path.resolve(cwd)) : findRoot(cwd);
-  return readTickets(cwd, root, (await readConfig(root)).site, selection);
+  return readTickets(cwd, root, (await readConfig(root)).known, selection);
 }

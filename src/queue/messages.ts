@@ -1,7 +1,7 @@
 // All that passes through Redis. It names tickets and never carries what a worker would run or sign in with.
 import { z } from 'zod';
 import { recordingSchema } from '../proof/recording/file.js';
-import { decisionSchema, proofSchema, ticketResultSchema, verdictSchema } from '../record/schema.js';
+import { ticketResultSchema, pastSchema } from '../record/schema.js';
 import { progressSchema } from '../run/events.js';
 import { notesSchema } from '../run/ticket/checkpoint.js';
 
@@ -49,7 +49,7 @@ export const replySchema = z.discriminatedUnion('type', [
 const claimed = { ticket: z.string(), claim: name };
 
 const saidSchema = z.discriminatedUnion('type', [
-  /** Asks for a briefing. */
+  /** Asks for the ticket's handover. */
   z.object({ type: z.literal('start'), ...claimed }),
   /** Asks for leave to start an agent. */
   z.object({ type: z.literal('admit'), ...claimed }),
@@ -66,15 +66,6 @@ const saidSchema = z.discriminatedUnion('type', [
 
 /** From a worker to a submitter. */
 export const workerMessageSchema = z.object({ version, worker: name, said: saidSchema });
-
-const pastSchema = z.object({
-  runId: z.string(),
-  verdict: verdictSchema,
-  fingerprint: z.string(),
-  criteria: z.array(
-    z.object({ text: z.string(), verdict: verdictSchema, proof: proofSchema, decision: decisionSchema.optional() }),
-  ),
-});
 
 /** From a submitter to a worker that asked. */
 export const answerSchema = z.discriminatedUnion('type', [

@@ -1,11 +1,10 @@
 import { UsageError } from '../errors.js';
 import { mayRepeat, type Ticket } from '../project/tickets/ticket.js';
 import { fingerprint } from '../project/tickets/fingerprint.js';
-import type { TicketResult } from '../record/schema.js';
+import type { TicketResult, Past } from '../record/schema.js';
 
 import { adoptRecording } from '../run/shards/carried-recording.js';
 import { readHistory } from '../run/ticket/history.js';
-import type { Past } from '../verdict/evidence.js';
 import type { RunWriter } from '../run/run-writer.js';
 import { probeTicket } from '../run/ticket/probe.js';
 import { recordingOf } from '../run/ticket/recordings.js';

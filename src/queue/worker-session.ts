@@ -55,11 +55,8 @@ export class WorkerSession {
     const { project, notice } = options;
     // The submitter keeps the evidence and the recordings, so the worker's checkout stays as it is.
     const dir = mkdtempSync(path.join(tmpdir(), 'qa-session-'));
-    this.runContext = new RunContext({
-      project,
-      runId: notice.runId,
-      dir,
-      settings: { ...notice.settings, recordingsRoot: dir },
+    const settings = { ...notice.settings, recordingsRoot: dir };
+    this.runContext = new RunContext(project, notice.runId, dir, settings, {
       signal: this.ending.signal,
       emit: (event) => this.pass(event),
     });

@@ -253,6 +253,17 @@ export const runSchema = z.object({
   usage: usageSchema,
 });
 
+/** A ticket as the last run that tested it left it. */
+export const pastSchema = z.object({
+  runId: z.string(),
+  verdict: verdictSchema,
+  fingerprint: z.string(),
+  criteria: z.array(
+    z.object({ text: z.string(), verdict: verdictSchema, proof: proofSchema, decision: decisionSchema.optional() }),
+  ),
+});
+
+export type Past = z.infer<typeof pastSchema>;
 export type Verdict = z.infer<typeof verdictSchema>;
 export type Proof = z.infer<typeof proofSchema>;
 export type Cause = z.infer<typeof causeSchema>;

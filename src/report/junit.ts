@@ -102,12 +102,10 @@ function criterionCases(ticket: TicketResult, probe: boolean): Case[] {
   return ticket.criteria.map((criterion, index) => {
     const name = `${index + 1}. ${criterion.text}`;
     if (criterion.verdict === 'pass') return { name, limits: limitsOf(criterion) };
+    const [type, evidence] = [criterion.verdict, evidenceLines(criterion)];
     if (criterion.quarantine !== undefined) {
       const message = `Quarantined: ${criterion.quarantine}. ${gist(criterion)}`;
-      return {
-        name,
-        problem: { tag: 'skipped', type: criterion.verdict, message, body: evidenceLines(criterion).join('\n') },
-      };
+      return { name, problem: { tag: 'skipped', type, message, body: evidence.join('\n') } };
     }
     const opinion = leadingOpinion(criterion);
     return {
@@ -116,9 +114,9 @@ function criterionCases(ticket: TicketResult, probe: boolean): Case[] {
       problem: {
         // A failed probe is a fault of the environment, and says nothing of the app's behaviour.
         tag: criterion.verdict === 'fail' && !probe ? 'failure' : 'error',
-        type: criterion.verdict,
+        type,
         message: gist(criterion),
-        body: [...evidenceLines(criterion), `Report: ${ticket.report}`].join('\n'),
+        body: [...evidence, `Report: ${ticket.report}`].join('\n'),
       },
     };
   });

@@ -1,23 +1,25 @@
 import { userInfo } from 'node:os';
 import { execa } from 'execa';
+import { z } from 'zod';
 import { ConflictError, UsageError } from '../errors.js';
-import type { CriterionResult, Decision, TicketResult, Verdict } from '../record/schema.js';
+import { type CriterionResult, type TicketResult, decisionSchema, verdictSchema } from '../record/schema.js';
 import { worstVerdict } from '../record/totals.js';
 import { acceptance, acceptNewValues, withdrawNewValues } from './accept.js';
 import { followDecision } from './retire.js';
 import { updateTicket } from './update.js';
 import { count } from '../report/words.js';
 
-export interface DecisionInput {
+export const decisionInputSchema = z.object({
   /** Counts from 1. */
-  criterion: number;
+  criterion: z.int().positive(),
   /** The verdict that the person was looking at. Giving the same one confirms it. */
-  seen: Verdict;
-  verdict: Decision['verdict'];
-  reason: string;
+  seen: verdictSchema,
+  verdict: decisionSchema.shape.verdict,
+  reason: z.string(),
   /** The pass rests on the new value that the run saw, which goes into the recording. */
-  accept?: boolean;
-}
+  accept: z.boolean().optional(),
+});
+export type DecisionInput = z.infer<typeof decisionInputSchema>;
 
 export function accepting(ticket: TicketResult, criterion: number, reason = ''): DecisionInput {
   return { criterion, seen: criterionOf(ticket, criterion).verdict, verdict: 'pass', reason, accept: true };

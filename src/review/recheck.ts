@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { UsageError } from '../errors.js';
-import { findRoot, loadPlan } from '../project/load.js';
+import { loadPlan } from '../project/load.js';
 import { mayRepeat } from '../project/tickets/ticket.js';
 import type { Opinion, TicketResult } from '../record/schema.js';
 import { newRunId, readRun } from '../record/store.js';
@@ -17,27 +17,25 @@ import { replayResultOf } from '../verdict/opinions.js';
 import { RunContext } from '../run/run-context.js';
 import { TicketRun } from '../run/ticket/ticket-run.js';
 import { OtherAddressError } from './rechecks.js';
+import { ticketOf } from './update.js';
 
 export interface RecheckOptions {
-  cwd: string;
-  runId?: string;
+  root: string;
+  runId: string;
   ticketId: string;
   /** Go ahead even if the project now names another address than the run tested. */
   here?: boolean;
   headed?: boolean;
   pause?: ReplayOptions['pause'];
-  signal?: AbortSignal;
+  signal: AbortSignal;
   emit?: (event: RunEvent) => void;
 }
 
 /** Replays a ticket's checks from a run, with a fresh login. Gives the ticket with the results added, and saves nothing. */
 export async function recheck(options: RecheckOptions): Promise<TicketResult> {
-  const { cwd, ticketId, headed, pause, signal = new AbortController().signal, emit = () => {} } = options;
-  const root = findRoot(cwd);
+  const { root, ticketId, headed, pause, signal, emit = () => {} } = options;
   const run = readRun(root, options.runId);
-  const result = run.tickets.find(({ id }) => id === ticketId);
-  if (!result)
-    throw new UsageError(`Run ${run.runId} has no result for "${ticketId}".`, 'Name another run with --run.');
+  const result = ticketOf(run, ticketId);
   const { project, tickets } = await loadPlan(root, { targets: [result.file] });
   const ticket = tickets.find(({ id }) => id === ticketId);
   if (!ticket) throw new UsageError(`${result.file} no longer holds the ticket ${ticketId}.`, 'Put it back.');
@@ -70,14 +68,8 @@ export async function recheck(options: RecheckOptions): Promise<TicketResult> {
     );
 
   const dir = path.join(project.root, run.dir, 'rechecks', newRunId());
-  const runContext = new RunContext({
-    project,
-    runId: run.runId,
-    dir,
-    signal,
-    emit,
-    settings: { recordings: 'only', verify: false, probe: 'quick', headed },
-  });
+  const settings = { recordings: 'only', verify: false, probe: 'quick', headed } as const;
+  const runContext = new RunContext(project, run.runId, dir, settings, { signal, emit });
   const ticketRun = new TicketRun(runContext, ticket);
   const criteria = structuredClone(result.criteria);
   const shown = pause && ((check: Parameters<typeof pause>[0]) => pause(redactRecord(runContext.redactor, check)));

@@ -1,4 +1,3 @@
-import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { loadLogin } from '../auth/state/state-file.js';
 import type { Policy, SavedState, Site } from '../browser/guarded.js';
@@ -14,12 +13,10 @@ const TIMEOUTS = { actionMs: 5000, navigationMs: 30_000, checkMs: 5000 };
 const MAX_TOOL_CALLS = 1000;
 
 /** A guarded browser for a coding job: signed in by a storageState file, and kept to that state's own hosts. */
-export async function serveStateBrowser(options: {
-  statePath: string;
-  allowChanges: boolean;
-  outputDir: string;
-}): Promise<ServedBrowser> {
-  const { statePath, allowChanges, outputDir } = options;
+export async function serveStateBrowser(
+  { path: statePath, allowChanges }: { path: string; allowChanges: boolean },
+  outputDir: string,
+): Promise<ServedBrowser> {
   const state = (await loadLogin(statePath))?.state;
   const site = state && siteOf(state);
   if (!state || !site) {
@@ -35,15 +32,11 @@ export async function serveStateBrowser(options: {
     const writes = allowChanges ? 'any' : 'none';
     const policy: Policy = { writes, testsLogin: false, loginOrigins: [], allow: [], drop: [], logout: [] };
     const guarded = await browser.open({ site, emulation: {}, state, policy, timeouts: TIMEOUTS });
-    const screenshotPath = (): string => {
-      mkdirSync(outputDir, { recursive: true });
-      return path.join(outputDir, `screenshot-${Date.now()}.jpg`);
-    };
     const session = await AgentPageSession.open(guarded, await guarded.context.newPage(), {
       checkMs: TIMEOUTS.checkMs,
       variables: {},
       redactor,
-      screenshotPath,
+      screenshotPath: () => path.join(outputDir, `screenshot-${Date.now()}.jpg`),
     });
     const assignment = {
       criteria: [],

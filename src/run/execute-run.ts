@@ -32,7 +32,7 @@ export async function executeRun(plan: RunPlan, { signal, emit, onEnd }: RunWatc
   emit({ type: 'begin', runId, total: planned.length, done: planned.length - open.length });
   if (plan.command !== 'probe' && open.length > 0) emit({ type: 'notice', text: whoWrites(open) });
 
-  const runContext = new RunContext({ project, runId, dir: writer.dir, settings, signal, emit });
+  const runContext = new RunContext(project, runId, writer.dir, settings, { signal, emit });
   const redact = (text: string): string => runContext.redactor.redact(text);
   let stopReason: string | undefined;
   let failure: unknown;

@@ -25,23 +25,9 @@ export interface RunSettings {
   recordingsRoot?: string;
 }
 
-export interface RunContextOptions {
-  project: Project;
-  runId: string;
-  /** The absolute path of the run's folder. */
-  dir: string;
-  settings: RunSettings;
-  signal: AbortSignal;
-  emit: (event: RunEvent) => void;
-}
-
 /** What the tickets of one run share on one machine. It owns the browser and the logins. */
 export class RunContext {
-  readonly project: Project;
-  readonly runId: string;
-  readonly dir: string;
-  readonly settings: RunSettings;
-  readonly emit: RunContextOptions['emit'];
+  readonly emit: (event: RunEvent) => void;
   /** Aborts when the run is interrupted or halted. */
   readonly signal: AbortSignal;
   readonly redactor = new Redactor();
@@ -53,11 +39,14 @@ export class RunContext {
   private readonly signedIn = new Map<string | undefined, Promise<void>>();
   private readonly halting = new AbortController();
 
-  constructor({ project, runId, dir, settings, signal, emit }: RunContextOptions) {
-    this.project = project;
-    this.runId = runId;
-    this.dir = dir;
-    this.settings = settings;
+  constructor(
+    readonly project: Project,
+    readonly runId: string,
+    /** The absolute path of the run's folder. */
+    readonly dir: string,
+    readonly settings: RunSettings,
+    { signal, emit }: Pick<RunContext, 'signal' | 'emit'>,
+  ) {
     this.emit = (event) => emit(event.type === 'notice' ? { ...event, text: this.redactor.redact(event.text) } : event);
     this.signal = AbortSignal.any([signal, this.halting.signal]);
     setMaxListeners(0, this.signal);
@@ -117,15 +106,11 @@ export class RunContext {
   }
 
   /** An app that is not there at the start was most likely never started, so it gets only a moment. */
-  private firstContact(role: string | undefined): Promise<void> {
-    const reach = (): Promise<void> => (role ? this.capture(role) : this.reachSite());
+  private async firstContact(role: string | undefined): Promise<void> {
+    const reach = (): Promise<void> => (role ? this.logins.capture(role) : this.reachSite());
     const seconds = Math.min(this.project.config.timeouts.outage, FIRST_CONTACT_S);
-    return despiteOutage(reach, { seconds, signal: this.signal });
-  }
-
-  private async capture(role: string): Promise<void> {
-    await this.logins.capture(role);
-    this.tell(`Signed in as ${role}.`);
+    await despiteOutage(reach, { seconds, signal: this.signal });
+    if (role) this.tell(`Signed in as ${role}.`);
   }
 
   private reachSite(): Promise<void> {

@@ -1,5 +1,5 @@
 import { writeFileSync } from 'node:fs';
-import { printable } from '../project/input/problem.js';
+import { escapeControls } from '../project/input/problem.js';
 import { renderTemplate } from '../project/templates.js';
 
 /** An indented block, which no text inside it can end. */
@@ -11,5 +11,5 @@ const literal = (text: string): string =>
 
 /** Writes a Markdown report. Its template puts what a model or a page wrote through `literal`, so that it stays text. */
 export function writeReport(file: string, templates: string, name: string, data: object): void {
-  writeFileSync(file, printable(renderTemplate(templates, name, data, { literal })));
+  writeFileSync(file, escapeControls(renderTemplate(templates, name, data, { literal })));
 }

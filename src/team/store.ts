@@ -36,7 +36,9 @@ export class TeamStore<State> {
     return mkdtempSync(path.join(this.home, `${new Date().toISOString().slice(0, 10)}-`));
   }
 
-  read(): State | undefined {
+  /** Damage must not prevent a `fresh` start. */
+  read({ fresh = false } = {}): State | undefined {
+    if (fresh) return orUndefined(() => this.read());
     const text = readIfThere(this.file);
     if (text === undefined) return undefined;
     const json = parseJson(text) as { version: number } | null | undefined;
@@ -45,11 +47,6 @@ export class TeamStore<State> {
     throw Number(json?.version) > TEAM_VERSION
       ? new EnvironmentError(`${this.file} was written by a newer qa-fanout.`, 'Update qa-fanout.')
       : new EnvironmentError(`${this.file} is damaged.`, 'Start again with --fresh.');
-  }
-
-  /** For a fresh start, which a damaged state must not prevent. */
-  readIfSound(): State | undefined {
-    return orUndefined(() => this.read());
   }
 
   write(state: State): void {

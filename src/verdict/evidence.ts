@@ -4,23 +4,17 @@ import type { BrowserEvent } from '../browser/guarded.js';
 import type { Entry } from '../proof/recording/entry.js';
 import type { Recording } from '../proof/recording/file.js';
 import type { Transcript } from '../proof/recording/transcript.js';
-import type { Attempt, CriterionResult, Verdict } from '../record/schema.js';
+import type { Attempt, Opinion, Past } from '../record/schema.js';
 
 export type Fault = NonNullable<Attempt['fault']>;
 
+type Caveat = 'judged' | 'notLiteral' | 'reading' | 'untried' | 'unchanged' | 'ungrounded';
+
 /** An agent's verdict on one criterion, as `qa_finish` accepted it. */
-export interface Claim {
+export interface Claim extends Pick<Opinion, 'verdict' | 'note' | Caveat> {
   criterion: number;
-  verdict: 'pass' | 'fail' | 'blocked';
-  note: string;
   /** Why a verdict was turned into `blocked`. */
   interference?: Fault;
-  judged?: { screenshot: string; reason: string };
-  notLiteral?: string;
-  reading?: string;
-  untried?: string;
-  unchanged?: string;
-  ungrounded?: string;
 }
 
 export interface Conclusion {
@@ -63,16 +57,6 @@ export interface AttemptResult extends Readonly<ActorResult> {
   readonly task: string;
   readonly emulation: ResolvedEmulation;
   readonly events: readonly BrowserEvent[];
-}
-
-/** A ticket as the last run that tested it left it. */
-export interface Past {
-  runId: string;
-  verdict: Verdict;
-  fingerprint: string;
-  criteria: (Pick<CriterionResult, 'text' | 'verdict' | 'proof'> & {
-    decision?: CriterionResult['decisions'][number];
-  })[];
 }
 
 export interface TicketEvidence {

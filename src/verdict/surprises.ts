@@ -1,5 +1,5 @@
-import type { Opinion, Verdict } from '../record/schema.js';
-import type { Past, TicketEvidence } from './evidence.js';
+import type { Opinion, Verdict, Past } from '../record/schema.js';
+import type { TicketEvidence } from './evidence.js';
 import { changedExpectation } from './recording.js';
 import { opinionsOn } from './replays.js';
 import { weigh } from './weight.js';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import type { Page } from 'playwright';
-import { isOwnUrl } from '../../browser/guard/trust.js';
+import { isOwnUrl, unsafeTransport } from '../../browser/guard/trust.js';
 import type { Guarded } from '../../browser/guarded.js';
 import { AppUnreachable, EnvironmentError, messageOf, QaError } from '../../errors.js';
 import type { Role } from '../../project/config/schema.js';
@@ -16,7 +16,7 @@ import { COMPLAINT } from '../form/wording.js';
 import type { LoginContext } from '../login-context.js';
 import { settleOrSteady, showsMarker } from '../check/signed-in.js';
 import { PageLoad } from '../check/page-load.js';
-import { Transport, unsafeTransport } from './transport.js';
+import { Transport } from './transport.js';
 
 /** How long a complaint must stand beside the form before it is taken as the app's last word. */
 const COMPLAINT_MS = 500;

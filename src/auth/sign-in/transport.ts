@@ -1,16 +1,8 @@
 import type { ElementHandle, Frame } from 'playwright';
 import type { Guarded } from '../../browser/guarded.js';
-import { mayGetCredentials } from '../../browser/guard/trust.js';
+import { mayGetCredentials, unsafeTransport } from '../../browser/guard/trust.js';
 import { EnvironmentError } from '../../errors.js';
 import type { LoginContext } from '../login-context.js';
-
-export function unsafeTransport(url: string, how: 'plain HTTP' | 'a bad certificate'): EnvironmentError {
-  const { host } = new URL(url);
-  return new EnvironmentError(
-    `Credentials are not sent to ${host}, as it uses ${how}.`,
-    `Serve it over HTTPS with a valid certificate. If you trust the way to it, add to .qa/config.yaml: insecureHosts: [${JSON.stringify(host)}]`,
-  );
-}
 
 /** Keeps credentials off plain HTTP during one login. The browser itself refuses a bad certificate. */
 export class Transport {

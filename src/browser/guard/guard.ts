@@ -8,9 +8,6 @@ import { signatureOf } from './refresh.js';
 import { SiteCredentials } from './site-credentials.js';
 import { Sockets } from './sockets.js';
 
-/** Marks the answer that the guard gives in the server's place. */
-export const REFUSED_HEADER = 'x-qa-refused';
-
 const MAX_SEEN_AT_LOGIN = 200;
 
 /** Applies one context's policy to what it sends, and keeps the account. */

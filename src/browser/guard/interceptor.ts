@@ -2,7 +2,8 @@ import pLimit from 'p-limit';
 import type { Browser, BrowserContext, BrowserContextOptions, CDPSession } from 'playwright';
 import { EnvironmentError } from '../../errors.js';
 import { ignore } from '../bounded.js';
-import { type Guard, REFUSED_HEADER } from './guard.js';
+import type { Guard } from './guard.js';
+import { REFUSED_HEADER } from '../observe.js';
 import type { Sent } from './outgoing.js';
 import { type RequestSource, Targets } from '../chromium/targets.js';
 

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { Argument, type Command } from 'commander';
 import { UsageError } from '../../errors.js';
-import { formatPlace, printable, problemsError } from '../../project/input/problem.js';
+import { formatPlace, escapeControls, problemsError } from '../../project/input/problem.js';
 import { findRoot, inspectTickets } from '../../project/load.js';
 import { type Pulled, writeIssues } from '../../project/tickets/sources/pull.js';
 import { whoWrites } from '../../project/tickets/ticket.js';
@@ -26,9 +26,12 @@ export function define(command: Command): void {
           : (await import('../../project/tickets/sources/jira.js')).Jira;
       const issues = await (await service.connect(await trackerAccess(root))).search(query);
       const { pulled, problems } = await writeIssues(root, issues, options);
-      if (!options.json) for (const { outcome, file } of pulled) console.log(printable(`${outcome.padEnd(9)} ${file}`));
+      if (!options.json)
+        for (const { outcome, file } of pulled) console.log(escapeControls(`${outcome.padEnd(9)} ${file}`));
       for (const { file, copy } of pulled.filter(({ copy }) => copy))
-        console.error(printable(`${file} was edited here and in the tracker. The earlier version goes to ${copy}.`));
+        console.error(
+          escapeControls(`${file} was edited here and in the tracker. The earlier version goes to ${copy}.`),
+        );
       if (!options.dryRun && pulled.length > 0) await tellHowRead(root, pulled);
       const found = issues.length === 0 ? 'No issue matches' : count(pulled.length, 'issue');
       console.error(`${found}.${options.dryRun ? ' Nothing was written.' : ''}`);
@@ -46,5 +49,5 @@ async function tellHowRead(root: string, pulled: Pulled[]): Promise<void> {
     ...problems.map((problem) => `${formatPlace(problem)}: ${problem.cause} ${problem.remedy}`),
     ...(tickets.some(({ changes }) => changes.length > 0) ? [whoWrites(tickets)] : []),
   ];
-  for (const line of lines) console.error(printable(line));
+  for (const line of lines) console.error(escapeControls(line));
 }

@@ -37,7 +37,7 @@ async function measure(ticketId: string, options: Options, signal: AbortSignal):
   const before = ticketOf(run, ticketId);
   assertChangeable(root, run.runId);
   const measured = await recheck({
-    cwd: root,
+    root,
     runId: run.runId,
     ticketId,
     here,

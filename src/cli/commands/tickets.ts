@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import colors from 'picocolors';
 import { inspectTickets } from '../../project/load.js';
-import { formatPlace, printable, problemsError } from '../../project/input/problem.js';
+import { formatPlace, escapeControls, problemsError } from '../../project/input/problem.js';
 import { whoWrites, type Ticket } from '../../project/tickets/ticket.js';
 import { count } from '../../report/words.js';
 
-const hanging = (label: string, text: string) => printable(text).replaceAll('\n', `\n${' '.repeat(label.length)}`);
+const hanging = (label: string, text: string) => escapeControls(text).replaceAll('\n', `\n${' '.repeat(label.length)}`);
 
 function show(ticket: Ticket, full: boolean): string {
   const { viewport, device, locale, timezone, geolocation, permissions } = ticket.browser;
@@ -32,8 +32,8 @@ function show(ticket: Ticket, full: boolean): string {
   const access = changes.length > 0 ? colors.yellow('changes data') : colors.dim('read-only');
   const unready = ticket.criteria.length === 0 ? 'needs criteria' : ticket.unreviewed && 'needs a review';
   const lines = [
-    `${colors.bold(colors.cyan(printable(ticket.id)))}  ${colors.bold(printable(ticket.title).replaceAll('\n', ' '))}`,
-    `  ${colors.dim(`${printable(formatPlace(ticket))} ·`)} ${access}${unready ? ` · ${colors.red(unready)}` : ''}`,
+    `${colors.bold(colors.cyan(escapeControls(ticket.id)))}  ${colors.bold(escapeControls(ticket.title).replaceAll('\n', ' '))}`,
+    `  ${colors.dim(`${escapeControls(formatPlace(ticket))} ·`)} ${access}${unready ? ` · ${colors.red(unready)}` : ''}`,
   ];
   for (const [name, value] of Object.entries(settings)) {
     const text = [value]
@@ -72,6 +72,6 @@ export function define(command: Command): void {
       for (const note of notes) console.error(`${colors.yellow('note')} ${note}`);
       if (problems.length > 0) throw problemsError(problems);
       // JSON leaves C1 controls and direction overrides raw; spelled out, they are still the same JSON.
-      if (options.json) console.log(printable(JSON.stringify(tickets, null, 2)));
+      if (options.json) console.log(escapeControls(JSON.stringify(tickets, null, 2)));
     });
 }

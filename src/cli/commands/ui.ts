@@ -46,7 +46,7 @@ async function serve({ port, by, open, json }: Options, signal: AbortSignal): Pr
     async recheck(runId, ticketId, here) {
       // Loaded here, since it brings Playwright and most reviews need no re-check.
       const { recheck } = await import('../../review/recheck.js');
-      return recheck({ cwd: root, runId, ticketId, here, signal });
+      return recheck({ root, runId, ticketId, here, signal });
     },
   };
   const server = await serveUi(services, port);

@@ -1,4 +1,4 @@
-import type { BrowserContext, Page, Request, Route } from '@playwright/test';
+import type { BrowserContext, Page, Route } from '@playwright/test';
 import { isOwnUrl } from '../../browser/guard/trust.js';
 import type { BrowserEvent } from '../../browser/guarded.js';
 import { answerNativePrompts, countTimers, PAGE_BINDING } from '../../browser/page-script.js';
@@ -6,7 +6,7 @@ import { Requests } from '../../browser/readiness/requests.js';
 import { settle, SHORT_TIMER_MS } from '../../browser/readiness/settle.js';
 import { callOf, type TargetSession } from '../../browser/chromium/target-session.js';
 import type { Host } from '../../proof/session/page-session.js';
-import { echoesSimulation, simulatedEvent } from '../../browser/simulated.js';
+import { observe } from '../../browser/observe.js';
 
 /** Lets steps and checks run in an ordinary context. It observes as the guarded one does, and has no guard. */
 export async function plainHost(context: BrowserContext, site: Host['site']): Promise<Host> {
@@ -16,42 +16,13 @@ export async function plainHost(context: BrowserContext, site: Host['site']): Pr
   const internalPages = new WeakSet<Page>();
   let openingInternalPage = false;
   const isOwn = (url: string): boolean => isOwnUrl(site, url);
-  const about = (request: Request): { method: string; url: string; own: boolean; resource: string } => ({
-    method: request.method(),
-    url: request.url(),
-    own: isOwn(request.url()),
-    resource: request.resourceType(),
-  });
+  const isInternal = (page: Page): boolean => internalPages.has(page);
 
   context.on('page', (page) => {
     if (openingInternalPage) internalPages.add(page);
-
     page.on('crash', () => lost.abort());
-    page.on('download', (download) => log.push({ type: 'download', name: download.suggestedFilename(), download }));
   });
-  context.on('response', (response) =>
-    log.push(
-      simulatedEvent(context, response.request(), response.status()) ?? {
-        type: 'response',
-        ...about(response.request()),
-        status: response.status(),
-      },
-    ),
-  );
-  context.on('requestfailed', (request) => {
-    const error = request.failure()?.errorText ?? 'failed';
-    if (!error.includes('ERR_ABORTED'))
-      log.push(simulatedEvent(context, request) ?? { type: 'requestFailed', ...about(request), error });
-  });
-  context.on('console', (message) => {
-    if (echoesSimulation(context, message)) return;
-    const counts = message.type() === 'error' && !message.location().url.endsWith('/favicon.ico');
-    if (counts && !internalPages.has(message.page()!)) log.push({ type: 'consoleError', text: message.text() });
-  });
-  context.on('weberror', (event) => {
-    const { name, message } = event.error();
-    log.push({ type: 'consoleError', text: name ? `${name}: ${message}` : message });
-  });
+  observe(context, { add: (event) => log.push(event), lastRefusalAt: -Infinity }, { isOwn, isInternal });
 
   await context.exposeBinding(PAGE_BINDING, (_source, news: unknown, what: unknown) => {
     if (news === 'asked') log.push({ type: 'asked', what: String(what) });
@@ -85,6 +56,6 @@ export async function plainHost(context: BrowserContext, site: Host['site']): Pr
       const page = await context.newPage().finally(() => (openingInternalPage = false));
       return use(page).finally(() => page.close());
     },
-    isInternal: (page) => internalPages.has(page),
+    isInternal,
   };
 }

@@ -1,5 +1,5 @@
 import { isActive, type Job } from '../job.js';
-import { readTurnEvents } from './turn-events.js';
+import { readTurnEvents } from './event-log.js';
 import { readIfThere, turnFile } from '../store/store.js';
 
 export type LogEntry =

@@ -6,7 +6,7 @@ import { codeOf } from '../../errors.js';
 import { concludeTurn } from '../turn/conclude.js';
 import { isActive, type Job } from '../job.js';
 import { leaseHolder, releaseLease, takeLease } from './lease.js';
-import { readTurnEvents } from '../logs/turn-events.js';
+import { readTurnEvents } from '../logs/event-log.js';
 import { closingOf, type TurnOutcome, STOPPED } from '../turn/outcome.js';
 import { readSaved, turnFile } from './store.js';
 import { endTurnProcesses } from '../process/strays.js';

@@ -3,8 +3,8 @@ import { ConflictError } from '../../errors.js';
 import { readJob } from '../store/inspect.js';
 import { isActive, type Job, type JobSettings, type TurnRecord } from '../job.js';
 import { leaseHolder, releaseLease, takeLease } from '../store/lease.js';
-import { saveJob } from '../store/save.js';
 import { readSaved } from '../store/store.js';
+import { saveJob } from '../store/save.js';
 
 const PATIENCE_MS = 30_000;
 
@@ -68,4 +68,19 @@ export async function claimTurn(id: string, changes: TurnSettings = {}, admit?: 
     releaseLease(id);
     throw error;
   }
+}
+
+/** Throws unless a person may go on with the job's thread, by `send` or `takeover`. Gives the thread's id. */
+export function requireContinuable(job: Job): string {
+  if (job.settings.profile === 'tools-only')
+    throw new ConflictError(
+      `Job ${job.shortId} belongs to a QA run, and its browser lives only as long as its attempt.`,
+      'Run the ticket again with `qa fanout`.',
+    );
+  if (!job.codexThreadID)
+    throw new ConflictError(
+      `Job ${job.shortId} has no thread id, as it ended before Codex had saved a thread.`,
+      'Start it again with `qa agent run`.',
+    );
+  return job.codexThreadID;
 }

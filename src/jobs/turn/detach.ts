@@ -5,10 +5,10 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Job } from '../job.js';
 import { passLease } from '../store/lease.js';
-import { saveJob } from '../store/save.js';
 import { jobDir, turnFile } from '../store/store.js';
+import { saveJob } from '../store/save.js';
 
-/** Hands a claimed turn to a new process, which outlives this one. `entry` is a script that calls `superviseDetached`. */
+/** Hands a claimed turn to a new process, which outlives this one. `entry` is the script that supervises it. */
 export async function detachTurn(job: Job, prompt: string, entry: URL): Promise<void> {
   const id = job.shortId;
   writeFileSync(turnFile(id, job.turns.length, 'prompt'), prompt, { mode: 0o600 });

@@ -13,11 +13,11 @@ import type { Job } from '../job.js';
 import { releaseLease } from '../store/lease.js';
 import { closingOf, type TurnOutcome, outcomeOfError, outcomeOfExit, STOPPED } from './outcome.js';
 import { REPORT } from '../report.js';
-import { saveJob } from '../store/save.js';
 import { turnFile } from '../store/store.js';
+import { saveJob } from '../store/save.js';
 import { endTurnProcesses, noteTurnProcesses } from '../process/strays.js';
 import { Tally } from './tally.js';
-import { type Limits, startWatchdog, stopRequested } from './watchdog.js';
+import { type TurnLimits, startWatchdog, stopRequested } from './watchdog.js';
 
 /** A browser that lives for one turn, and knows the secrets of its login. */
 export interface ServedBrowser extends BrowserAccess {
@@ -87,7 +87,7 @@ async function drive(
   const file = (kind: Parameters<typeof turnFile>[2]): string => turnFile(job.shortId, job.turns.length, kind);
   const turn = job.turns.at(-1)!;
   const coding = job.settings.profile === 'coding';
-  const limits: Limits = {
+  const limits: TurnLimits = {
     idleTimeoutMs: options.idleTimeoutMs ?? job.settings.idleTimeoutMs,
     timeoutMs: options.timeoutMs ?? job.settings.timeoutMs,
     signal: options.signal,

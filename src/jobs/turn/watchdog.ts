@@ -6,7 +6,7 @@ const TICK_MS = 100;
 /** How long Codex may take to exit once it has closed the turn. */
 const LINGER_MS = 5000;
 
-export interface Limits {
+export interface TurnLimits {
   idleTimeoutMs: number;
   timeoutMs?: number;
   signal?: AbortSignal;
@@ -18,13 +18,13 @@ function inWords(ms: number): string {
   return ms < 120_000 ? `${ms / 1000} s` : `${Math.round(ms / 6000) / 10} min`;
 }
 
-export function stopRequested({ signal, stopFile }: Limits): boolean {
+export function stopRequested({ signal, stopFile }: TurnLimits): boolean {
   return signal?.aborted === true || existsSync(stopFile);
 }
 
 /** Calls `interrupt` when the turn has to end. Its clock stands still while the machine sleeps. */
 export function startWatchdog(
-  limits: Limits,
+  limits: TurnLimits,
   tally: Tally,
   interrupt: (outcome: TurnOutcome) => void,
 ): { progress(): void; stop(): void } {

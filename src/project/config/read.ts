@@ -12,7 +12,7 @@ import { readText } from '../input/text-file.js';
 import { parseYaml, validate } from '../input/yaml.js';
 
 /** What tickets are checked against. Each part is there if it could be read, even from a config with problems. */
-export interface Site {
+export interface KnownConfig {
   roles?: string[];
   baseUrl?: string;
   origins?: string[];
@@ -73,7 +73,7 @@ function* headerFaults(headers: Record<string, unknown>): Generator<InputFault> 
 function* mailFaults(data: Record<string, unknown>): Generator<InputFault> {
   const { mail, roles } = data;
   const url = isMapping(mail) ? webUrl.safeParse(mail.url).data : undefined;
-  if (url && siteOf(data).origins?.includes(new URL(url).origin)) {
+  if (url && knownConfigOf(data).origins?.includes(new URL(url).origin)) {
     const cause = "mail.url is on an origin of the app, where an agent could open it and read everyone's mail.";
     yield { path: ['mail', 'url'], cause, remedy: 'Serve Mailpit on a port or host of its own.' };
   }
@@ -84,7 +84,7 @@ function* mailFaults(data: Record<string, unknown>): Generator<InputFault> {
   }
 }
 
-function siteOf(data: Record<string, unknown>): Site {
+function knownConfigOf(data: Record<string, unknown>): KnownConfig {
   const { roles = {}, baseUrl, origins = [] } = data;
   const urls = webUrl.array().safeParse([baseUrl, origins].flat()).data;
   return {
@@ -102,12 +102,12 @@ function missingConfig(root: string): Problem {
 }
 
 /** `config` is there only when there are no problems. */
-export async function readConfig(root: string): Promise<{ config?: Config; site: Site; problems: Problem[] }> {
-  if (!existsSync(path.join(root, FILE))) return { site: {}, problems: [missingConfig(root)] };
+export async function readConfig(root: string): Promise<{ config?: Config; known: KnownConfig; problems: Problem[] }> {
+  if (!existsSync(path.join(root, FILE))) return { known: {}, problems: [missingConfig(root)] };
   const text = readText(path.join(root, FILE), FILE, LIMITS.yamlBytes);
-  if (typeof text !== 'string') return { site: {}, problems: [text] };
+  if (typeof text !== 'string') return { known: {}, problems: [text] };
   const parsed = parseYaml(text, FILE);
-  if (parsed.problems.length > 0) return { site: {}, problems: parsed.problems };
+  if (parsed.problems.length > 0) return { known: {}, problems: parsed.problems };
 
   const baseUrl = process.env.QA_BASE_URL?.trim();
   const origins = process.env.QA_ORIGINS?.match(/[^\s,]+/g);
@@ -121,7 +121,7 @@ export async function readConfig(root: string): Promise<{ config?: Config; site:
     return problem;
   });
   const { data } = checked;
-  if (!isMapping(data)) return { site: {}, problems };
+  if (!isMapping(data)) return { known: {}, problems };
 
   const faults = [
     ...roleFaults(isMapping(data.roles) ? data.roles : {}),
@@ -134,5 +134,5 @@ export async function readConfig(root: string): Promise<{ config?: Config; site:
   const model = process.env.QA_MODEL?.trim();
   const config =
     checked.value && model ? { ...checked.value, agent: { ...checked.value.agent, model } } : checked.value;
-  return { config: problems.length === 0 ? config : undefined, site: siteOf(data), problems };
+  return { config: problems.length === 0 ? config : undefined, known: knownConfigOf(data), problems };
 }

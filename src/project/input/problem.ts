@@ -14,7 +14,7 @@ export interface Problem extends Place {
 const MAX_SHOWN = 200;
 
 /** Text that is safe on a terminal: control characters and direction overrides are spelled out. */
-export function printable(text: string): string {
+export function escapeControls(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, (character) => {
     return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
   });
@@ -33,7 +33,7 @@ export function quote(text: string): string {
 export function problemsError(problems: Problem[]): UsageError {
   const [only] = problems;
   if (only && problems.length === 1) {
-    return new UsageError(printable(`${formatPlace(only)}: ${only.cause}`), printable(only.remedy));
+    return new UsageError(escapeControls(`${formatPlace(only)}: ${only.cause}`), escapeControls(only.remedy));
   }
   const order = new Map([...new Set(problems.map(({ file }) => file))].map((file, index) => [file, index]));
   const entries = problems
@@ -42,7 +42,7 @@ export function problemsError(problems: Problem[]): UsageError {
     .map((problem) => `${formatPlace(problem)}: ${problem.cause}\n    ${problem.remedy}`);
   if (problems.length > MAX_SHOWN) entries.push(`… and ${problems.length - MAX_SHOWN} more.`);
   return new UsageError(
-    printable(`${problems.length} problems\n\n${entries.join('\n')}\n`),
+    escapeControls(`${problems.length} problems\n\n${entries.join('\n')}\n`),
     'Mend them and try again.',
   );
 }

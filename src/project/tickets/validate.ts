@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { cached } from '../../cached.js';
-import type { Site } from '../config/read.js';
+import type { KnownConfig } from '../config/read.js';
 import { deviceFault } from '../config/device.js';
 import { LIMITS } from '../input/limits.js';
 import { formatPlace, type Problem, quote } from '../input/problem.js';
@@ -13,17 +13,17 @@ import { locateUpload, uploadFault } from './uploads.js';
 export async function resolveTicket(
   candidate: Candidate,
   root: string,
-  site: Site,
+  known: KnownConfig,
 ): Promise<{ ticket: Ticket; problems: Problem[] }> {
   const ticket = { ...candidate.ticket };
   const problems: Problem[] = [];
   const report = (at: PropertyKey[], cause: string, remedy: string) =>
     problems.push({ file: ticket.file, line: candidate.lineOf(at), cause, remedy });
 
-  if (site.roles) Object.assign(ticket, resolveRoles(ticket, site.roles, report));
-  if (ticket.url && site.origins) {
-    const { origin } = new URL(ticket.url, site.baseUrl);
-    if (!site.origins.includes(origin)) {
+  if (known.roles) Object.assign(ticket, resolveRoles(ticket, known.roles, report));
+  if (ticket.url && known.origins) {
+    const { origin } = new URL(ticket.url, known.baseUrl);
+    if (!known.origins.includes(origin)) {
       report(
         ['url'],
         `url leads to ${origin}, which is not an origin of the app.`,
@@ -33,7 +33,7 @@ export async function resolveTicket(
   }
   if (ticket.source && ticket.changes.length === 0 && !candidate.setsChanges) {
     const labels = new Set(ticket.source.labels.map((label) => label.toLowerCase()));
-    const allowed = Object.entries(site.changeLabels ?? {}).filter(([label]) => labels.has(label.toLowerCase()));
+    const allowed = Object.entries(known.changeLabels ?? {}).filter(([label]) => labels.has(label.toLowerCase()));
     ticket.changes = allowed.map(([, change]) => change);
   }
   if (ticket.writes?.length && ticket.changes.length === 0) {

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { Baseline } from '../checks/baseline.js';
 import { refIn, targetOf } from '../locators/selector.js';
 import { aim, ambiguous, noElement } from '../checks/aim.js';
@@ -25,6 +24,7 @@ import type { AgentPageSession } from '../session/agent-page-session.js';
 import type { Step } from '../steps/schema.js';
 import type { Target } from '../locators/target.js';
 import { fillIn, mapTexts, textsOf } from '../text/variables.js';
+import { digest } from '../../digest.js';
 
 /** Keeps a live attempt's steps and checks as data that can be replayed. */
 export class Recorder {
@@ -261,9 +261,7 @@ export class Recorder {
     if (!state) return false;
     const cookies = state[0].map(({ name, value }) => `${name}=${value}`).sort();
     const before = this.#storage;
-    this.#storage = createHash('sha256')
-      .update(JSON.stringify([cookies, state[1]]))
-      .digest('hex');
+    this.#storage = digest([cookies, state[1]], 64);
     return before !== '' && before !== this.#storage;
   }
 }

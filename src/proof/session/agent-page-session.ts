@@ -7,18 +7,14 @@ import type { Redactor } from '../../redact/redactor.js';
 import { NAMING_SCRIPT } from '../locators/durable.js';
 import { everyNode, type SnapshotNode, takeSnapshot } from './snapshot.js';
 import { boxOfWords, markOf } from './marks.js';
-import { PageSession, type TransientText } from './page-session.js';
+import { PageSession, type TransientText, type PageSessionOptions } from './page-session.js';
 import { type Framing, takeScreenshot } from './screenshot.js';
 import { refIn, selectorOf } from '../locators/selector.js';
-import { PLACEHOLDER, type Variables } from '../text/variables.js';
+import { PLACEHOLDER } from '../text/variables.js';
 import { clip, hasWords, tidy } from '../text/words.js';
-import type { Mailbox } from '../../mail/mailbox.js';
 
-export interface AgentPageSessionOptions {
-  checkMs: number;
-  variables: Variables;
+export interface AgentPageSessionOptions extends PageSessionOptions {
   redactor: Redactor;
-  mailbox?: Mailbox;
   /** The next absolute .jpg path. */
   screenshotPath(): string;
 }

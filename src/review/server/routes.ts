@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { ConflictError } from '../../errors.js';
-import { decisionSchema, verdictSchema, type TicketResult } from '../../record/schema.js';
+import type { TicketResult } from '../../record/schema.js';
 import { listRunIds, readRunFile, runFile } from '../../record/store.js';
 import { compareRuns, type Comparison, type RunOutline } from '../../report/compare.js';
 import { historyOf, outlineOf, readOutline } from '../../report/outline.js';
-import { saveDecisions } from '../decisions.js';
+import { saveDecisions, decisionInputSchema } from '../decisions.js';
 import { withRechecks } from '../rechecks.js';
 import { assertChangeable, ticketOf, updateTicket } from '../update.js';
 import type { JobRow, LogLine, RunAnswer, RunList } from '../../report/page/protocol.js';
@@ -27,14 +27,7 @@ export interface Route {
 }
 
 const recheckSchema = z.object({ ticketId: z.string(), here: z.boolean().optional() });
-const rulingSchema = z.object({
-  ticketId: z.string(),
-  criterion: z.int().positive(),
-  seen: verdictSchema,
-  verdict: decisionSchema.shape.verdict,
-  reason: z.string(),
-  accept: z.boolean().optional(),
-});
+const rulingSchema = decisionInputSchema.extend({ ticketId: z.string() });
 
 /** Keyed by method and name. A request is `api/<name>` or `api/<name>/<id>`. */
 export function apiRoutes(services: UiServices): Map<string, Route> {

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Visit } from '../../auth/visit.js';
@@ -41,7 +41,7 @@ const NOTHING_DONE: ActorResult = {
  */
 export async function runAttempt(ticketRun: TicketRun, plan: AttemptPlan, actor: Actor): Promise<AttemptResult> {
   const { runContext, ticket } = ticketRun;
-  ticketRun.enter(plan.kind === 'second' ? 'second agent' : plan.kind);
+  runContext.emit({ type: 'stage', id: ticket.id, stage: plan.kind === 'second' ? 'second agent' : plan.kind });
   let alone = false;
   for (let tries = 1; ; tries++) {
     const result: AttemptResult = await runContext.attemptLock.run(alone, () => tryOnce(ticketRun, plan, actor));
@@ -117,12 +117,12 @@ async function inBrowser(
     const visitPlan = { emulation, policy: policyFor(ticketRun, plan), trace: true };
     visit = await runContext.despiteOutage(() => visitAsUsers(ticketRun, visitPlan));
     const { guarded, page } = visit;
-    const screenshotPath = screenshotPaths(path.join(dir, 'screenshots', task));
+    let screenshots = 0;
     session = await AgentPageSession.open(guarded, page, {
       checkMs: runContext.timeouts.checkMs,
       variables,
       redactor,
-      screenshotPath,
+      screenshotPath: () => path.join(dir, 'screenshots', task, `${String(++screenshots).padStart(2, '0')}.jpg`),
       mailbox,
     });
     const signal = AbortSignal.any([runContext.signal, guarded.lost]);
@@ -171,12 +171,4 @@ function policyFor({ runContext, ticket }: TicketRun, { kind }: AttemptPlan): Om
   // Unless the ticket may be repeated, a replay never writes: it would be doing a second time what may be done once.
   const mayWrite = ticket.changes.length > 0 && (kind === 'agent' || kind === 'second' || mayRepeat(ticket));
   return { writes: mayWrite ? (ticket.writes ?? 'any') : 'none', testsLogin: ticket.testsLogin, allow, drop, logout };
-}
-
-function screenshotPaths(dir: string): () => string {
-  let count = 0;
-  return () => {
-    mkdirSync(dir, { recursive: true });
-    return path.join(dir, `${String(++count).padStart(2, '0')}.jpg`);
-  };
 }

@@ -1,11 +1,11 @@
 import { execa } from 'execa';
 import { awakeTimeout } from '../../awake-clock.js';
-import { codeOf } from '../../errors.js';
 import { withLifeline } from '../../jobs/process/lifeline.js';
 import { hookVariables } from '../../proof/text/hook-variables.js';
 import { variablesIn, type Variables } from '../../proof/text/variables.js';
 import { tokensPrinted } from '../../redact/printed.js';
 import type { TicketRun } from '../ticket/ticket-run.js';
+import { signal as send } from '../../jobs/process/processes.js';
 
 const OUTPUT_LIMIT = 10_000_000;
 const SHOWN_OUTPUT = 600;
@@ -100,11 +100,7 @@ async function runHook(
   const deadline = awakeTimeout(config.timeouts.hook * 1000);
   const stop = signal ? AbortSignal.any([deadline, signal]) : deadline;
   const kill = (): void => {
-    try {
-      if (child.pid) process.kill(-child.pid, 'SIGKILL');
-    } catch (error) {
-      if (codeOf(error) !== 'ESRCH') throw error;
-    }
+    if (child.pid) send(-child.pid, 'SIGKILL');
     child.stdout.destroy();
     child.stderr.destroy();
   };

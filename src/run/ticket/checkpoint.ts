@@ -22,27 +22,23 @@ export type CheckpointNotes = z.infer<typeof notesSchema>;
 /** What must be known of a ticket if the process is killed. Each change is on disk before the thing that it notes. */
 export class TicketCheckpoint {
   onNote: ((notes: CheckpointNotes) => void) | undefined;
+  notes: Readonly<CheckpointNotes>;
   private readonly file: string;
-  private current: CheckpointNotes;
 
   constructor(runDir: string, ticketId: string) {
     this.file = path.join(runDir, 'progress', `${ticketId}.json`);
-    this.current = existsSync(this.file) ? this.read() : { version: 1, tasks: 0, wrote: false };
+    this.notes = existsSync(this.file) ? this.read() : { version: 1, tasks: 0, wrote: false };
   }
 
   static clearAll(runDir: string): void {
     rmSync(path.join(runDir, 'progress'), { recursive: true, force: true });
   }
 
-  get notes(): Readonly<CheckpointNotes> {
-    return this.current;
-  }
-
   note(change: Partial<CheckpointNotes>): void {
-    const notes = { ...this.current, ...change };
+    const notes = { ...this.notes, ...change };
     writeWhole(this.file, JSON.stringify(notes));
-    this.current = notes;
-    this.onNote?.(this.current);
+    this.notes = notes;
+    this.onNote?.(this.notes);
   }
 
   private read(): CheckpointNotes {

@@ -1,5 +1,5 @@
 import { standingDecision } from '../../record/decisions.js';
-import type { Past } from '../../verdict/evidence.js';
+import type { Past } from '../../record/schema.js';
 import { listRunIds, readSoundRun } from '../../record/store.js';
 
 const RUNS_SEARCHED = 30;

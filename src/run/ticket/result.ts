@@ -2,10 +2,10 @@ import path from 'node:path';
 import { fingerprint } from '../../project/tickets/fingerprint.js';
 import { quarantineOf } from '../../project/tickets/quarantine.js';
 import { mayRepeat } from '../../project/tickets/ticket.js';
-import type { TicketResult } from '../../record/schema.js';
+import type { TicketResult, Past } from '../../record/schema.js';
 import { totalUsage, worstVerdict } from '../../record/totals.js';
 import { redactRecord } from '../../redact/record.js';
-import type { Fault, Past, TicketEvidence } from '../../verdict/evidence.js';
+import type { Fault, TicketEvidence } from '../../verdict/evidence.js';
 import { ruleOnTicket, type TicketRuling } from '../../verdict/ticket-ruling.js';
 import type { TicketRun } from './ticket-run.js';
 

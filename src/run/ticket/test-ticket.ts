@@ -1,8 +1,8 @@
 import { UsageError } from '../../errors.js';
 import type { Ticket } from '../../project/tickets/ticket.js';
 import { whyUnready } from '../../project/tickets/unready.js';
-import type { TicketResult } from '../../record/schema.js';
-import type { AttemptPlan, Past, TicketEvidence } from '../../verdict/evidence.js';
+import type { TicketResult, Past } from '../../record/schema.js';
+import type { AttemptPlan, TicketEvidence } from '../../verdict/evidence.js';
 import { nextAttempt } from '../../verdict/next.js';
 import { ruleOnTicket, type TicketRuling } from '../../verdict/ticket-ruling.js';
 import type { Actor } from '../attempt/actor.js';

@@ -91,10 +91,6 @@ export class TicketRun {
     this.runContext.tell(`${this.ticket.id}: ${text}`);
   }
 
-  enter(stage: string): void {
-    this.runContext.emit({ type: 'stage', id: this.ticket.id, stage });
-  }
-
   /** A path as the record has it: from the project's root. */
   relative(file: string): string {
     return path.relative(this.runContext.project.root, file);

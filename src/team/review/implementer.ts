@@ -4,8 +4,7 @@ import type { TurnResult } from '../../jobs/turn/conclude.js';
 import { runTurn } from '../../jobs/turn/turn.js';
 import { renderTemplate } from '../../project/templates.js';
 import { failureOf, findJob, hire } from '../crew.js';
-import type { ReviewLoop } from './context.js';
-import type { End, ReviewStep } from './state.js';
+import type { ReviewLoop, End, ReviewStep } from './state.js';
 
 const ANSWERS = answerFormat(
   z.strictObject({
@@ -25,8 +24,8 @@ async function ask(loop: ReviewLoop, template: string, data: object, outputSchem
   const known = await findJob(state.implementer);
   // A thread that was removed since takes the task with it, so its successor is told again.
   const prompt = renderTemplate(crew.templates, template, { ...data, task, ticket, isNew: !known?.codexThreadID });
-  const { addDirs } = crew.settings;
-  const job = known ?? (await hire(crew, { intent: task, effort: efforts.implementer, addDirs }, ticket?.sealed));
+
+  const job = known ?? (await hire(crew, { intent: task, effort: efforts.implementer }, ticket?.sealed));
   state.implementer = job.shortId;
   loop.save();
   crew.say(`  implementer: job ${job.shortId}`);

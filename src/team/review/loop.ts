@@ -6,11 +6,17 @@ import { readText } from '../../project/input/text-file.js';
 import { keepIgnored, rootsOf, takeBaseline } from '../checkout.js';
 import { type Crew, findJob } from '../crew.js';
 import { alone, TEAM_VERSION, TeamStore } from '../store.js';
-import type { ReviewLoop, ReviewOptions } from './context.js';
+import {
+  type ReviewLoop,
+  type ReviewOptions,
+  type End,
+  type ReviewState,
+  reviewStateSchema,
+  type ReviewStep,
+} from './state.js';
 import { fix, implement, repair } from './implementer.js';
 import { concludeReview, type ReviewResult } from './result.js';
 import { review } from './reviewer.js';
-import { type End, type ReviewState, reviewStateSchema, type ReviewStep } from './state.js';
 import { runTicket, sealOf } from './ticket.js';
 
 const STEPS: Record<ReviewStep, (loop: ReviewLoop) => Promise<ReviewStep | End>> = {
@@ -38,7 +44,7 @@ export async function reviewLoop(crew: Crew, file: string, options: ReviewOption
   return alone(roots, async () => {
     const store = new TeamStore('review', cwd, file, reviewStateSchema);
     const fingerprint = digest([task, options.ticket?.id, addDirs], 12);
-    const earlier = options.fresh ? store.readIfSound() : store.read();
+    const earlier = store.read(options);
     for (const id of [earlier?.implementer, earlier?.reviewer]) await findJob(id);
     const resumed = !options.fresh && earlier?.next && earlier.fingerprint === fingerprint ? earlier : undefined;
     if (resumed) crew.say('Going on where an earlier run ended. Add --fresh to start again.');
@@ -74,13 +80,13 @@ async function takeSteps(loop: ReviewLoop): Promise<End> {
 }
 
 async function judge(loop: ReviewLoop): Promise<ReviewStep | End> {
-  const { crew, state, limits, ticket } = loop;
+  const { crew, state, rounds, ticket } = loop;
   const round = await review(loop);
   if ('outcome' in round) return round;
   state.rounds.push(round);
   crew.say(round.approved ? '  approved' : `  findings: ${round.findings.length}`);
   if (round.approved) return ticket ? 'ticket' : { outcome: 'approved', reason: 'The reviewer approved.' };
   const refusals = state.rounds.length - 1 - state.rounds.findLastIndex(({ approved }) => approved);
-  if (refusals < limits.rounds) return 'fix';
-  return { outcome: 'open', reason: `Findings are open, and the limit of reviews (${limits.rounds}) is reached.` };
+  if (refusals < rounds) return 'fix';
+  return { outcome: 'open', reason: `Findings are open, and the limit of reviews (${rounds}) is reached.` };
 }

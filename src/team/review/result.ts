@@ -1,8 +1,7 @@
 import path from 'node:path';
 import { changesSince, lostIgnored } from '../checkout.js';
 import { writeReport } from '../report-file.js';
-import type { ReviewLoop } from './context.js';
-import type { End, ReviewState, Round } from './state.js';
+import type { ReviewLoop, End, ReviewState, Round } from './state.js';
 
 type Kept = 'version' | 'dir' | 'summary' | 'openQuestions' | 'rounds' | 'discarded' | 'setAside' | 'ticketRuns';
 

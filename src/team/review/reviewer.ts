@@ -8,8 +8,7 @@ import { renderTemplate } from '../../project/templates.js';
 import { type Baseline, changesSince, keepEarlier, takeBaseline } from '../checkout.js';
 import { hire } from '../crew.js';
 import { endOf } from './implementer.js';
-import type { ReviewLoop } from './context.js';
-import { type End, findingSchema, type Round } from './state.js';
+import { type ReviewLoop, type End, findingSchema, type Round } from './state.js';
 
 const ATTEMPTS = 3;
 const LISTED_FILES = 200;
@@ -32,8 +31,7 @@ export async function review(loop: ReviewLoop): Promise<Round | End> {
     const copies = path.join(state.dir, 'under-review');
     rmSync(copies, { recursive: true, force: true });
     state.reviewed = await takeBaseline(roots, path.join(copies, 'files'));
-    const spec = { intent: `Review: ${loop.task}`, effort: loop.efforts.reviewer, addDirs: crew.settings.addDirs };
-    const job = await hire(crew, spec, ticket?.sealed);
+    const job = await hire(crew, { intent: `Review: ${loop.task}`, effort: loop.efforts.reviewer }, ticket?.sealed);
     const jobId = (state.reviewer = job.shortId);
     loop.save();
     crew.say(`  reviewer: job ${jobId}`);

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { baselineSchema } from '../checkout.js';
 import { TEAM_VERSION } from '../store.js';
+import type { Ticket } from '../../project/tickets/ticket.js';
+import type { Crew } from '../crew.js';
 
 export const findingSchema = z.strictObject({
   file: z.string().nullable(),
@@ -81,4 +83,35 @@ export interface End {
   outcome: ReviewOutcome;
   reason: string;
   resumable?: boolean;
+}
+
+/** The ticket that the work must pass in a browser. */
+export interface TicketGate extends Pick<Ticket, 'id' | 'title' | 'description' | 'criteria'> {
+  /** The project's `.qa` folder. */
+  home: string;
+  /** The files and folders that decide the verdict, `home` among them. Jobs can only read them. */
+  sealed: string[];
+  /** Runs the ticket against the checkout as it is now. `dir` is a folder for logs. */
+  run(dir: string, signal: AbortSignal): Promise<GateResult>;
+}
+
+export type Seal = Map<string, string>;
+
+export interface ReviewOptions {
+  efforts: { implementer: string; reviewer: string };
+  /** Bounds both the reviews in a row that ask for changes, and the runs of the ticket that fail. */
+  rounds: number;
+  ticket?: TicketGate;
+  fresh?: boolean;
+}
+
+export interface ReviewLoop extends ReviewOptions {
+  crew: Crew;
+  task: string;
+  roots: string[];
+  state: ReviewState;
+  seal?: Seal;
+  /** How many this process has taken. */
+  steps: number;
+  save(): void;
 }

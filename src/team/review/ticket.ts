@@ -2,8 +2,7 @@ import path from 'node:path';
 import { glob } from 'tinyglobby';
 import { changesSince, hashOf } from '../checkout.js';
 import { isWithin } from '../waves/scope.js';
-import type { ReviewLoop, Seal, TicketGate } from './context.js';
-import type { End, ReviewStep } from './state.js';
+import type { ReviewLoop, Seal, TicketGate, End, ReviewStep } from './state.js';
 
 const OUTPUT = ['auth', 'runs', 'locks', 'reports', 'screenshots', 'traces', '.gitignore'];
 
@@ -27,7 +26,7 @@ async function checkSeal(loop: ReviewLoop, ticket: TicketGate, except?: string):
 }
 
 export async function runTicket(loop: ReviewLoop): Promise<ReviewStep | End> {
-  const { crew, state, limits } = loop;
+  const { crew, state, rounds } = loop;
   const ticket = loop.ticket!;
   const tampered = await checkSeal(loop, ticket);
   if (tampered) return tampered;
@@ -47,6 +46,6 @@ export async function runTicket(loop: ReviewLoop): Promise<ReviewStep | End> {
   if (run.verdict === 'undecided')
     return { outcome: 'undecided', reason: `${ticket.id} is proven neither to pass nor to fail.`, resumable: true };
   const failures = state.ticketRuns.filter(({ verdict }) => verdict === 'fail').length;
-  if (failures < limits.rounds) return 'repair';
-  return { outcome: 'open', reason: `${ticket.id} still fails, and the limit of runs (${limits.rounds}) is reached.` };
+  if (failures < rounds) return 'repair';
+  return { outcome: 'open', reason: `${ticket.id} still fails, and the limit of runs (${rounds}) is reached.` };
 }

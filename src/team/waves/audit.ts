@@ -1,8 +1,7 @@
 import path from 'node:path';
 import { changesSince, lostIgnored } from '../checkout.js';
-import type { WaveRun } from './context.js';
+import type { WaveRun, RunState } from './state.js';
 import { covers } from './scope.js';
-import type { RunState } from './state.js';
 
 /** Ends the open wave: compares what really changed with what its tasks declared, and looks after the user's work. */
 export async function audit({ state, taskFile, crew }: WaveRun): Promise<void> {

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { renderTemplate } from '../../project/templates.js';
-import type { WaveRun } from './context.js';
+import type { WaveRun } from './state.js';
 import { covers } from './scope.js';
 import type { Task } from './task-file.js';
 

@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { writeReport } from '../report-file.js';
-import type { WaveRun } from './context.js';
-import type { RunState, TaskState } from './state.js';
+import type { WaveRun, RunState, TaskState } from './state.js';
 
 export interface TaskResult extends Pick<TaskState, 'state' | 'changes'> {
   name: string;

@@ -3,11 +3,10 @@ import { digest } from '../../digest.js';
 import { keepIgnored, rootsOf, takeBaseline } from '../checkout.js';
 import { type Crew, findJob } from '../crew.js';
 import { alone, TEAM_VERSION, TeamStore } from '../store.js';
-import type { WaveRun } from './context.js';
+import { type WaveRun, type RunState, runStateSchema, type TaskState } from './state.js';
 import { audit, forgetUndone } from './audit.js';
 import { type PlannedJob, planWaves } from './plan.js';
 import { resultOf, type RunResult, writeReports } from './result.js';
-import { type RunState, runStateSchema, type TaskState } from './state.js';
 import type { Task, TaskFile } from './task-file.js';
 import { verify } from './verify.js';
 import { holdBack, recover, work } from './work.js';
@@ -19,7 +18,7 @@ export async function runWaves(crew: Crew, taskFile: TaskFile, { fresh = false }
   const roots = await rootsOf([cwd, ...taskFile.tasks.flatMap((task) => task.addDirs)]);
   return alone(roots, async () => {
     const store = new TeamStore('run', cwd, taskFile.file, runStateSchema);
-    const earlier = fresh ? store.readIfSound() : store.read();
+    const earlier = store.read({ fresh });
     // Whatever a killed run left working must end before anything new begins.
     for (const { state, jobId } of Object.values(earlier?.tasks ?? {})) if (state === 'running') await findJob(jobId);
     const state = earlier && !fresh ? earlier : await newState(store.newFolder(), roots);

@@ -1,6 +1,9 @@
 import { z } from 'zod';
 import { baselineSchema } from '../checkout.js';
 import { TEAM_VERSION } from '../store.js';
+import type { Crew } from '../crew.js';
+import type { WavePlan } from './plan.js';
+import type { TaskFile } from './task-file.js';
 
 // Paths are absolute.
 
@@ -61,3 +64,12 @@ export const runStateSchema = z.object({
 
 export type RunState = z.infer<typeof runStateSchema>;
 export type TaskState = z.infer<typeof taskStateSchema>;
+
+export interface WaveRun {
+  crew: Crew;
+  taskFile: TaskFile;
+  plan: WavePlan;
+  roots: string[];
+  state: RunState;
+  save: () => void;
+}

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import path from 'node:path';
 import { awakeTimeout } from '../../awake-clock.js';
 import { startCommand } from '../command.js';
-import type { WaveRun } from './context.js';
+import type { WaveRun } from './state.js';
 
 /** Runs the task file's `verify` command if a wave still needs it, and says whether the run may go on. */
 export async function verify({ crew, state, taskFile, save }: WaveRun): Promise<boolean> {

@@ -4,9 +4,8 @@ import type { TurnResult } from '../../jobs/turn/conclude.js';
 import { runTurn } from '../../jobs/turn/turn.js';
 import { failureOf, findJob, hire } from '../crew.js';
 import { briefOf } from './brief.js';
-import type { WaveRun } from './context.js';
+import type { WaveRun, TaskState } from './state.js';
 import { covers } from './scope.js';
-import type { TaskState } from './state.js';
 import type { Task } from './task-file.js';
 
 type Ended = Pick<TurnResult, 'ending' | 'reason' | 'fault' | 'report' | 'changes' | 'patchedFiles'>;

@@ -1,8 +1,7 @@
 import type { Sandbox } from '../../../codex/arguments.js';
 import { checkCodex, findCodex } from '../../../codex/binary.js';
 import { UsageError } from '../../../errors.js';
-import { claimTurn } from '../../../jobs/turn/claim.js';
-import { requireContinuable } from '../../../jobs/turn/continuable.js';
+import { claimTurn, requireContinuable } from '../../../jobs/turn/claim.js';
 import { createJob } from '../../../jobs/create.js';
 import { detachTurn } from '../../../jobs/turn/detach.js';
 import type { Job } from '../../../jobs/job.js';

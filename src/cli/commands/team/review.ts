@@ -31,7 +31,7 @@ export async function review(file: string, options: Options): Promise<void> {
     const crew = await crewOf(options, signal);
     const result = await reviewLoop(crew, file, {
       efforts: { implementer: options.effort, reviewer: options.reviewEffort },
-      limits: { rounds: options.rounds },
+      rounds: options.rounds,
       ticket: options.qa === undefined ? undefined : await gateOf(options.qa, crew.settings.cwd, options.serve),
       fresh: options.fresh,
     });

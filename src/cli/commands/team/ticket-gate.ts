@@ -11,8 +11,7 @@ import type { Ticket } from '../../../project/tickets/ticket.js';
 import { runSchema } from '../../../record/schema.js';
 import { recordingPath } from '../../../record/store.js';
 import { replaceFile } from '../../../replace-file.js';
-import type { GateResult } from '../../../team/review/state.js';
-import type { TicketGate } from '../../../team/review/context.js';
+import type { GateResult, TicketGate } from '../../../team/review/state.js';
 import { requireFree, serving } from './serve.js';
 import { ticketRunOf } from './ticket-run.js';
 

@@ -1,5 +1,5 @@
 import { EnvironmentError, QaError, UsageError } from '../../../errors.js';
-import { printable } from '../../input/problem.js';
+import { escapeControls } from '../../input/problem.js';
 import type { Trackers } from '../../config/trackers.js';
 
 export const REQUEST_MS = 60_000;
@@ -35,7 +35,7 @@ export function assertPrivate(address: string, { insecureHosts }: Access): void 
 
 /** A failed request in words, with no token in them. */
 export function serviceError(name: string, status: number | undefined, said: string, token: string): QaError {
-  const detail = printable(said.replaceAll(token, '[token]')).slice(0, 500);
+  const detail = escapeControls(said.replaceAll(token, '[token]')).slice(0, 500);
   if (status === undefined)
     return new EnvironmentError(`${name} did not answer: ${detail}`, 'Check its address and the network.');
   const message = `${name} answered ${status}: ${detail}`;
