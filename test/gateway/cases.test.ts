@@ -105,7 +105,7 @@ test('a look around shows each page in brief, and names what was seen already', 
   const steps = ['/a', '/b'].flatMap((url) => [{ tool: 'navigate', url }, { tool: 'snapshot' }]);
   const tour = await call('qa_case', { title: 'Look around', steps });
   expect(tour).toMatch(
-    /earlier\) navigation "Shelf 0"\n- article \{heading "Dune" \| In stock \| button \[ref=\w+\]\}/,
+    /unchanged\) navigation "Shelf 0"\n- article \{heading "Dune" \| In stock \| button \[ref=\w+\]\}/,
   );
   expect([tour.match(/Emma/g)?.length, tour.includes('Shelf 8')]).toEqual([1, false]);
   expect(gateway.evidence.entries.filter((entry) => 'case' in entry)).toEqual([]);

@@ -123,7 +123,8 @@ test('locators are what a user would name, and "the first" stays the first', asy
       <div><b>From</b><select></select><b>To</b><select></select></div>
       <p><button><i class="fa fa-trash"></i></button><button title="Print it"></button></p>
       <div class="spent">Spent: <a href="/t/1">3:30 h</a></div><div><a href="/i/1">Inbox (3)</a></div>
-      <div class="slots"><a href="/s/1">9:00</a> <a href="/s/2">9:30</a></div><ul>${row('Cup mine')}${row('Ada')}</ul>`,
+      <div class="slots"><a href="/s/1">9:00</a> <a href="/s/2">9:30</a></div><ul>${row('Cup mine')}${row('Ada')}</ul>
+      <aside><p>Tips</p><p>A watched pot is said never to come to the boil.</p></aside>`,
   });
   const agent = await live(site.url, { variables: { unique: 'mine' } });
   await agent.goto('/');
@@ -134,6 +135,7 @@ test('locators are what a user would name, and "the first" stays the first', asy
   expect(await named('[title]')).toBe('button "Print it"');
   expect(await named('text=3:30 h')).toBe('link in div.spent');
   expect(await named('text=Inbox')).toBe('link "Inbox"');
+  expect(await named('aside p >> nth=1')).toBe('aside p (no. 2)');
   expect(await named('text=9:30')).toBe('link "9:30"');
   const open = "getByRole('button', { name: 'Open', exact: true })";
   expect(await agent.recorder.target(`${open}.last()`)).toEqual([{ role: 'button', name: 'Open', nth: -1 }]);

@@ -44,20 +44,25 @@ function labelOf(node: OutlineNode): string {
  */
 export class Digest {
   private readonly seen = new Set<string>();
+  private latest = new Set<string>();
 
   /** Notes what the agent has been shown. */
   remember(nodes: OutlineNode[]): void {
-    for (const node of everyNode(nodes)) if (node.children.length > 0) this.seen.add(keyOf(node));
+    this.latest = new Set(everyNode(nodes).flatMap((node) => (node.children.length > 0 ? keyOf(node) : [])));
+    for (const key of this.latest) this.seen.add(key);
   }
 
   of(nodes: OutlineNode[]): OutlineNode[] {
     const lines: OutlineNode[] = [];
-    let folded: OutlineNode | undefined;
+
     for (const node of nodes) {
       const whole = inline(node);
-      if (whole.length > WORTH_FOLDING && this.seen.has(keyOf(node))) {
-        if (folded && folded === lines.at(-1) && folded.line.length < ONE_LINE) folded.line += `, ${labelOf(node)}`;
-        else lines.push((folded = { ...node, line: `(as seen earlier) ${labelOf(node)}`, children: [] }));
+      const key = keyOf(node);
+      if (whole.length > WORTH_FOLDING && this.seen.has(key)) {
+        const when = this.latest.has(key) ? '(unchanged)' : '(not as last shown, but as earlier)';
+        const last = lines.at(-1);
+        if (last?.line.startsWith(when) && last.line.length < ONE_LINE) last.line += `, ${labelOf(node)}`;
+        else lines.push({ ...node, line: `${when} ${labelOf(node)}`, children: [] });
       } else if (whole.length <= ONE_LINE) lines.push({ ...node, line: whole, children: [] });
       else if (node.role === 'generic' && nodes.length === 1) lines.push(...this.of(node.children));
       else lines.push({ ...node, line: headOf(node) || 'part', children: this.of(node.children) });

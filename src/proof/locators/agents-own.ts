@@ -1,9 +1,11 @@
 import type { ElementHandle, Page } from 'playwright';
 import { textsOf } from '../text/variables.js';
-import { hasWords } from '../text/words.js';
+import { hasWords, wordsOf } from '../text/words.js';
 import { locatorOf } from './locate.js';
 import { isFragile, refIn, targetOf, withinRef } from './selector.js';
 import type { Target } from './target.js';
+
+const SENTENCE = 8;
 
 /** Whether a target counts its way through the document, which any change of layout upsets. */
 export const isPath = (target: Target): boolean =>
@@ -26,7 +28,10 @@ export async function agentsOwn(
     textsOf(target).some((text) => text.includes(value) || hasWords(text, value, { anyCase: true }));
   if (ours.some((value) => names(found, value) && !names(own, value))) return undefined;
   const meansAnEnd = own.some(({ nth }) => nth === 0 || nth === -1);
-  if (isFragile(own) || !(meansAnEnd || isPath(found))) return undefined;
+  // A sentence that the agent reached by its place is content, which may be another next time.
+  const meansAPlace =
+    isPath(own) && found.some(({ text = '' }) => wordsOf(text).length >= SENTENCE && !names(own, text));
+  if (!meansAPlace && (isFragile(own) || !(meansAnEnd || isPath(found)))) return undefined;
   const isSame = await locatorOf(page, own).evaluateAll((all, one) => all.length === 1 && all[0] === one, element);
   return isSame ? own : undefined;
 }
