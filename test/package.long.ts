@@ -1,0 +1,6 @@
+import { test } from 'vitest';
+import { expectInstallToWork } from './support/installed.js';
+
+test('installed from a git URL, it runs a fan-out and a background job', { timeout: 600_000 }, async () => {
+  await expectInstallToWork('a git URL');
+});
