@@ -1,6 +1,5 @@
 import type { BrowserEvent, Refusal } from '../browser/guarded.js';
 import type { MadeCheck } from '../proof/recording/transcript.js';
-import type { Marks } from '../proof/session/page-session.js';
 import type { Fault } from './evidence.js';
 
 const DATA_RESOURCES = new Set(['document', 'fetch', 'xhr', 'script', 'stylesheet']);
@@ -40,13 +39,6 @@ export function interferenceIn(events: readonly BrowserEvent[]): Fault | undefin
   return undefined;
 }
 
-/** All that may still bear on a page. A link off the app that an earlier case tried has left nothing undone in it. */
-export function eventsBehind({ start, now, afresh = start }: Marks, events: readonly BrowserEvent[]): BrowserEvent[] {
-  const isLinkAway = (event: BrowserEvent): boolean =>
-    event.type === 'refusal' && event.reason === 'navigation' && event.method === 'GET';
-  return [...events.slice(start, afresh).filter((event) => !isLinkAway(event)), ...events.slice(afresh, now)];
-}
-
 /**
  * What may have caused a check's result in place of the app. A failure is in doubt after any interference. A check that
  * held is in doubt when it seeks absence on a page that was interfered with, or follows straight on a refused action:
@@ -54,7 +46,7 @@ export function eventsBehind({ start, now, afresh = start }: Marks, events: read
  */
 export function interferenceWith({ result, marks }: MadeCheck, events: readonly BrowserEvent[]): Fault | undefined {
   const since = (mark: number): BrowserEvent[] => events.slice(mark, marks.now);
-  if (result.outcome !== 'held') return interferenceIn(eventsBehind(marks, events));
+  if (result.outcome !== 'held') return interferenceIn(since(marks.start));
   if (result.absence) return interferenceIn(since(marks.page));
   if (marks.step === marks.page) return undefined;
   return interferenceIn(since(marks.step).filter((event) => event.type === 'refusal' && event.reason === 'write'));

@@ -2,7 +2,7 @@ import type { BrowserEvent } from '../browser/guarded.js';
 import type { Transcript } from '../proof/recording/transcript.js';
 import type { Cause, ReplayResult } from '../record/schema.js';
 import type { AttemptPlan, Fault } from './evidence.js';
-import { counts, eventsBehind, interferenceIn, interferenceWith } from './interference.js';
+import { counts, interferenceIn, interferenceWith } from './interference.js';
 import { vacuousCheck } from './vacuity.js';
 
 export type ReplayOutcome = Pick<ReplayResult, 'outcome' | 'detail'> & { cause?: Cause };
@@ -34,7 +34,7 @@ export function replayOutcome(
     return { outcome: 'fail', detail: `Expected ${failed.description}: ${failed.expected}. Found: ${failed.found}` };
   const interference = [
     ...checks.map((made) => interferenceWith(made, events)),
-    ...setbacks.map(({ marks }) => interferenceIn(eventsBehind(marks, events))),
+    ...setbacks.map(({ marks }) => interferenceIn(events.slice(marks.start, marks.now))),
   ].find(Boolean);
   if (interference) return voided(interference);
 

@@ -146,12 +146,12 @@ test('a check that failed under one criterion can fail another, in a case of its
   ]);
 });
 
-test('a refused link off the app puts failures in doubt until a new case opens a page', async () => {
+test('a refused link off the app puts every later failure in doubt, as it may have been the way to pay', async () => {
   const foreign = await serve({ '/': 'Elsewhere' });
   const { call } = await sit({ '/': `<h1>Shelf</h1><a href="${foreign.url}/" target=_blank>Buy</a>` });
   const [open, missing] = [{ tool: 'navigate', url: '/' }, shows('Sold')];
   const tryCase = (...steps: object[]) => call('qa_case', { criterion: 1, title: 'Buy', steps });
   expect(await tryCase({ tool: 'click', target: 'text=Buy' }, open, missing)).toContain('counts neither way');
   expect(await tryCase(missing)).toContain('counts neither way');
-  expect(await tryCase(open, missing)).toMatch(/^Check 3 FAILED(?![^]*neither way)/);
+  expect(await tryCase(open, missing)).toContain('counts neither way');
 });

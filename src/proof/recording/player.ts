@@ -54,7 +54,6 @@ export class Player {
   }
 
   openCase(): void {
-    this.session.openCase();
     this.#missedInput = false;
   }
 

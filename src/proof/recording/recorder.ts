@@ -49,7 +49,6 @@ export class Recorder {
 
   openCase(opened: CaseOpening): void {
     this.entries.push({ case: opened });
-    this.session.openCase();
     this.baseline.openCase();
   }
 

@@ -41,8 +41,6 @@ export interface Marks {
   page: number;
   step: number;
   now: number;
-  /** When the latest case began that started by opening a page. */
-  afresh?: number;
 }
 
 interface Moment {
@@ -76,7 +74,6 @@ export class PageSession {
   began: Moment;
   #acted: Moment;
   #marks: Omit<Marks, 'now'>;
-  #isCaseNew = false;
   #urlBefore = '';
   readonly #loaded = new WeakMap<Page, Moment>();
   readonly #start: Moment;
@@ -105,10 +102,6 @@ export class PageSession {
     this.patience = new Patience(options.checkMs);
     this.began = this.#acted = this.#start = this.#now();
     this.#marks = { start: host.log.length, page: host.log.length, step: host.log.length };
-  }
-
-  openCase(): void {
-    this.#isCaseNew = true;
   }
 
   get marks(): Marks {
@@ -190,8 +183,6 @@ export class PageSession {
     // An answer to a dialog or a file chooser completes the step that opened it.
     if (!['dialog', 'upload', 'wait'].includes(action)) this.#marks.step = this.began.logIndex;
     if (action === 'goto' || this.page.url() !== this.#urlBefore) this.#marks.page = this.#marks.step;
-    if (action === 'goto' && this.#isCaseNew) this.#marks.afresh = this.#marks.step;
-    this.#isCaseNew = false;
   }
 
   /** The start of the last action, or of the step that loaded the present document. */
