@@ -48,7 +48,7 @@ export class Digest {
 
   /** Notes what the agent has been shown. */
   remember(nodes: OutlineNode[]): void {
-    this.latest = new Set(everyNode(nodes).flatMap((node) => (node.children.length > 0 ? keyOf(node) : [])));
+    this.latest = new Set(everyNode(nodes).flatMap((node) => (node.children.length > 0 ? keyOf(inline(node)) : [])));
     for (const key of this.latest) this.seen.add(key);
   }
 
@@ -57,7 +57,7 @@ export class Digest {
 
     for (const node of nodes) {
       const whole = inline(node);
-      const key = keyOf(node);
+      const key = keyOf(whole);
       if (whole.length > WORTH_FOLDING && this.seen.has(key)) {
         const when = this.latest.has(key) ? '(unchanged)' : '(not as last shown, but as earlier)';
         const last = lines.at(-1);
@@ -71,4 +71,4 @@ export class Digest {
   }
 }
 
-const keyOf = (node: OutlineNode): string => inline(node).replace(/ \[ref=\w+\]/g, '');
+const keyOf = (inlined: string): string => inlined.replace(/ \[ref=\w+\]/g, '');

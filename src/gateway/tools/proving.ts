@@ -32,7 +32,7 @@ export const provingTools: Tool[] = [
       // Within a whole case the agent has its own checks before it, and need not hear them again.
       const isAsExpected = view.isHeldBack && outcome === 'held';
       const lines = [
-        `Check ${number} ${OUTCOMES[outcome]}.${isAsExpected ? '' : ` Expected: ${expected}.`} Found: ${isAsExpected ? clip(found, HELD_LIMIT) : found}`,
+        `Check ${number} ${OUTCOMES[outcome]}.${isAsExpected ? '' : ` Expected: ${expected}.`} Found: ${isAsExpected ? clip(context.redactor.redact(found), HELD_LIMIT) : found}`,
         // A target says where already. Words on the page may have been found in the menu.
         !isAsExpected && !request.target && !made.result.absence && where && `Where: ${where}`,
         interference && `It counts neither way. ${interference.message}`,
