@@ -134,6 +134,14 @@ async function poll(session: PageSession, check: AnyCheck): Promise<Conclusion> 
         continue;
       }
       const conclusion = await conclude(session, check, finding, late);
+      // The page was found ready after the look, and may be so because what was sought has come in between.
+      if (conclusion?.outcome === 'held' && isAbsence(check) && kind.readsContent && !session.dialog) {
+        const again = await askScrolling(session, kind.look(session, check));
+        if (again.matches !== finding.matches) {
+          if (late) return unknown('The page changed while it was being checked.');
+          continue;
+        }
+      }
       if (conclusion?.outcome === 'held' && round > 0 && !late) session.patience.restart();
       if (conclusion) return conclusion;
     } catch (error) {
