@@ -8,7 +8,7 @@ import { h, localTime, type Child } from './dom.js';
 import { historyView } from './history-view.js';
 import { opinionView, replayView } from './opinion-view.js';
 import { button, copy, fold, icon, notice, shellWord, snippet, tag } from './parts.js';
-import type { ViewContext } from './view-context.js';
+import type { Actions, ViewContext } from './view-context.js';
 
 const PROOF_LABELS: Record<Proof, string> = {
   replayed: 'Replayed',
@@ -127,11 +127,12 @@ function footer(context: ViewContext, ticket: TicketResult, criterion: Criterion
   const recheck = button(busy ? 'Re-checking…' : 'Re-check', () => actions.recheck(ticket), { key: 'r' });
   // Not `disabled`, which would take the focus away.
   recheck.ariaDisabled = String(busy);
+  const ask = (action: Parameters<Actions['decide']>[0]) => () => actions.decide(action, ticket, number);
   const primary = isOpen(criterion);
   const buttons = [
-    canAccept(criterion) && button('Accept the new value', () => actions.accept(ticket, number), { primary }),
-    !disputed && button(`Confirm ${criterion.verdict}`, () => actions.confirm(ticket, number), { key: 'c', primary }),
-    button(disputed ? 'Settle' : 'Overturn', () => actions.overturn(ticket, number), { key: 'o', primary: disputed }),
+    canAccept(criterion) && button('Accept the new value', ask('accept'), { primary }),
+    !disputed && button(`Confirm ${criterion.verdict}`, ask('confirm'), { key: 'c', primary }),
+    button(disputed ? 'Settle' : 'Overturn', ask('overturn'), { key: 'o', primary: disputed }),
     recheck,
     report,
   ];

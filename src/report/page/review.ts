@@ -1,9 +1,8 @@
 import { messageOf } from '../../errors.js';
-import type { Decision, TicketResult } from '../../record/schema.js';
+import type { TicketResult } from '../../record/schema.js';
 import { recheckNews, recordingNews } from '../review-words.js';
-import { askToAccept } from './accept-dialog.js';
 import { post, Refusal } from './api.js';
-import { askForDecision } from './decision-dialog.js';
+import { askForDecision, askToAccept, type Save } from './decision-dialog.js';
 import { h } from './dom.js';
 import { announce, button, notice, showDialog } from './parts.js';
 import type { Actions } from './view-context.js';
@@ -19,39 +18,20 @@ export interface ReviewHost {
 export function reviewActions(runId: string, host: ReviewHost): Actions {
   const rechecking = new Set<string>();
 
-  const ask = (action: Decision['action']) => (ticket: TicketResult, number: number) => {
-    const criterion = ticket.criteria[number - 1];
-    if (!criterion) return;
-    let news: string | undefined;
-    askForDecision({
-      criterion,
-      action,
-      reviewer: host.reviewer,
-      retiresRecording: ticket.recording !== 'none' && !criterion.retired,
-      async save(verdict, reason) {
-        const saved = await post<TicketResult>('decision', runId, {
-          ticketId: ticket.id,
-          criterion: number,
-          seen: criterion.verdict,
-          verdict,
-          reason,
-        });
-        news = recordingNews(criterion, saved.criteria[number - 1]!);
-        await host.reload();
-      },
-      onSaved: () => announce([`Saved for ${ticket.id}.`, news, host.moveOn(ticket)].filter(Boolean).join(' ')),
-    });
-  };
-
-  function accept(ticket: TicketResult, number: number): void {
+  const decide: Actions['decide'] = (action, ticket, number) => {
     const criterion = ticket.criteria[number - 1]!;
-    const ruling = { ticketId: ticket.id, criterion: number, seen: criterion.verdict, verdict: 'pass', reason: '' };
-    askToAccept(
-      criterion,
-      () => post('decision', runId, { ...ruling, accept: true }).then(() => host.reload()),
-      () => announce([`The recording of ${ticket.id} has the new value. Commit it.`, host.moveOn(ticket)].join(' ')),
-    );
-  }
+    const save: Save = async (answer) => {
+      const ruling = { ticketId: ticket.id, criterion: number, seen: criterion.verdict, ...answer };
+      const saved = await post<TicketResult>('decision', runId, ruling);
+      await host.reload();
+      const news = answer.accept
+        ? [`The recording of ${ticket.id} has the new value. Commit it.`]
+        : [`Saved for ${ticket.id}.`, recordingNews(criterion, saved.criteria[number - 1]!)];
+      return () => announce([...news, host.moveOn(ticket)].filter(Boolean).join(' '));
+    };
+    if (action === 'accept') askToAccept(criterion, save);
+    else askForDecision(ticket, criterion, action === 'confirm', host.reviewer, save);
+  };
 
   async function recheck(ticket: TicketResult, here = false): Promise<void> {
     const { id } = ticket;
@@ -79,11 +59,5 @@ export function reviewActions(runId: string, host: ReviewHost): Actions {
     const dialog = showDialog('The address has changed', h('p', {}, error), advice, h('div', {}, accept));
   }
 
-  return {
-    confirm: ask('confirm'),
-    overturn: ask('overturn'),
-    accept,
-    recheck: (ticket) => void recheck(ticket),
-    isRechecking: ({ id }) => rechecking.has(id),
-  };
+  return { decide, recheck: (ticket) => void recheck(ticket), isRechecking: ({ id }) => rechecking.has(id) };
 }

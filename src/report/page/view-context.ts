@@ -5,9 +5,7 @@ import type { History } from './protocol.js';
 
 /** What a person can do under `qa ui`, and not in report.html. A criterion's number counts from 1. */
 export interface Actions {
-  confirm(ticket: TicketResult, number: number): void;
-  overturn(ticket: TicketResult, number: number): void;
-  accept(ticket: TicketResult, number: number): void;
+  decide(action: 'confirm' | 'overturn' | 'accept', ticket: TicketResult, number: number): void;
   recheck(ticket: TicketResult): void;
   isRechecking(ticket: TicketResult): boolean;
 }
