@@ -3,15 +3,15 @@ import {
   allowedLines,
   AUTHOR_WORDS,
   CAUSE_WORDS,
-  remediesFor,
   count,
   duration,
+  remediesFor,
   tokens,
   undoneWords,
 } from '../words.js';
 import { href } from './address.js';
 import { h, type Child } from './dom.js';
-import { facts, fold, list, notice, shellWord, snippet, tag } from './parts.js';
+import { facts, fold, list, notice, shellWord, snippet, stack, tag } from './parts.js';
 import { fileUrl, type ViewContext } from './view-context.js';
 import { enlarge } from './screenshot.js';
 
@@ -29,52 +29,34 @@ export function writesView({ attempts }: TicketResult): Child {
       'div',
       'card stack',
       writers.length === 0 && h('p', 'quiet', 'No write was recorded.'),
-      writers.map((attempt) =>
-        h(
-          'div',
-          'stack',
-          h(
-            'p',
-            {},
-            h('strong', {}, `${count(attempt.writes.length, 'write')} by ${attempt.task}. `),
-            undoneWords(attempt),
-          ),
-          lines(attempt.writes.map(({ method, url }) => `${method} ${url}`)),
-        ),
-      ),
-      allowed.length > 0 && h('div', 'stack', h('p', {}, h('strong', {}, 'Sent as reads')), lines(allowed)),
+      writers.map(writesOf),
+      allowed.length > 0 && stack(h('p', {}, h('strong', {}, 'Sent as reads')), lines(allowed)),
       distinct.map(refusalView),
     ),
   ];
 }
 
 export function attemptsView(context: ViewContext, { attempts }: TicketResult): Child {
-  if (attempts.length === 0) return undefined;
-  return [
-    h('h3', 'section', 'Attempts'),
-    h(
-      'div',
-      'card attempts',
-      attempts.map((attempt, index) => attemptView(context, attempt, `attempt-${index}`)),
-    ),
-  ];
+  const views = attempts.map((attempt, index) => attemptView(context, attempt, `attempt-${index}`));
+  return views.length > 0 && [h('h3', 'section', 'Attempts'), h('div', 'card attempts', views)];
+}
+
+function writesOf(attempt: Attempt): HTMLElement {
+  const lead = h('strong', {}, `${count(attempt.writes.length, 'write')} by ${attempt.task}. `);
+  return stack(
+    h('p', {}, lead, undoneWords(attempt)),
+    lines(attempt.writes.map(({ method, url }) => `${method} ${url}`)),
+  );
 }
 
 function refusalView(refusal: Refusal): HTMLElement {
   const { method, url, reason, harmless } = refusal;
   const remedies = remediesFor(refusal).map(({ advice, setting, lines }) =>
-    h('div', 'stack', h('p', 'quiet', advice), snippet(lines, `the ${setting} rule`)),
+    stack(h('p', 'quiet', advice), snippet(lines, `the ${setting} rule`)),
   );
-  return h(
-    'div',
-    'stack',
-    h(
-      'p',
-      {},
-      tag(harmless ? 'Dropped' : 'Refused', harmless ? '' : 'blocked'),
-      ' ',
-      h('code', {}, `${method} ${url}`),
-    ),
+  const outcome = harmless ? tag('Dropped') : tag('Refused', 'blocked');
+  return stack(
+    h('p', {}, outcome, ' ', h('code', {}, `${method} ${url}`)),
     h('p', 'quiet', reason, harmless && ' (affects no verdict)'),
     remedies.length > 0 && h('div', 'pair', ...remedies),
   );
@@ -93,14 +75,12 @@ function attemptView(context: ViewContext, attempt: Attempt, key: string): HTMLE
     errors > 0 && tag(count(errors, 'error'), 'fail'),
     trace && tag('trace'),
   );
-  const part = (name: string, ...content: Child[]): HTMLElement => h('div', 'stack', h('h4', {}, name), content);
+  const part = (name: string, ...content: Child[]): HTMLElement => stack(h('h4', {}, name), content);
   return fold(
     key,
     title,
     fault !== undefined,
-    h(
-      'div',
-      'stack',
+    stack(
       fault && notice('blocked', h('strong', {}, `${CAUSE_WORDS[fault.cause]}. `), fault.message),
       attempt.summary && h('p', 'note', attempt.summary),
       facts(

@@ -2,7 +2,7 @@ import { preconditionOf, type Stop, type Walk } from '../cases.js';
 import { AUTHOR_WORDS } from '../words.js';
 import { checkIcon, checkShot, checkView } from './check-view.js';
 import { fill, h, type Child } from './dom.js';
-import { button, list, showDialog } from './parts.js';
+import { button, list, showDialog, stack } from './parts.js';
 import { enlarged } from './screenshot.js';
 import { fileUrl, type ViewContext } from './view-context.js';
 
@@ -32,14 +32,12 @@ export function showWalk(context: ViewContext, title: string, { attempt, stops }
     button('Next', () => show(current + 1), { primary: true }),
     place,
   );
-  const overview = h(
-    'div',
-    'stack',
+  const overview = stack(
     preconditionOf(attempt).map((line) => h('p', 'quiet', line)),
     list('ol', 'stops', rows),
     attempt && h('p', 'quiet', `${AUTHOR_WORDS[attempt.kind]}, ${attempt.task}`),
   );
-  const dialog = showDialog(title, h('div', 'walk', h('div', 'stack', controls, stage), overview));
+  const dialog = showDialog(title, h('div', 'walk', stack(controls, stage), overview));
   dialog.classList.add('wide', 'tall');
   dialog.addEventListener('keydown', (event) => {
     const by = ARROWS[event.key];

@@ -7,7 +7,7 @@ import { CAUSE_WORDS, caveatsOf, count, decisionWords, PROOF_WORDS, recheckLabel
 import { h, localTime, type Child } from './dom.js';
 import { historyView } from './history-view.js';
 import { opinionView, replayView } from './opinion-view.js';
-import { button, copy, fold, icon, notice, shellWord, snippet, tag } from './parts.js';
+import { button, copy, fold, icon, notice, shellWord, snippet, stack, tag } from './parts.js';
 import type { Actions, ViewContext } from './view-context.js';
 
 const PROOF_LABELS: Record<Proof, string> = {
@@ -92,7 +92,7 @@ function opinionsView(context: ViewContext, ticket: TicketResult, criterion: Cri
   if (!agreed || opinions.length < 2) return [why, views.length > 0 && h('div', 'opinions', views)];
   const title = `${count(opinions.length - 1, 'more opinion says', 'more opinions say')} ${verdict} too`;
   const lead = views.splice(opinions.indexOf(leadingOpinion(criterion)!), 1);
-  return [lead, fold(`${key}-more`, title, false, h('div', 'stack', why, views))];
+  return [lead, fold(`${key}-more`, title, false, stack(why, views))];
 }
 
 function history({ previous, expectationChanged: changed }: CriterionResult): Child {

@@ -5,7 +5,7 @@ import { PROOF_WORDS } from '../words.js';
 import { checkShot, checkView } from './check-view.js';
 import { h, type Child } from './dom.js';
 import { button, copy, list } from './parts.js';
-import { preview } from './screenshot.js';
+import { evidence } from './screenshot.js';
 import type { ViewContext } from './view-context.js';
 
 export function findingsView(context: ViewContext, ticket: TicketResult): Child {
@@ -27,19 +27,13 @@ function findingView(context: ViewContext, ticket: TicketResult, finding: Findin
     'div',
     'card finding',
     h('h4', {}, finding.title),
-    h(
-      'div',
-      'evidence',
-      h(
-        'div',
-        'stack',
-        h('p', 'note', finding.note),
-        finding.checks.map((one) => checkView(context, one, shot)),
-        list('ol', 'steps', finding.steps),
-        h('p', 'quiet', PROOF_WORDS[finding.proof]),
-        h('div', {}, report),
-      ),
-      shot && preview(shot),
+    evidence(
+      shot,
+      h('p', 'note', finding.note),
+      finding.checks.map((one) => checkView(context, one, shot)),
+      list('ol', 'steps', finding.steps),
+      h('p', 'quiet', PROOF_WORDS[finding.proof]),
+      h('div', {}, report),
     ),
   );
 }

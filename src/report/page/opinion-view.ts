@@ -5,9 +5,9 @@ import { attemptOf, casesOf, preconditionOf, walkThrough } from '../cases.js';
 import { showWalk } from './case-walk.js';
 import { checkShot, checkView } from './check-view.js';
 import { h, type Child } from './dom.js';
-import { fold, icon, list, notice, pill } from './parts.js';
+import { fold, icon, list, notice, pill, stack } from './parts.js';
 import { fileUrl, type ViewContext } from './view-context.js';
-import { preview, type Shot } from './screenshot.js';
+import { evidence, type Shot } from './screenshot.js';
 
 const REPLAY_STATUS: Record<ReplayResult['outcome'], Status> = {
   pass: 'pass',
@@ -23,26 +23,20 @@ export function opinionView(context: ViewContext, ticket: TicketResult, opinion:
     'div',
     'opinion',
     h('h4', {}, AUTHOR_WORDS[opinion.by], pill(opinion.verdict, `says ${opinion.verdict}`)),
-    h(
-      'div',
-      'evidence',
-      h(
-        'div',
-        'stack',
-        opinion.note && h('p', 'note', opinion.note),
-        caveatsOf(opinion).map((caveat) => notice('blocked', caveat)),
-        casesView(context, ticket, opinion, shot),
-        opinion.replays.map((replay) => replayView(context, 'Replay', replay, !repeats(opinion, replay))),
-        steps.length > 0 &&
-          fold(
-            `${key}-steps`,
-            `${count(steps.length, 'step')} to get here`,
-            opinion.verdict !== 'pass' && steps.length <= 6,
-            preconditionOf(attemptOf(ticket, opinion.task)).map((line) => h('p', 'quiet', line)),
-            list('ol', 'steps', steps),
-          ),
-      ),
-      shot && preview(shot),
+    evidence(
+      shot,
+      opinion.note && h('p', 'note', opinion.note),
+      caveatsOf(opinion).map((caveat) => notice('blocked', caveat)),
+      casesView(context, ticket, opinion, shot),
+      opinion.replays.map((replay) => replayView(context, 'Replay', replay, !repeats(opinion, replay))),
+      steps.length > 0 &&
+        fold(
+          `${key}-steps`,
+          `${count(steps.length, 'step')} to get here`,
+          opinion.verdict !== 'pass' && steps.length <= 6,
+          preconditionOf(attemptOf(ticket, opinion.task)).map((line) => h('p', 'quiet', line)),
+          list('ol', 'steps', steps),
+        ),
     ),
   );
 }
@@ -67,9 +61,7 @@ export function replayView(
 ): HTMLElement {
   // The detail of a failed replay only puts its checks into words.
   const words = replay.outcome === 'fail' && replay.checks.length > 0 ? REPLAY_WORDS.fail : replayWords(replay);
-  return h(
-    'div',
-    'stack',
+  return stack(
     h('p', 'replay', icon(REPLAY_STATUS[replay.outcome]), h('span', {}, `${label}: ${words}`)),
     withChecks && replay.checks.map((check) => checkView(context, check)),
   );

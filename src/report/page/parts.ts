@@ -21,6 +21,10 @@ export function icon(status: Status, label?: string): HTMLElement {
   return h('span', { class: `icon ${status}`, ...meaning }, svg);
 }
 
+export function stack(...children: Child[]): HTMLElement {
+  return h('div', 'stack', children);
+}
+
 export function pill(status: Status, label = STATUS_WORDS[status]): HTMLElement {
   return h('span', `pill ${status}`, label);
 }
@@ -35,11 +39,7 @@ export function notice(tone: Status | 'human', ...children: Child[]): HTMLElemen
 
 /** Short facts with a dot between them. */
 export function facts(...items: Child[]): HTMLElement {
-  return h(
-    'p',
-    'facts',
-    items.map((item) => item && h('span', {}, item)),
-  );
+  return h('p', 'facts', ...items.map((item) => item && h('span', {}, item)));
 }
 
 export function list(kind: 'ol' | 'ul', style: string, items: Child[]): HTMLElement {

@@ -1,7 +1,7 @@
 import { around } from '../../box.js';
 import type { CheckResult } from '../../record/schema.js';
-import { fill, h } from './dom.js';
-import { showDialog } from './parts.js';
+import { fill, h, type Child } from './dom.js';
+import { showDialog, stack } from './parts.js';
 
 export interface Shot {
   url: string;
@@ -18,8 +18,13 @@ const FRAME = 9 / 16;
 /** A preview shows no fewer of the screenshot's pixels across than this, so that the element has its surroundings. */
 const NARROWEST_VIEW = 620;
 
+/** What was found, beside its picture. */
+export function evidence(shot: Shot | undefined, ...findings: Child[]): HTMLElement {
+  return h('div', 'evidence', stack(findings), shot && preview(shot));
+}
+
 /** A preview that closes in on the marked element, so that its text can be read without a click. */
-export function preview(shot: Shot): HTMLElement {
+function preview(shot: Shot): HTMLElement {
   const { picture, image } = markedPicture(shot);
   const frame = h('button', { type: 'button', class: 'frame', onclick: () => enlarge(shot) }, picture);
   const figure = h('figure', 'shot', frame);
