@@ -48,15 +48,14 @@ async function readTickets(cwd: string, root: string, known: KnownConfig, select
     const resolved = await resolveTicket(candidate, root, known);
     const own = [...candidate.problems, ...resolved.problems];
     const { id, file, line, criteria } = resolved.ticket;
-    if (criteria.length === 0 && (nothingToRun || own.length > 0) && !candidate.wasRefused)
+    // Text that could not be read explains a lack of criteria.
+    if (criteria.length === 0 && (nothingToRun || own.length > 0) && candidate.draft.problems.length === 0)
       own.push({ file, line, cause: `The ticket ${quote(id)} has no criteria.`, remedy: LOOKED_FOR });
     if (own.length === 0) tickets.push(resolved.ticket);
     const unready = own.length === 0 && !selection.forDrafting && whyUnready(resolved.ticket);
     if (unready) notes.push(`${formatPlace({ file, line })}: ${unready}`);
     problems.push(...own);
-    notes.push(
-      ...candidate.notes.map(({ line, text }) => `${formatPlace({ file: candidate.ticket.file, line })}: ${text}`),
-    );
+    notes.push(...candidate.draft.notes.map(({ line, text }) => `${formatPlace({ file, line })}: ${text}`));
   }
   return {
     tickets,

@@ -1,13 +1,12 @@
 import path from 'node:path';
-import { type Draft, type Note, type Reading, slug } from './formats/draft.js';
+import { type Draft, type Reading, slug } from './formats/draft.js';
 import { LIMITS } from '../input/limits.js';
 import type { Problem } from '../input/problem.js';
 import { type Settings, settingsSchema } from './settings.js';
 import { isMapping } from '../input/shape.js';
 import { readText } from '../input/text-file.js';
 import type { Ticket } from './ticket.js';
-import type { LineOf } from '../input/yaml.js';
-import { validate } from '../input/yaml.js';
+import { type LineOf, validate } from '../input/yaml.js';
 
 /** A ticket as far as it could be read. Its problems matter only if it is selected. */
 export interface Candidate {
@@ -15,13 +14,10 @@ export interface Candidate {
   absolute: string;
   /** Its tags are not known, so no tag can rule it out. */
   unreadable: boolean;
-  /** Its text could not be read, which explains a lack of criteria. */
-  wasRefused: boolean;
-  /** It has `changes` of its own, if only "none", which no label overrides. */
-  setsChanges: boolean;
+  /** What its file gave. */
+  draft: Draft;
   lineOf: LineOf;
   problems: Problem[];
-  notes: Note[];
 }
 
 export interface TicketFile {
@@ -88,18 +84,7 @@ function toCandidate(draft: Draft, file: string, absolute: string): Candidate {
       remedy: 'Split it.',
     });
   }
-  const setsChanges = isMapping(draft.settings) && 'changes' in draft.settings;
-  const unreadable = draft.settings === undefined;
-  return {
-    ticket,
-    absolute,
-    unreadable,
-    wasRefused: draft.problems.length > 0,
-    setsChanges,
-    lineOf,
-    problems,
-    notes: draft.notes,
-  };
+  return { ticket, absolute, unreadable: draft.settings === undefined, draft, lineOf, problems };
 }
 
 async function read(absolute: string, file: string): Promise<Reading> {
@@ -124,10 +109,10 @@ export async function readTicketFile(absolute: string, root: string): Promise<Ti
   const file = path.relative(root, absolute);
   const { drafts, problem, stray, notes = [] } = await read(absolute, file);
   const id = slug(path.parse(absolute).name);
-  const all = problem
+  const all: Draft[] = problem
     ? [{ id, title: id, description: '', criteria: [], line: 1, notes: [], problems: [problem] }]
     : drafts;
+  all[0]?.notes.unshift(...notes);
   const candidates = all.map((draft) => toCandidate(draft, file, absolute));
-  candidates[0]?.notes.unshift(...notes);
   return { file, absolute, candidates, stray: stray ? (problem?.cause ?? 'It has no criteria.') : undefined };
 }

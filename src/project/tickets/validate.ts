@@ -4,6 +4,7 @@ import type { KnownConfig } from '../config/read.js';
 import { deviceFault } from '../config/device.js';
 import { LIMITS } from '../input/limits.js';
 import { formatPlace, type Problem, quote } from '../input/problem.js';
+import { isMapping } from '../input/shape.js';
 import type { Candidate } from './file.js';
 import { resolveRoles } from './roles.js';
 import type { Ticket } from './ticket.js';
@@ -31,7 +32,9 @@ export async function resolveTicket(
       );
     }
   }
-  if (ticket.source && ticket.changes.length === 0 && !candidate.setsChanges) {
+  // No label overrides a ticket's own `changes`, even if they say "none".
+  const { settings } = candidate.draft;
+  if (ticket.source && !(isMapping(settings) && 'changes' in settings)) {
     const labels = new Set(ticket.source.labels.map((label) => label.toLowerCase()));
     const allowed = Object.entries(known.changeLabels ?? {}).filter(([label]) => labels.has(label.toLowerCase()));
     ticket.changes = allowed.map(([, change]) => change);

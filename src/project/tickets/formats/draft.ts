@@ -1,4 +1,5 @@
 import { quote, type Problem } from '../../input/problem.js';
+import type { Ticket } from '../ticket.js';
 
 /** Something that a reader decided, and that the ticket's author may want to know. */
 export interface Note {
@@ -12,13 +13,7 @@ export function noteOn({ from, text }: { from: number; text: string }, decision:
 }
 
 /** A ticket as its file gives it, before its settings are checked. */
-export interface Draft {
-  id: string;
-  title: string;
-  description: string;
-  criteria: string[];
-  unreviewed?: boolean;
-  line: number;
+export interface Draft extends Pick<Ticket, 'id' | 'title' | 'description' | 'criteria' | 'unreviewed' | 'line'> {
   /** Absent when they could not be read. */
   settings?: unknown;
   lineOf?: (path: PropertyKey[]) => number;
