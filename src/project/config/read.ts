@@ -5,11 +5,9 @@ import { changeLabelsSchema } from './trackers.js';
 import { webUrl } from './values.js';
 import { deviceFault } from './device.js';
 import { type InputFault, nameOf } from '../input/explain.js';
-import { LIMITS } from '../input/limits.js';
 import type { Problem } from '../input/problem.js';
 import { isMapping } from '../input/shape.js';
-import { readText } from '../input/text-file.js';
-import { parseYaml, validate } from '../input/yaml.js';
+import { parseYamlFile, validate } from '../input/yaml.js';
 
 /** What tickets are checked against. Each part is there if it could be read, even from a config with problems. */
 export interface KnownConfig {
@@ -104,9 +102,7 @@ function missingConfig(root: string): Problem {
 /** `config` is there only when there are no problems. */
 export async function readConfig(root: string): Promise<{ config?: Config; known: KnownConfig; problems: Problem[] }> {
   if (!existsSync(path.join(root, FILE))) return { known: {}, problems: [missingConfig(root)] };
-  const text = readText(path.join(root, FILE), FILE, LIMITS.yamlBytes);
-  if (typeof text !== 'string') return { known: {}, problems: [text] };
-  const parsed = parseYaml(text, FILE);
+  const parsed = parseYamlFile(path.join(root, FILE), FILE);
   if (parsed.problems.length > 0) return { known: {}, problems: parsed.problems };
 
   const baseUrl = process.env.QA_BASE_URL?.trim();

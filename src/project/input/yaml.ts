@@ -77,6 +77,12 @@ export function parseYaml(text: string, file: string, firstLine = 1): Parsed {
   }
 }
 
+/** `file` is its name in messages. */
+export function parseYamlFile(absolute: string, file = absolute): Parsed {
+  const text = readText(absolute, file, LIMITS.yamlBytes);
+  return typeof text === 'string' ? parseYaml(text, file) : { lineOf: () => 1, problems: [text] };
+}
+
 export function validate<Schema extends z.ZodType>(
   raw: unknown,
   schema: Schema,
@@ -93,9 +99,7 @@ export function validate<Schema extends z.ZodType>(
 
 /** Reads a YAML file, or throws one UsageError with the line, cause and remedy of every problem. */
 export function readYamlFile<Schema extends z.ZodType>(file: string, schema: Schema): z.output<Schema> {
-  const text = readText(file, file, LIMITS.yamlBytes);
-  if (typeof text !== 'string') throw problemsError([text]);
-  const parsed = parseYaml(text, file);
+  const parsed = parseYamlFile(file);
   if (parsed.problems.length > 0) throw problemsError(parsed.problems);
   const { value, problems } = validate(parsed.data, schema, file, parsed.lineOf);
   if (problems.length > 0) throw problemsError(problems);

@@ -1,7 +1,6 @@
 import { realpathSync, statSync, type Stats } from 'node:fs';
 import path from 'node:path';
 import { orUndefined } from '../../or-undefined.js';
-import { quote } from '../input/problem.js';
 
 export const statIfThere = (file: string): Stats | undefined => orUndefined(() => statSync(file));
 
@@ -13,25 +12,18 @@ export function locateUpload(name: string, root: string, ticketFile: string): st
 }
 
 /** Why an agent may not upload this file. Links are followed first. */
-export function uploadFault(
-  name: string,
-  file: string | undefined,
-  root: string,
-): { cause: string; remedy: string } | undefined {
+export function uploadFault(file: string | undefined, root: string): { cause: string; remedy: string } | undefined {
   if (!file) {
-    return {
-      cause: `The upload ${quote(name)} is not a file.`,
-      remedy: "Give its path from the project's root or from the ticket's folder.",
-    };
+    return { cause: 'is not a file.', remedy: "Give its path from the project's root or from the ticket's folder." };
   }
   const real = realpathSync(file);
   const isUnder = (folder: string) => real.toLowerCase().startsWith(path.join(folder, path.sep).toLowerCase());
   if (!real.startsWith(path.join(realpathSync(root), path.sep))) {
-    return { cause: `The upload ${quote(name)} is outside the project.`, remedy: 'Copy it into the project.' };
+    return { cause: 'is outside the project.', remedy: 'Copy it into the project.' };
   }
   const auth = path.join(root, '.qa', 'auth');
   if (statSync(auth, { throwIfNoEntry: false }) && isUnder(realpathSync(auth))) {
-    return { cause: `The upload ${quote(name)} is under .qa/auth, which holds logins.`, remedy: 'Name another file.' };
+    return { cause: 'is under .qa/auth, which holds logins.', remedy: 'Name another file.' };
   }
   return undefined;
 }

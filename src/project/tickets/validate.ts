@@ -65,8 +65,8 @@ export async function resolveTicket(
   if (device) report(['device'], device.cause, device.remedy);
   ticket.uploads = ticket.uploads.map((name, index) => {
     const file = locateUpload(name, root, candidate.absolute);
-    const fault = uploadFault(name, file, root);
-    if (fault) report(['uploads', index], fault.cause, fault.remedy);
+    const fault = uploadFault(file, root);
+    if (fault) report(['uploads', index], `The upload ${quote(name)} ${fault.cause}`, fault.remedy);
     return file ? path.relative(root, file) : name;
   });
   return { ticket, problems };
@@ -81,39 +81,32 @@ export function idProblems(selected: Candidate[], all: Candidate[], roles: strin
   const probes = ['probe', ...roles.map((role) => `probe-${role.toLowerCase()}`)];
   const chosen = new Set(selected);
 
-  return selected
-    .filter(({ unreadable }) => !unreadable)
-    .flatMap((candidate) => {
-      const { id, file, line } = candidate.ticket;
-      const problem = (
-        cause: string,
-        remedy = 'Give the ticket another id, by its file name, "id:" or its id column.',
-      ) => [
-        {
-          file,
-          line: id === path.parse(file).name ? line : Math.max(line, candidate.lineOf(['id'])),
-          cause: `The id ${quote(id)} ${cause}`,
-          remedy,
-        },
+  function faultOf(candidate: Candidate): [cause: string, remedy?: string] | undefined {
+    const { id } = candidate.ticket;
+    if (!/^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.-]*$/u.test(id) || id.includes('..') || id.endsWith('.'))
+      return [
+        "can't be a file's name.",
+        'Use letters, digits, "-", "_" and single dots, starting with a letter or digit.',
       ];
-      if (!/^[\p{L}\p{N}][\p{L}\p{M}\p{N}_.-]*$/u.test(id) || id.includes('..') || id.endsWith('.')) {
-        return problem(
-          "can't be a file's name.",
-          'Use letters, digits, "-", "_" and single dots, starting with a letter or digit.',
-        );
-      }
-      if (id.length > LIMITS.idCharacters || Buffer.byteLength(id) > 200)
-        return problem(`is too long: the limit is ${LIMITS.idCharacters} characters or 200 bytes.`);
-      const key = id.toLowerCase();
-      const base = key.replace(/\.([2-9]|[1-9]\d+)$/, '');
-      if (probes.includes(base)) return problem('is kept for the probe.');
-      const [first, second] = byId.get(key) ?? [];
-      const twin = first === candidate ? second && !chosen.has(second) && second : first;
-      if (twin)
-        return problem(
-          `is also that of ${formatPlace(twin.ticket)}${twin.ticket.id === id ? '' : ', but for letter case'}.`,
-        );
-      const earlier = base === key ? undefined : byId.get(base)?.[0];
-      return earlier ? problem(`is the name of a later attempt at ${quote(earlier.ticket.id)}.`) : [];
-    });
+    if (id.length > LIMITS.idCharacters || Buffer.byteLength(id) > 200)
+      return [`is too long: the limit is ${LIMITS.idCharacters} characters or 200 bytes.`];
+    const key = id.toLowerCase();
+    const base = key.replace(/\.([2-9]|[1-9]\d+)$/, '');
+    if (probes.includes(base)) return ['is kept for the probe.'];
+    const [first, second] = byId.get(key) ?? [];
+    const twin = first === candidate ? second && !chosen.has(second) && second : first;
+    if (twin)
+      return [`is also that of ${formatPlace(twin.ticket)}${twin.ticket.id === id ? '' : ', but for letter case'}.`];
+    const earlier = base === key ? undefined : byId.get(base)?.[0];
+    return earlier && [`is the name of a later attempt at ${quote(earlier.ticket.id)}.`];
+  }
+
+  return selected.flatMap((candidate) => {
+    const fault = !candidate.unreadable && faultOf(candidate);
+    if (!fault) return [];
+    const [cause, remedy = 'Give the ticket another id, by its file name, "id:" or its id column.'] = fault;
+    const { id, file, line } = candidate.ticket;
+    const idLine = id === path.parse(file).name ? line : Math.max(line, candidate.lineOf(['id']));
+    return { file, line: idLine, cause: `The id ${quote(id)} ${cause}`, remedy };
+  });
 }

@@ -15,18 +15,6 @@ function stepText(keyword: string, { text, argument }: PickleStep): string {
   return [`${keyword}${text}`, ...rows, ...docString].join('\n');
 }
 
-/** The cause and remedy for a scenario that the parser accepts, though it would test nothing. */
-function flawOf({ name, steps, description, examples }: Scenario): [cause: string, remedy: string] | undefined {
-  if (steps.length === 0 && description.trim() !== '')
-    return [
-      `The scenario ${quote(name)} has text but no steps.`,
-      'Start each step with Given, When or Then, with a capital.',
-    ];
-  if (examples.length > 0 && examples.every(({ tableBody }) => tableBody.length === 0))
-    return [`The outline ${quote(name)} has no examples.`, 'Add a row below the header of its table.'];
-  return undefined;
-}
-
 /** A feature is one ticket. Each scenario, and each example of an outline, is a criterion with its background. */
 export function readGherkin(text: string, stem: string): Reading {
   if (text.length > LIMITS.ticketCharacters) {
@@ -71,9 +59,14 @@ export function readGherkin(text: string, stem: string): Reading {
     problems: [],
   };
   const report = (line: number, cause: string, remedy: string) => draft.problems.push({ line, cause, remedy });
-  for (const scenario of scenarios) {
-    const flaw = flawOf(scenario);
-    if (flaw) report(scenario.location.line, ...flaw);
+  // The parser accepts these scenarios, though they would test nothing.
+  for (const { name, steps, description, examples, location } of scenarios) {
+    if (steps.length === 0 && description.trim() !== '') {
+      const remedy = 'Start each step with Given, When or Then, with a capital.';
+      report(location.line, `The scenario ${quote(name)} has text but no steps.`, remedy);
+    } else if (examples.length > 0 && examples.every(({ tableBody }) => tableBody.length === 0)) {
+      report(location.line, `The outline ${quote(name)} has no examples.`, 'Add a row below the header of its table.');
+    }
   }
   // A mistyped keyword right below a title is description to the parser, and its scenario or step would be lost.
   for (const part of [feature, ...rules, ...scenarios.filter(({ steps }) => steps.length > 0)]) {
