@@ -8,9 +8,8 @@ import { oneLine, printable, shorten } from './words.js';
 interface Case {
   name: string;
   problem?: { tag: 'failure' | 'error' | 'skipped'; type: string; message: string; body: string };
-  screenshot?: string | undefined;
-  /** What limits a pass. */
-  limits?: string[];
+  /** Escaped already: what limits a pass, or the screenshot of a problem. */
+  output?: string | undefined;
 }
 
 interface Suite {
@@ -26,7 +25,7 @@ interface Suite {
 
 /** A suite for each ticket and a case for each criterion. Whatever was not tested is an error, and only a quarantined criterion is a skip. */
 export function junitXml(run: Run, project = ''): string {
-  const suites = [...runSuite(run), ...entriesOf(run).map(ticketSuite)];
+  const suites = [...runSuite(run), ...entriesOf(run).map((entry) => ticketSuite(entry, project))];
   const seconds = suites.reduce((sum, suite) => sum + suite.seconds, 0);
   const all = suites.flatMap((suite) => suite.cases);
   const top = create({ version: '1.0', encoding: 'UTF-8' }).ele('testsuites', {
@@ -40,22 +39,21 @@ export function junitXml(run: Run, project = ''): string {
       skipped: suite.cases.filter(({ problem }) => problem?.tag === 'skipped').length,
       timestamp: attribute(run.startedAt.slice(0, 19)),
     });
-    for (const { name, problem, screenshot, limits = [] } of suite.cases) {
+    for (const { name, problem, output } of suite.cases) {
       const element = parent.ele('testcase', {
         classname: attribute(suite.id),
         name: attribute(name),
         time: (suite.seconds / suite.cases.length).toFixed(3),
         ...(suite.file && { file: attribute(suite.file) }),
       });
-      if (limits.length > 0) element.ele('system-out').txt(text(limits.join('\n')));
-      if (!problem) continue;
-      const message = attribute(shorten(problem.message, 500));
-      // JUnit's schema gives a skip no type.
-      element
-        .ele(problem.tag, { ...(problem.tag !== 'skipped' && { type: problem.type }), message })
-        .txt(text(problem.body));
-      if (screenshot)
-        element.ele('system-out').txt(`[[ATTACHMENT|${attribute(path.posix.join(project, screenshot))}]]`);
+      if (problem) {
+        const { tag, type, message, body } = problem;
+        // JUnit's schema gives a skip no type.
+        element
+          .ele(tag, { ...(tag !== 'skipped' && { type }), message: attribute(shorten(message, 500)) })
+          .txt(text(body));
+      }
+      if (output) element.ele('system-out').txt(output);
     }
     if (suite.findings?.length) parent.ele('system-out').txt(text(suite.findings.join('\n')));
     if (suite.warnings.length > 0) parent.ele('system-err').txt(text(suite.warnings.join('\n')));
@@ -76,49 +74,36 @@ function runSuite(run: Run): Suite[] {
   return [{ id: 'run', name: `Run ${run.runId}`, seconds: 0, cases, warnings: run.warnings }];
 }
 
-function ticketSuite({ id, title, ticket, probe, status }: TicketRow): Suite {
+function ticketSuite({ id, title, ticket, probe, status }: TicketRow, project: string): Suite {
   const cases = ticket?.criteria.length
-    ? criterionCases(ticket, probe)
+    ? criterionCases(ticket, probe, project)
     : [errorCase(title, status, 'The ticket has no result in this run.')];
-  const { file, seconds = 0, criteria = [] } = ticket ?? {};
+  const { file, seconds = 0, criteria = [], findings = [] } = ticket ?? {};
   const mended = criteria.flatMap(({ quarantine, verdict }, index) =>
     quarantine !== undefined && verdict === 'pass'
       ? `Criterion ${index + 1} passes now, and is still quarantined.`
       : [],
   );
   const warnings = [...(ticket?.warnings ?? []), ...mended];
-  return {
-    id,
-    name: `${id}: ${title}`,
-    file,
-    seconds,
-    cases,
-    warnings,
-    findings: ticket?.findings?.flatMap(findingLines),
-  };
+  return { id, name: `${id}: ${title}`, file, seconds, cases, warnings, findings: findings.flatMap(findingLines) };
 }
 
-function criterionCases(ticket: TicketResult, probe: boolean): Case[] {
+function criterionCases(ticket: TicketResult, probe: boolean, project: string): Case[] {
   return ticket.criteria.map((criterion, index) => {
     const name = `${index + 1}. ${criterion.text}`;
-    if (criterion.verdict === 'pass') return { name, limits: limitsOf(criterion) };
+    if (criterion.verdict === 'pass') return { name, output: text(limitsOf(criterion).join('\n')) };
     const [type, evidence] = [criterion.verdict, evidenceLines(criterion)];
     if (criterion.quarantine !== undefined) {
       const message = `Quarantined: ${criterion.quarantine}. ${gist(criterion)}`;
       return { name, problem: { tag: 'skipped', type, message, body: evidence.join('\n') } };
     }
     const opinion = leadingOpinion(criterion);
-    return {
-      name,
-      screenshot: opinion && (decisiveCheck(opinion)?.screenshot ?? opinion.judged?.screenshot),
-      problem: {
-        // A failed probe is a fault of the environment, and says nothing of the app's behaviour.
-        tag: criterion.verdict === 'fail' && !probe ? 'failure' : 'error',
-        type,
-        message: gist(criterion),
-        body: [...evidence, `Report: ${ticket.report}`].join('\n'),
-      },
-    };
+    const screenshot = opinion && (decisiveCheck(opinion)?.screenshot ?? opinion.judged?.screenshot);
+    const output = screenshot && `[[ATTACHMENT|${attribute(path.posix.join(project, screenshot))}]]`;
+    // A failed probe is a fault of the environment, and says nothing of the app's behaviour.
+    const tag = criterion.verdict === 'fail' && !probe ? 'failure' : 'error';
+    const body = [...evidence, `Report: ${ticket.report}`].join('\n');
+    return { name, output, problem: { tag, type, message: gist(criterion), body } };
   });
 }
 
