@@ -25,6 +25,12 @@ export function literal(value: unknown): string {
     : `{ ${fields.map(([name, item]) => `${key(name)}: ${literal(item)}`).join(', ')} }`;
 }
 
+/** An object's fields as source, one on each line. */
+export function fieldLines(value: object): string {
+  const fields = Object.entries(value).filter(([, item]) => item !== undefined);
+  return fields.map(([key, item]) => `  ${key}: ${literal(item)},`).join('\n');
+}
+
 export function call(name: string, ...values: unknown[]): Code {
   const given = values.map((value) => (value === undefined ? '{}' : literal(value)));
   while (given.at(-1) === '{}') given.pop();

@@ -3,7 +3,7 @@ import { casesOf } from '../proof/recording/cases.js';
 import type { Entry } from '../proof/recording/entry.js';
 import type { Recording } from '../proof/recording/file.js';
 import type { Target } from '../proof/locators/target.js';
-import { call, finderCode, literal } from './code.js';
+import { call, fieldLines, finderCode, literal } from './code.js';
 import type { TicketSettings } from './runtime/settings.js';
 
 export const GENERATED = '// Written by `qa export`, which replaces this file unless you remove this line.';
@@ -31,11 +31,7 @@ function statement(entry: Exclude<Entry, { case: unknown }>): string {
   if ('check' in entry) {
     const fields = withFinders({ ...entry.check, criterion: undefined });
     const short = call('await qa.check', fields).text;
-    if (short.length <= 110) return `${short};`;
-    const lines = Object.entries(fields).flatMap(([key, value]) =>
-      value === undefined ? [] : `  ${key}: ${literal(value)},`,
-    );
-    return ['await qa.check({', ...lines, '});'].join('\n');
+    return short.length <= 110 ? `${short};` : `await qa.check({\n${fieldLines(fields)}\n});`;
   }
   const { step, ...notes } = entry;
   const fields = withFinders({ ...step, ...notes });
@@ -80,12 +76,11 @@ export function specOf(recording: Recording, ticket: TicketSettings): string {
   );
   const body = [...tests, ...missing].join('\n\n');
   const imports = ['partly', 'test', 'underHeader'].filter((name) => name === 'test' || body.includes(`${name}(`));
-  const options = Object.entries({ ticket, ...contextOptionsFor(recording.emulation) });
   return `${GENERATED}
 import { ${imports.join(', ')} } from './${SUPPORT}/test.js';
 
 test.use({
-${options.map(([key, value]) => `  ${key}: ${literal(value)},`).join('\n')}
+${fieldLines({ ticket, ...contextOptionsFor(recording.emulation) })}
 });
 
 ${body}

@@ -3,26 +3,12 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { stateFile } from '../auth/state/state-file.js';
 import type { Project } from '../project/project.js';
-import { literal } from './code.js';
+import { fieldLines, literal } from './code.js';
 import type { Settings, Source } from './runtime/settings.js';
 import { GENERATED } from './spec.js';
 
 const DIST = fileURLToPath(new URL('../../dist/', import.meta.url));
 const ENTRY = 'export/runtime/fixture.js';
-
-/** The product's own compiled evaluator, by path: specs run the same code as a replay, and need no package for it. */
-async function runtimeFiles(): Promise<Map<string, string>> {
-  const files = new Map([[ENTRY, '']]);
-  for (const name of files.keys()) {
-    const source = await readFile(path.join(DIST, name), 'utf8');
-    files.set(name, source);
-    for (const [, specifier] of source.matchAll(/^(?:import|export) (?:[^;'\n]* from )?'(\.[^']+)';$/gm)) {
-      const imported = path.posix.join(path.posix.dirname(name), specifier!);
-      if (!files.has(imported)) files.set(imported, '');
-    }
-  }
-  return files;
-}
 
 /** A secret is named by its environment variable: the config's own, or `fallback` in place of 1Password. */
 function sourceOf(value: string, fallback: string): Source {
@@ -78,20 +64,25 @@ export function variablesNeededBy({ basicAuth, headers, mail }: Settings): strin
 
 /** Every file of the support folder, by path. */
 export async function supportFiles(settings: Settings): Promise<Map<string, string>> {
-  const fields = Object.entries(settings).flatMap(([key, value]) =>
-    value === undefined ? [] : `  ${key}: ${literal(value)},`,
-  );
   const entry = `${GENERATED}
 import { testWith } from './lib/${ENTRY}';
 
 export { partly, underHeader } from './lib/${ENTRY}';
 
 export const test = testWith({
-${fields.join('\n')}
+${fieldLines(settings)}
 });
 `;
-  const runtime = [...(await runtimeFiles())].map(([name, source]) => [`lib/${name}`, source] as const);
-  return new Map([['test.js', entry], ...runtime]);
+  const files = new Map([['test.js', entry]]);
+  // The product's own compiled evaluator: specs run the same code as a replay, and need no package for it.
+  const runtime = new Set([ENTRY]);
+  for (const name of runtime) {
+    const source = await readFile(path.join(DIST, name), 'utf8');
+    files.set(`lib/${name}`, source);
+    for (const [, specifier] of source.matchAll(/^(?:import|export) (?:[^;'\n]* from )?'(\.[^']+)';$/gm))
+      runtime.add(path.posix.join(path.posix.dirname(name), specifier!));
+  }
+  return files;
 }
 
 export function playwrightConfig(baseUrl: string): string {
