@@ -55,39 +55,32 @@ export async function init(options: InitOptions): Promise<InitResult> {
   const proposals = propose(findings);
   if (ask) await decide(proposals, ask, say);
 
-  const roles = account && {
-    [account.name]: {
-      ...account.credentials,
-      otp: findings.usedCode || flags.otp ? account.credentials.otp : undefined,
-      login: { url: account.loginUrl },
-      signedIn,
-    },
-  };
+  const roles = account && rolesOf(account, signedIn, Boolean(findings.usedCode || flags.otp));
   const written = await writeProject(root, {
     [CONFIG]: configText({ ...site, roles }, proposals),
     ...schema,
     '.qa/tickets/EXAMPLE-1.md': exampleTicket(findings, account?.name),
   });
 
-  const open = proposals.filter(({ decided }) => !decided);
-  const notes = [];
-  if (open.length > 0)
-    notes.push(
-      [
-        `While only being read, the app sent these, and the guard refused them. ${CONFIG} has them as comments, for you to allow or drop:`,
-        ...open.map(({ rule }) => `  ${rule}`),
-      ].join('\n'),
-    );
-  if (
-    needed.length > 0 &&
-    !proposals.some(({ rule, list, decided }) => needed.includes(rule) && decided && list === 'allow')
-  )
-    notes.push(
+  const open = proposals.filter(({ decided }) => !decided).map(({ rule }) => `\n  ${rule}`);
+  const loads =
+    needed.length === 0 ||
+    proposals.some(({ rule, list, decided }) => needed.includes(rule) && decided && list === 'allow');
+  const notes = [
+    open.length > 0 &&
+      `While only being read, the app sent these, and the guard refused them. ${CONFIG} has them as comments, for you to allow or drop:${open.join('')}`,
+    !loads &&
       `${findings.url} does not load without such a request. No ticket runs until you allow the one that it needs.`,
-    );
-  if (findings.showsLogin)
-    notes.push('The app shows a login form, but the config has no role: tickets will see it signed out.');
+    findings.showsLogin && 'The app shows a login form, but the config has no role: tickets will see it signed out.',
+  ].filter((note) => typeof note === 'string');
   return { ...written, signedIn, proposals, notes };
+}
+
+function rolesOf(account: NonNullable<Answers['account']>, signedIn: Findings['signedIn'], withCode: boolean): object {
+  const { name, credentials, loginUrl } = account;
+  return {
+    [name]: { ...credentials, otp: withCode ? credentials.otp : undefined, login: { url: loginUrl }, signedIn },
+  };
 }
 
 async function writeProject(root: string, files: Record<string, string>): Promise<Written> {
@@ -103,24 +96,16 @@ async function tryApp(
 ): Promise<{ site: Answers['site']; findings: Findings }> {
   const redactor = new Redactor();
   const browser = new SharedBrowser({ redactor });
-  const roles = account && {
-    [account.name]: { ...account.credentials, login: { url: account.loginUrl }, signedIn: NO_CHECK },
-  };
-  const parsed = configSchema.safeParse({ ...given, roles });
+  const parsed = configSchema.safeParse({ ...given, roles: account && rolesOf(account, NO_CHECK, true) });
   if (!parsed.success)
     throw new UsageError(parsed.error.issues.map(({ path, message }) => `${path.join('.')} ${message}`).join('\n'));
-  const loginContext = loginContextFor({
-    project: { root, config: parsed.data },
-    browser,
-    redactor,
-    signal,
-    onNotice: say,
-  });
+  const project = { root, config: parsed.data };
+  const loginContext = loginContextFor({ project, browser, redactor, signal, onNotice: say });
   try {
     say(`Opening ${given.baseUrl}`);
     const site = { ...given, baseUrl: trueBaseUrl(given.baseUrl, await reachApp(loginContext)) };
-    const project = { root, config: { ...parsed.data, baseUrl: site.baseUrl } };
-    const moved = loginContextFor({ ...loginContext, project }, loginContext.secrets);
+    const config = { ...parsed.data, baseUrl: site.baseUrl };
+    const moved = loginContextFor({ ...loginContext, project: { root, config } }, loginContext.secrets);
     if (account) say('Signing in');
     return {
       site,
