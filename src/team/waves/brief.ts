@@ -31,7 +31,7 @@ export function briefOf({ crew, state, taskFile }: WaveRun, task: Task, neighbou
   return renderTemplate(crew.templates, 'team-task', {
     name: task.name,
     prompt: task.prompt,
-    files: task.scopes.map((scope) => shown(scope.path)),
+    files: task.scopes.map((scope) => scope.shown),
     neighbours: neighbours.map(({ name }) => name),
     earlier,
     undeclared: own(state.undeclared.map((change) => change.path)),

@@ -2,16 +2,14 @@ import { problemsError } from '../../project/input/problem.js';
 import { overlap, type Scope } from './scope.js';
 import type { Task, TaskFile } from './task-file.js';
 
-export const WAVE_SIZE = 6;
+const WAVE_SIZE = 6;
 const MOST_WAVES = 3;
 
-export type Reason =
-  | { kind: 'merged' }
-  /** It names the same files as `task`, but a third task must come between them. */
-  | { kind: 'unmerged'; task: string }
-  | { kind: 'after'; task: string }
-  | { kind: 'overlap'; task: string; mine: string; theirs: string }
-  | { kind: 'full' };
+interface Reason {
+  text: string;
+  /** The other job's path, if it is an overlap that makes this one wait. */
+  shared?: string;
+}
 
 /** Tasks with the same files. They are turns of one thread, in this order. */
 export interface PlannedJob {
@@ -23,8 +21,8 @@ export interface PlannedJob {
 
 export interface WavePlan {
   waves: PlannedJob[][];
-  /** Set when there are too many waves: the path that most jobs wait for, if any do. */
-  crowded?: { path?: string };
+  /** Given when there are too many waves. */
+  advice: string | null;
 }
 
 interface Node extends PlannedJob {
@@ -76,13 +74,14 @@ function merge({ tasks, file }: TaskFile): Node[] {
     const needed = task.after.map((name) => jobOf.get(name)!);
     let job = twins.find((twin) => !needed.some((other) => other !== twin && downstreamOf(twin).has(other)));
     if (!job) {
-      const reasons: Reason[] = twins[0] ? [{ kind: 'unmerged', task: twins[0].tasks[0]!.name }] : [];
+      const twin = twins[0]?.tasks[0]!.name;
+      const reasons = twin ? [{ text: `not merged with "${twin}", as another task must come between them` }] : [];
       job = { tasks: [], scopes: task.scopes, reasons, waitsFor: new Map(), awaitedBy: new Set() };
       byFiles.set(key, [...twins, job]);
     }
-    if (job.tasks.push(task) === 2) job.reasons.unshift({ kind: 'merged' });
+    if (job.tasks.push(task) === 2) job.reasons.unshift({ text: 'one job, as they name the same files' });
     jobOf.set(task.name, job);
-    for (const name of task.after) wait(job, jobOf.get(name)!, { kind: 'after', task: name });
+    for (const name of task.after) wait(job, jobOf.get(name)!, { text: `declared to come after "${name}"` });
   }
   return [...new Set(tasks.map(({ name }) => jobOf.get(name)!))];
 }
@@ -94,17 +93,22 @@ function separate(jobs: Node[]): void {
     for (const other of jobs.slice(0, index).filter((other) => !downstream.has(other))) {
       const mine = job.scopes.find((scope) => other.scopes.some((theirs) => overlap(scope, theirs)));
       const theirs = mine && other.scopes.find((scope) => overlap(mine, scope));
-      if (theirs)
-        wait(job, other, { kind: 'overlap', task: other.tasks[0]!.name, mine: mine.path, theirs: theirs.path });
+      if (!theirs) continue;
+      const how = mine.path === theirs.path ? `shares ${mine.shown} with` : `${mine.shown} overlaps ${theirs.shown} of`;
+      wait(job, other, { text: `${how} "${other.tasks[0]!.name}"`, shared: theirs.shown });
     }
   }
 }
 
-function mostWaitedFor(jobs: PlannedJob[]): string | undefined {
+function adviceOn(jobs: PlannedJob[], waves: number): string {
   const counts = new Map<string, number>();
-  for (const reason of jobs.flatMap(({ reasons }) => reasons))
-    if (reason.kind === 'overlap') counts.set(reason.theirs, (counts.get(reason.theirs) ?? 0) + 1);
-  return [...counts].sort((a, b) => b[1] - a[1])[0]?.[0];
+  for (const { shared } of jobs.flatMap(({ reasons }) => reasons))
+    if (shared) counts.set(shared, (counts.get(shared) ?? 0) + 1);
+  const mostWaitedFor = [...counts].sort((a, b) => b[1] - a[1])[0]?.[0];
+  const how = mostWaitedFor
+    ? `give all changes to ${mostWaitedFor} to one task, or name narrower files`
+    : 'make fewer and larger tasks, or drop an "after" that is not needed';
+  return `${waves} waves run one after another, which gains little. Split the work differently: ${how}.`;
 }
 
 /** Puts tasks into waves in which no two jobs share a file. */
@@ -118,10 +122,10 @@ export function planWaves(taskFile: TaskFile): WavePlan {
     let wave = earliest;
     while (waves[wave]?.length === WAVE_SIZE) wave++;
     for (const [other, reason] of job.waitsFor)
-      if (reason.kind === 'after' || waveOf.get(other) === earliest - 1) job.reasons.push(reason);
-    if (wave > earliest) job.reasons.push({ kind: 'full' });
+      if (!reason.shared || waveOf.get(other) === earliest - 1) job.reasons.push(reason);
+    if (wave > earliest) job.reasons.push({ text: `the wave before is full, with ${WAVE_SIZE} jobs` });
     waveOf.set(job, wave);
     (waves[wave] ??= []).push({ tasks: job.tasks, scopes: job.scopes, reasons: job.reasons });
   }
-  return { waves, crowded: waves.length > MOST_WAVES ? { path: mostWaitedFor(jobs) } : undefined };
+  return { waves, advice: waves.length > MOST_WAVES ? adviceOn(jobs, waves.length) : null };
 }

@@ -15,6 +15,7 @@ import { holdBack, recover, work } from './work.js';
 export async function runWaves(crew: Crew, taskFile: TaskFile, { fresh = false } = {}): Promise<RunResult> {
   const { cwd } = crew.settings;
   const plan = planWaves(taskFile);
+  if (plan.advice) crew.say(plan.advice);
   const roots = await rootsOf([cwd, ...taskFile.tasks.flatMap((task) => task.addDirs)]);
   return alone(roots, async () => {
     const store = new TeamStore('run', cwd, taskFile.file, runStateSchema);

@@ -6,6 +6,8 @@ import { orUndefined } from '../../or-undefined.js';
 export interface Scope {
   /** Absolute and normalised. */
   path: string;
+  /** From the team's folder. */
+  shown: string;
   parts: Part[];
 }
 
@@ -80,7 +82,7 @@ export function scopesOf(entry: string, cwd: string): Scope[] {
       ? statSync(absolute).isDirectory()
       : one.endsWith('/') || path.extname(absolute) === '';
     const parts = fold(absolute).split('/').map(partOf);
-    return { path: absolute, parts: isFolder ? [...parts, ANY] : parts };
+    return { path: absolute, shown: path.relative(cwd, absolute) || '.', parts: isFolder ? [...parts, ANY] : parts };
   });
 }
 

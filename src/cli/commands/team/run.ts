@@ -2,14 +2,12 @@ import { EXIT } from '../../../errors.js';
 import { existingFolder } from '../../../jobs/create.js';
 import { count } from '../../../report/words.js';
 import { interruptible } from '../../interruptible.js';
-import { planWaves } from '../../../team/waves/plan.js';
 import type { RunResult, TaskResult } from '../../../team/waves/result.js';
 import { runWaves } from '../../../team/waves/run.js';
 import { readTaskFile } from '../../../team/waves/task-file.js';
 import { inert, paint, print } from '../agent/output.js';
 import { crewOf, type CrewOptions } from './crew.js';
 import { indent, section, uncommittedSection } from './layout.js';
-import { adviceOn } from './plan.js';
 
 const STYLES = {
   done: 'green',
@@ -24,10 +22,7 @@ export async function run(file: string, options: CrewOptions & { verify?: string
   const taskFile = readTaskFile(file, existingFolder(options.cd));
   taskFile.verify = options.verify ?? taskFile.verify;
   await interruptible(async (signal) => {
-    const crew = await crewOf(options, signal);
-    const advice = adviceOn(planWaves(taskFile), crew.settings.cwd);
-    if (advice) crew.say(advice);
-    const result = await runWaves(crew, taskFile, options);
+    const result = await runWaves(await crewOf(options, signal), taskFile, options);
     print(options, result, () => summaryOf(result));
     if (!signal.aborted) process.exitCode = result.state === 'done' ? EXIT.ok : EXIT.failed;
   });
