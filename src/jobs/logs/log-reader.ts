@@ -13,29 +13,26 @@ export type LogEntry =
 export function logReader(): (job: Job) => LogEntry[] {
   let [turn, offset, begun] = [1, 0, false];
 
-  return (job) => {
-    const entries: LogEntry[][] = [];
+  function* news(job: Job): Generator<LogEntry> {
     for (; turn <= job.turns.length; [turn, offset, begun] = [turn + 1, 0, false]) {
       const running = turn === job.turns.length && isActive(job);
       // Until then the prompt may not be written, or not yet redacted.
       if (running && job.state === 'spawning') break;
       const text = begun ? undefined : readIfThere(turnFile(job.shortId, turn, 'prompt'));
-      if (text !== undefined) entries.push([{ kind: 'prompt', turn, text }]);
+      if (text !== undefined) yield { kind: 'prompt', turn, text };
       begun = true;
 
       const read = readTurnEvents(job.shortId, turn, offset);
       offset = read.offset;
-      entries.push(read.events.map((event) => ({ kind: 'event', turn, event })));
-      const damage = (what: string): LogEntry[] => [
-        { kind: 'damage', turn, text: `${turnFile(job.shortId, turn, 'jsonl')}: ${what}` },
-      ];
-      if (read.damaged) entries.push(damage(`${read.damaged} damaged line(s) left out.`));
+      for (const event of read.events) yield { kind: 'event', turn, event };
+      const file = turnFile(job.shortId, turn, 'jsonl');
+      const damage = (what: string): LogEntry => ({ kind: 'damage', turn, text: `${file}: ${what}` });
+      if (read.damaged) yield damage(`${read.damaged} damaged line(s) left out.`);
       if (running) break;
-      if (read.unfinished)
-        entries.push(damage('the last line is torn, as by a crash or a full disk, and is left out.'));
+      if (read.unfinished) yield damage('the last line is torn, as by a crash or a full disk, and is left out.');
       const { ending, reason = 'ended', seconds = 0 } = job.turns[turn - 1]!;
-      entries.push([{ kind: 'ending', turn, ok: ending === 'completed', text: `${reason} (${seconds} s)` }]);
+      yield { kind: 'ending', turn, ok: ending === 'completed', text: `${reason} (${seconds} s)` };
     }
-    return entries.flat();
-  };
+  }
+  return (job) => [...news(job)];
 }

@@ -21,10 +21,6 @@ export class Tally {
     return this.work > 0;
   }
 
-  get closed(): boolean {
-    return this.totalUsage !== undefined || this.failure !== undefined;
-  }
-
   add(event: CodexEvent): void {
     this.events++;
     this.trouble = event.type === 'error' ? event.message : undefined;

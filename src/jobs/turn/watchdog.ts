@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { type TurnOutcome, STOPPED } from './outcome.js';
+import { closingOf, type TurnOutcome, STOPPED } from './outcome.js';
 import type { Tally } from './tally.js';
 
 const TICK_MS = 100;
@@ -32,7 +32,7 @@ export function startWatchdog(
   let [total, idle, last] = [0, 0, performance.now()];
 
   function verdict(): TurnOutcome | undefined {
-    if (stopRequested(limits) || (tally.closed && idle > LINGER_MS)) return STOPPED;
+    if (stopRequested(limits) || (idle > LINGER_MS && closingOf(tally))) return STOPPED;
     if (total > timeoutMs) return { ending: 'timeout', reason: `timeout: not finished after ${inWords(timeoutMs)}` };
     if (idle <= idleTimeoutMs) return undefined;
     if (tally.events === 0)
