@@ -88,6 +88,7 @@ export type Order = z.infer<typeof orderSchema>;
 export type ResultBundle = z.infer<typeof bundleSchema>;
 export type WorkerReply = z.infer<typeof replySchema>;
 export type Said = z.infer<typeof saidSchema>;
+export type WorkerRefusal = Extract<Said, { type: 'refusal' }>;
 export type WorkerQuestion = Extract<Said, { type: 'start' | 'admit' }>;
 export type WorkerMessage = z.infer<typeof workerMessageSchema>;
 export type SubmitterAnswer = z.infer<typeof answerSchema>;

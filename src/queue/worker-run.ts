@@ -3,17 +3,11 @@ import type { Plan } from '../project/load.js';
 import type { Project } from '../project/project.js';
 import type { Ticket } from '../project/tickets/ticket.js';
 import { WorkerSession, type WorkerSessionOptions } from './worker-session.js';
-import type { Order } from './messages.js';
+import type { Order, WorkerRefusal } from './messages.js';
 import { differingTerms, ticketDigest } from './terms.js';
 
 export interface WorkerRunOptions extends Omit<WorkerSessionOptions, 'project'> {
   loadPlan: () => Promise<Plan>;
-}
-
-/** `whole`: it is the run that is refused, not only the ticket. */
-export interface WorkerRefusal {
-  reason: string;
-  whole: boolean;
 }
 
 /** What a worker makes of one run: its own reading of the config and the tickets, and whether it takes them. */
@@ -28,13 +22,13 @@ export class WorkerRun {
   /** The worker's own copy of the ticket, or why it does not test it. */
   async consider({ ticket: id, digest }: Order): Promise<{ ticket: Ticket; project: Project } | WorkerRefusal> {
     const reading = await this.reading;
-    if (typeof reading === 'string') return { reason: reading, whole: true };
+    if (typeof reading === 'string') return { type: 'refusal', reason: reading };
     const fault = this.sessions.at(-1)?.fault;
-    if (fault) return { reason: fault, whole: true };
+    if (fault) return { type: 'refusal', reason: fault };
     const ticket = reading.tickets.get(id);
-    if (!ticket) return { reason: "The worker's checkout has no such ticket.", whole: false };
+    if (!ticket) return { type: 'refusal', ticket: id, reason: "The worker's checkout has no such ticket." };
     if (ticketDigest(ticket) !== digest)
-      return { reason: `The worker's copy of ${ticket.file} differs.`, whole: false };
+      return { type: 'refusal', ticket: id, reason: `The worker's copy of ${ticket.file} differs.` };
     return { ticket, project: reading.project };
   }
 

@@ -9,7 +9,7 @@ import type { RunEvent } from '../run/events.js';
 import { ownedKeys } from '../run/scheduling/owns.js';
 import type { RedisAddress } from './address.js';
 import { RedisChannel } from './redis-channel.js';
-import { WorkerRun, type WorkerRefusal } from './worker-run.js';
+import { WorkerRun } from './worker-run.js';
 import { orderSchema, PROTOCOL, type Notice, type Order, type WorkerReply, type Said } from './messages.js';
 import type { WorkerSession } from './worker-session.js';
 import { BEAT_MS, briefly, keepBeating, LEASE_MS } from './timing.js';
@@ -116,14 +116,14 @@ class TicketWorker {
     if (this.options.signal.aborted) return handBack(job);
     const workerRun = this.engage(order.submission, notice);
     const offer = await workerRun.consider(order);
-    if ('reason' in offer) return this.refuse(job, order, offer);
+    if ('reason' in offer) {
+      this.tellOnce(`Refusing ${offer.ticket ?? 'the run'}. ${offer.reason}`);
+      return this.postpone(job, order, offer);
+    }
 
     const claim = randomUUID();
     const held = heldFor(offer.ticket, notice);
-    if (await channel.hold(held, claim)) {
-      await this.say(order, { type: 'waiting', ticket: order.ticket });
-      return postpone(job);
-    }
+    if (await channel.hold(held, claim)) return this.postpone(job, order, { type: 'waiting', ticket: order.ticket });
     let reply: WorkerReply | undefined;
     try {
       if (this.workerRuns.get(order.submission) === workerRun) {
@@ -151,15 +151,13 @@ class TicketWorker {
     return reply;
   }
 
-  private async refuse(job: Job, order: Order, { reason, whole }: WorkerRefusal): Promise<never> {
-    const ticket = whole ? undefined : order.ticket;
-    this.tellOnce(`Refusing ${ticket ?? 'the run'}. ${reason}`);
-    await this.say(order, { type: 'refusal', ticket, reason });
-    return postpone(job);
-  }
-
-  private say({ submission }: Order, said: Said): Promise<void> {
-    return this.channel.send(submission, { version: PROTOCOL, worker: this.name, said });
+  /** Leaves the job to the others for a while, and tells the submitter why. */
+  private async postpone(job: Job, { submission }: Order, said: Said): Promise<never> {
+    await this.channel.send(submission, { version: PROTOCOL, worker: this.name, said });
+    await job.moveToDelayed(Date.now() + POSTPONE_MS, job.token);
+    // Refusing takes no time, so without a rest this worker would get every job before the others.
+    await sleep(POSTPONE_MS / 4);
+    throw new DelayedError();
   }
 
   private tell(text: string): void {
@@ -180,11 +178,4 @@ function heldFor({ id, owns }: Ticket, { runId }: Notice): string[] {
 async function handBack(job: Job): Promise<never> {
   await job.moveToWait(job.token);
   throw new WaitingError();
-}
-
-async function postpone(job: Job): Promise<never> {
-  await job.moveToDelayed(Date.now() + POSTPONE_MS, job.token);
-  // Refusing takes no time, so without a rest this worker would get every job before the others.
-  await sleep(POSTPONE_MS / 4);
-  throw new DelayedError();
 }
