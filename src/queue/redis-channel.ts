@@ -43,7 +43,6 @@ export class RedisChannel {
 
   private constructor(
     readonly redis: Redis,
-    readonly address: RedisAddress,
     baseUrl: string,
   ) {
     this.prefix = `qa:${digestOf(new URL(baseUrl).href)}`;
@@ -71,7 +70,7 @@ export class RedisChannel {
         'Start it, or correct the address and password after --queue.',
       );
     }
-    return new RedisChannel(redis, address, baseUrl);
+    return new RedisChannel(redis, baseUrl);
   }
 
   close(): void {

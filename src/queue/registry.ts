@@ -1,4 +1,3 @@
-import { UsageError } from '../errors.js';
 import { mayRepeat, type Ticket } from '../project/tickets/ticket.js';
 import { fingerprint } from '../project/tickets/fingerprint.js';
 import type { TicketResult, Past } from '../record/schema.js';
@@ -91,14 +90,10 @@ export class Registry {
     if (role !== undefined && !Object.hasOwn(runContext.project.config.roles, role)) return;
     const name = `${probeTicket(runContext.project.config, role).id}@${worker}`;
     const earlier = writer.run.probes.filter(({ id }) => id === name || id.startsWith(`${name}+`)).length;
-    try {
-      const result = unpack(runContext.project.root, writer.run, bundle, earlier > 0 ? `${name}+${earlier}` : name);
-      writer.addProbe({ ...result, worker });
-      runContext.emit({ type: 'done', id: result.id, result, probe: true });
-    } catch (error) {
-      if (!(error instanceof UsageError)) throw error;
-      writer.warn(`The probe that ${worker} sent cannot be read.`);
-    }
+    const result = unpack(runContext.project.root, writer.run, bundle, earlier > 0 ? `${name}+${earlier}` : name);
+    if (!result) return writer.warn(`The probe that ${worker} sent cannot be read.`);
+    writer.addProbe({ ...result, worker });
+    runContext.emit({ type: 'done', id: result.id, result, probe: true });
   }
 
   /** Records what a job returned. False if nobody tested the ticket, which is then still to be queued. */
@@ -127,13 +122,9 @@ export class Registry {
     const { id, criteria, fingerprint: asked } = bundle.result;
     if (id !== ticket.id || asked !== fingerprint(ticket) || criteria.length !== ticket.criteria.length)
       return undefined;
-    try {
-      // `qa recheck` loads the file that a result names.
-      return { ...unpack(this.runContext.project.root, this.writer.run, bundle), file: ticket.file, tags: ticket.tags };
-    } catch (error) {
-      if (error instanceof UsageError) return undefined;
-      throw error;
-    }
+    const result = unpack(this.runContext.project.root, this.writer.run, bundle);
+    // `qa recheck` loads the file that a result names.
+    return result && { ...result, file: ticket.file, tags: ticket.tags };
   }
 
   private add(result: TicketResult): void {

@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
+import { UsageError } from '../errors.js';
 import { adoptResult, mapEvidence } from '../record/adopt.js';
 import type { Run, TicketResult } from '../record/schema.js';
 import type { ResultBundle } from './messages.js';
@@ -38,18 +39,23 @@ export function pack(root: string, dir: string, original: TicketResult): ResultB
   return { result, dir: path.relative(root, dir), files };
 }
 
-/** Puts a bundle's evidence into the run's folder, and gives its result. */
+/** Puts a bundle's evidence into the run's folder, and gives its result. Nothing if that cannot be trusted. */
 export function unpack(
   root: string,
   run: Pick<Run, 'dir'>,
   { result, dir, files }: ResultBundle,
   id?: string,
-): TicketResult {
+): TicketResult | undefined {
   let room = EVIDENCE_BYTES;
   const read = (file: string): Buffer | undefined => {
     const content = files[file] === undefined ? undefined : Buffer.from(files[file], 'base64');
     room -= content?.length ?? 0;
     return room >= 0 ? content : undefined;
   };
-  return adoptResult(root, run, result, { dir, read }, id);
+  try {
+    return adoptResult(root, run, result, { dir, read }, id);
+  } catch (error) {
+    if (error instanceof UsageError) return undefined;
+    throw error;
+  }
 }

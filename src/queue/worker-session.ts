@@ -180,12 +180,6 @@ export class WorkerSession {
 
 /** A recording from the queue may not send the app a file of this machine that the ticket does not name. */
 function uploadsOnly({ parts }: Recording, uploads: string[]): boolean {
-  return parts
-    .flat()
-    .every(
-      (entry) =>
-        !('step' in entry) ||
-        entry.step.action !== 'upload' ||
-        entry.step.files.every((file) => uploads.includes(file)),
-    );
+  const steps = parts.flat().flatMap((entry) => ('step' in entry ? entry.step : []));
+  return steps.every((step) => step.action !== 'upload' || step.files.every((file) => uploads.includes(file)));
 }

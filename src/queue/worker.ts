@@ -42,7 +42,8 @@ class TicketWorker {
   private readonly name = `${/^[\w-]{0,30}/.exec(hostname())?.[0] || 'worker'}-${randomBytes(3).toString('hex')}`;
   /** By submission. */
   private readonly workerRuns = new Map<string, WorkerRun>();
-  private readonly leaving = new Set<Promise<void>>();
+  /** Resolves when the sessions of all runs that it has left are over. */
+  private leaving: Promise<unknown> = Promise.resolve();
   private readonly told = new Set<string>();
 
   constructor(
@@ -77,7 +78,7 @@ class TicketWorker {
     this.tell('Handing back its tickets. A second Ctrl-C does not wait for that.');
     const closing = worker.close();
     for (const submission of this.workerRuns.keys()) this.leave(submission);
-    await Promise.all(this.leaving);
+    await this.leaving;
     await briefly(Promise.all([closing, channel.leave(name)]), LEASE_MS / 2);
   }
 
@@ -100,11 +101,8 @@ class TicketWorker {
   }
 
   private leave(submission: string): void {
-    const leaving = this.workerRuns.get(submission)?.endSessions();
+    this.leaving = Promise.all([this.leaving, this.workerRuns.get(submission)?.endSessions()]);
     this.workerRuns.delete(submission);
-    if (!leaving) return;
-    this.leaving.add(leaving);
-    void leaving.then(() => this.leaving.delete(leaving));
   }
 
   private async take(job: Job<unknown, WorkerReply>, lost: AbortSignal | undefined): Promise<WorkerReply> {
