@@ -8,6 +8,8 @@ import { notesSchema } from '../run/ticket/checkpoint.js';
 export const PROTOCOL = 1;
 
 const version = z.literal(PROTOCOL);
+/** `RedisChannel` adds this to all that it writes, and requires it of the notices, messages and answers that it reads. */
+export const stampSchema = z.object({ version });
 const name = z.string().regex(/^[\w.-]{1,80}$/);
 const notes = notesSchema.omit({ result: true });
 
@@ -16,7 +18,6 @@ export const presenceSchema = z.object({ version: z.int(), worker: name });
 
 /** A live submitter's run. A run that is resumed makes a new submission. */
 export const noticeSchema = z.object({
-  version,
   runId: name,
   terms: z.record(z.string(), z.string()),
   settings: z.object({
@@ -65,21 +66,20 @@ const saidSchema = z.discriminatedUnion('type', [
 ]);
 
 /** From a worker to a submitter. */
-export const workerMessageSchema = z.object({ version, worker: name, said: saidSchema });
+export const workerMessageSchema = z.object({ worker: name, said: saidSchema });
 
 /** From a submitter to a worker that asked. */
 export const answerSchema = z.discriminatedUnion('type', [
   z.object({
-    version,
     type: z.literal('briefing'),
     notes,
     past: pastSchema.optional(),
     recording: recordingSchema.optional(),
     overBudget: z.boolean(),
   }),
-  z.object({ version, type: z.literal('admission'), granted: z.boolean() }),
+  z.object({ type: z.literal('admission'), granted: z.boolean() }),
   /** The ticket has a result, or a later claim. */
-  z.object({ version, type: z.literal('void') }),
+  z.object({ type: z.literal('void') }),
 ]);
 
 export type Presence = z.infer<typeof presenceSchema>;

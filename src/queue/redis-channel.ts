@@ -9,6 +9,7 @@ import {
   noticeSchema,
   presenceSchema,
   PROTOCOL,
+  stampSchema,
   type SubmitterAnswer,
   type WorkerMessage,
   type Notice,
@@ -78,9 +79,8 @@ export class RedisChannel {
   }
 
   async attend(worker: string): Promise<void> {
-    const presence: Presence = { version: PROTOCOL, worker };
     await Promise.all([
-      this.redis.set(this.key('worker', worker), JSON.stringify(presence), 'PX', LEASE_MS),
+      this.redis.set(this.key('worker', worker), stamp({ worker }), 'PX', LEASE_MS),
       this.redis.sadd(this.key('workers'), worker),
     ]);
   }
@@ -93,7 +93,7 @@ export class RedisChannel {
     const names = await this.redis.smembers(this.key('workers'));
     const found = await Promise.all(
       names.map(async (name) => {
-        const presence = parse(presenceSchema, await this.redis.get(this.key('worker', name)));
+        const presence = presenceSchema.safeParse(parseJson(await this.redis.get(this.key('worker', name)))).data;
         if (!presence) await this.redis.srem(this.key('workers'), name);
         return presence ?? [];
       }),
@@ -102,7 +102,7 @@ export class RedisChannel {
   }
 
   async post(submission: string, notice: Notice): Promise<void> {
-    await this.redis.set(this.key('notice', submission), JSON.stringify(notice), 'PX', LEASE_MS);
+    await this.redis.set(this.key('notice', submission), stamp(notice), 'PX', LEASE_MS);
   }
 
   /** Nothing once the submitter has ended, whichever way. */
@@ -116,10 +116,7 @@ export class RedisChannel {
 
   async send(submission: string, message: WorkerMessage): Promise<void> {
     const inbox = this.key('inbox', submission);
-    await Promise.all([
-      this.redis.xadd(inbox, '*', 'message', JSON.stringify(message)),
-      this.redis.pexpire(inbox, LITTER_MS),
-    ]);
+    await Promise.all([this.redis.xadd(inbox, '*', 'message', stamp(message)), this.redis.pexpire(inbox, LITTER_MS)]);
   }
 
   /** Hands over the waiting messages in the order in which they were sent, and then removes them. */
@@ -141,7 +138,7 @@ export class RedisChannel {
   }
 
   async answer({ type, claim }: WorkerQuestion, answer: SubmitterAnswer): Promise<void> {
-    await this.redis.set(this.key('answer', claim, type), JSON.stringify(answer), 'PX', LEASE_MS);
+    await this.redis.set(this.key('answer', claim, type), stamp(answer), 'PX', LEASE_MS);
   }
 
   async answerTo({ type, claim }: WorkerQuestion): Promise<SubmitterAnswer | undefined> {
@@ -167,6 +164,9 @@ export class RedisChannel {
   }
 }
 
+const stamp = (value: object): string => JSON.stringify({ version: PROTOCOL, ...value });
+
 function parse<T>(schema: z.ZodType<T>, text: string | null | undefined): T | undefined {
-  return schema.safeParse(parseJson(text)).data;
+  const json = parseJson(text);
+  return stampSchema.safeParse(json).success ? schema.safeParse(json).data : undefined;
 }

@@ -11,14 +11,7 @@ import { blockedResult } from '../run/ticket/result.js';
 import type { RunContext } from '../run/run-context.js';
 import { TicketCheckpoint } from '../run/ticket/checkpoint.js';
 import { TicketRun } from '../run/ticket/ticket-run.js';
-import {
-  PROTOCOL,
-  replySchema,
-  type SubmitterAnswer,
-  type ResultBundle,
-  type WorkerQuestion,
-  type Said,
-} from './messages.js';
+import { replySchema, type SubmitterAnswer, type ResultBundle, type WorkerQuestion, type Said } from './messages.js';
 import { unpack } from './result-bundle.js';
 
 /**
@@ -58,21 +51,21 @@ export class Registry {
       this.claims.set(ticket.id, [...claims, claim]);
       runContext.emit({ type: 'stage', id: ticket.id, stage: `on ${worker}` });
     }
-    if (!this.counts(ticket, claim)) return { version: PROTOCOL, type: 'void' };
+    if (!this.counts(ticket, claim)) return { type: 'void' };
 
     const checkpoint = new TicketCheckpoint(runContext.dir, ticket.id);
     const overBudget = this.spent >= this.maxTokens;
     if (type === 'admit') {
       // Without a setup only an agent writes. A worker that is lost from here on could not tell of it.
       if (!overBudget && ticket.changes.length > 0 && !mayRepeat(ticket)) checkpoint.note({ wrote: true });
-      return { version: PROTOCOL, type: 'admission', granted: !overBudget };
+      return { type: 'admission', granted: !overBudget };
     }
     const found = await recordingOf(runContext.project.root, ticket).catch((error: unknown) => {
       if (runContext.settings.recordings !== 'ignore') throw error;
     });
     const recording = typeof found === 'object' ? found : undefined;
     const past = this.history.get(ticket.id);
-    return { version: PROTOCOL, type: 'briefing', notes: checkpoint.notes, past, recording, overBudget };
+    return { type: 'briefing', notes: checkpoint.notes, past, recording, overBudget };
   }
 
   note(ticket: Ticket, { claim, notes, final }: Extract<Said, { type: 'notes' }>): void {

@@ -108,7 +108,7 @@ export class Submission {
       case 'admit': {
         const ticket = ticketOf(said.ticket);
         const answer = ticket && (await registry.answer(ticket, said, worker));
-        return this.channel.answer(said, answer ?? { version: PROTOCOL, type: 'void' });
+        return this.channel.answer(said, answer ?? { type: 'void' });
       }
       case 'notes': {
         const ticket = ticketOf(said.ticket);

@@ -8,7 +8,7 @@ import { testTicket } from '../run/ticket/test-ticket.js';
 import type { RunContext } from '../run/run-context.js';
 import type { RedisAddress } from './address.js';
 import { RedisChannel } from './redis-channel.js';
-import { PROTOCOL, type Notice } from './messages.js';
+import type { Notice } from './messages.js';
 import { Registry } from './registry.js';
 import { Roster } from './roster.js';
 import { Submission } from './submission.js';
@@ -60,12 +60,7 @@ export async function fanOutToQueue(
   const ending = AbortSignal.any([over.signal, runContext.signal]);
   const watch = watchRedis(address, patienceMs, ending, tell);
   const closed = new AbortController();
-  const notice: Notice = {
-    version: PROTOCOL,
-    runId: runContext.runId,
-    terms: termsOf(config),
-    settings: { recordings, verify, probe },
-  };
+  const notice: Notice = { runId: runContext.runId, terms: termsOf(config), settings: { recordings, verify, probe } };
   const beat = (): Promise<unknown> => (ending.aborted ? channel.redis.ping() : channel.post(submission.id, notice));
   void keepBeating(() => beat().then(watch.heard), closed.signal);
 

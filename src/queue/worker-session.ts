@@ -161,7 +161,7 @@ export class WorkerSession {
 
   private say(said: Said): void {
     const { channel, submission, worker } = this.options;
-    channel.send(submission, { version: PROTOCOL, worker, said }).catch(() => {});
+    channel.send(submission, { worker, said }).catch(() => {});
   }
 
   /** A setup or teardown that fails is quoted, and the submitter has its own copy. */

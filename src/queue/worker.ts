@@ -151,7 +151,7 @@ class TicketWorker {
 
   /** Leaves the job to the others for a while, and tells the submitter why. */
   private async postpone(job: Job, { submission }: Order, said: Said): Promise<never> {
-    await this.channel.send(submission, { version: PROTOCOL, worker: this.name, said });
+    await this.channel.send(submission, { worker: this.name, said });
     await job.moveToDelayed(Date.now() + POSTPONE_MS, job.token);
     // Refusing takes no time, so without a rest this worker would get every job before the others.
     await sleep(POSTPONE_MS / 4);
