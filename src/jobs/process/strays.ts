@@ -1,16 +1,14 @@
 import { appendFileSync } from 'node:fs';
+import { orUndefined } from '../../or-undefined.js';
 import type { Job } from '../job.js';
 import { allProcesses, argumentsOf, endFamily, type ProcessId } from './processes.js';
 import { readIfThere, turnFile } from '../store/store.js';
 
 /** Lists a turn's processes, for whoever has to end them if the supervisor cannot. */
 export function noteTurnProcesses(job: Job, processes: ProcessId[]): void {
-  try {
-    const lines = processes.map(({ pid, started }) => `${pid} ${started}\n`);
-    appendFileSync(turnFile(job.shortId, job.turns.length, 'pids'), lines.join(''));
-  } catch {
-    // A full disk must not keep the processes from being ended. The event log reports it.
-  }
+  const lines = processes.map(({ pid, started }) => `${pid} ${started}\n`);
+  // A full disk must not keep the processes from being ended. The event log reports it.
+  orUndefined(() => appendFileSync(turnFile(job.shortId, job.turns.length, 'pids'), lines.join('')));
 }
 
 /** Ends whatever is left of the processes of the job's latest turn. */

@@ -2,7 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { hasSavedPrompt } from '../../codex/thread-file.js';
 import { type Usage, usageOnFile, usageSince } from '../../codex/usage.js';
 import { codeOf } from '../../errors.js';
-import { type Measurement, measureChanges } from '../git/changes.js';
+import { measureChanges } from '../git/changes.js';
 import { checkClaims } from './report-mismatches.js';
 import type { Commit, FileChange, Job } from '../job.js';
 import { type TurnOutcome, outcomeOfError, stateAfter } from './outcome.js';
@@ -30,13 +30,6 @@ export interface TurnResult extends TurnOutcome {
 
 const EMPTY: TurnOutcome = { ending: 'failed', reason: 'the model ended its turn without a message' };
 
-function recordChanges(job: Job, measured: Measurement): void {
-  job.turns.at(-1)!.files = measured.turn.map((change) => change.path);
-  job.changes = measured.total;
-  job.commits.push(...measured.commits);
-  if (job.report) job.mismatches = checkClaims(job, job.report, measured);
-}
-
 /** Measures the job's latest turn and saves how it ended. The caller holds the lease. */
 export async function concludeTurn(
   job: Job,
@@ -55,8 +48,12 @@ export async function concludeTurn(
   }
   // A repository that cannot be measured costs the figures, not the result.
   const measured = await measureChanges(job).catch(() => undefined);
-  if (measured) recordChanges(job, measured);
-  else job.changes = undefined;
+  job.changes = measured?.total;
+  if (measured) {
+    turn.files = measured.turn.map((change) => change.path);
+    job.commits.push(...measured.commits);
+    if (job.report) job.mismatches = checkClaims(job, job.report, measured);
+  }
 
   const endedAtOnce = job.turns.length === 1 && given.ending !== 'completed' && !tally.worked;
   if (endedAtOnce && job.codexThreadID && !hasSavedPrompt(job.settings.codexHome, job.codexThreadID))

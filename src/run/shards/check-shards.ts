@@ -11,8 +11,7 @@ const nameOf = ({ folder, run: { shard } }: ShardRun): string =>
 /** Throws unless the parts are different shards of one split, or are one run. */
 export function assertFit(parts: [ShardRun, ...ShardRun[]]): void {
   const [first] = parts;
-  const seen = new Map<number | undefined, ShardRun>();
-  for (const part of parts) {
+  for (const [at, part] of parts.entries()) {
     const { shard, runId } = part.run;
     if (!shard && parts.length > 1) {
       throw new UsageError(`Run ${runId} in ${part.folder} is not a shard.`, 'Give only runs of `qa fanout --shard`.');
@@ -22,14 +21,13 @@ export function assertFit(parts: [ShardRun, ...ShardRun[]]): void {
       const message = `Not parts of one run: ${nameOf(first)} and ${nameOf(part)} ${difference}.`;
       throw new UsageError(oneLine(message), SAME_COMMAND);
     }
-    const twin = seen.get(shard?.index);
+    const twin = parts.slice(0, at).find(({ run }) => run.shard?.index === shard?.index);
     if (twin) {
       throw new UsageError(
         `Shard ${shard?.index}/${shard?.count} is repeated: in ${twin.folder} and in ${part.folder}.`,
         'Give each shard once, by naming the folders of the runs that count.',
       );
     }
-    seen.set(shard?.index, part);
   }
   assertEachOnce(parts);
 }
