@@ -4,15 +4,17 @@ import { shareFailedChecks } from '../verdict/shared-checks.js';
 import type { ToolContext } from './tool-context.js';
 import type { Reply } from './tool.js';
 
+const refusal = (objections: string[]): Reply => ({ text: `Refused:\n- ${objections.join('\n- ')}`, isError: true });
+
 /** Takes an agent's verdicts, with those that it gave earlier, or says why not. */
 export function finish(context: ToolContext, input: Finish, cutOff?: Fault): Reply {
-  const { assignment, evidence, guarded, budget, recorder } = context;
+  const { assignment, evidence, guarded, budget, recorder, unfinished } = context;
   const earlier = evidence.finished?.criteria.filter(
     (one) => !input.criteria.some(({ criterion }) => criterion === one.criterion),
   );
   const all = { ...input, criteria: [...(earlier ?? []), ...input.criteria] };
   const shown = shareFailedChecks(evidence, all, assignment.criteria.length);
-  if (typeof shown === 'string') return { text: `Refused:\n- ${shown}`, isError: true };
+  if (typeof shown === 'string') return refusal([shown]);
   const outcome = conclude(all, assignment, {
     ...evidence,
     ...shown,
@@ -21,10 +23,12 @@ export function finish(context: ToolContext, input: Finish, cutOff?: Fault): Rep
     warned: evidence.warned || cutOff !== undefined,
     cutOff: cutOff ?? (budget.spent ? { cause: 'timeout', message: budget.spent } : undefined),
   });
+  const early = cutOff || budget.spent ? [] : unfinished.objectionsTo(input);
   if ('objections' in outcome) {
     evidence.warned ||= outcome.ungrounded;
-    return { text: `Refused:\n- ${outcome.objections.join('\n- ')}`, isError: true };
+    return refusal([...outcome.objections, ...early]);
   }
+  if (early.length > 0) return refusal(early);
   if (input.more) {
     evidence.checks = outcome.checks.slice(0, evidence.checks.length);
     evidence.finished = all;

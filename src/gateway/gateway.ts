@@ -19,6 +19,7 @@ import { PageView } from './replies/page-view.js';
 
 import type { Reply, Tool } from './tool.js';
 import { toolsFor } from './toolset.js';
+import { UnfinishedCases } from './unfinished-cases.js';
 import { refuseUnknownArguments } from './unknown-arguments.js';
 import { bounded } from '../browser/bounded.js';
 
@@ -78,7 +79,20 @@ export class Gateway {
       has: (name: string): boolean => this.tools.some((tool) => tool.name === name),
       call: (name: string, args: unknown): Promise<Reply> => this.use(name, args),
     };
-    this.context = { assignment, guarded, redactor, session, recorder, executor, view, evidence, budget, tools };
+    const unfinished = new UnfinishedCases();
+    this.context = {
+      assignment,
+      guarded,
+      redactor,
+      session,
+      recorder,
+      executor,
+      view,
+      evidence,
+      budget,
+      unfinished,
+      tools,
+    };
     this.onCall = onCall;
     this.tools = toolsFor(assignment);
     this.told = guarded.log.length;

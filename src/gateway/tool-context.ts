@@ -4,6 +4,7 @@ import type { AgentPageSession } from '../proof/session/agent-page-session.js';
 import type { Redactor } from '../redact/redactor.js';
 import type { StepExecutor } from '../proof/steps/executor.js';
 import type { Budget } from './budget.js';
+import type { UnfinishedCases } from './unfinished-cases.js';
 import type { PageView } from './replies/page-view.js';
 import type { MadeCheck, Transcript } from '../proof/recording/transcript.js';
 import type { Finish } from '../verdict/claims.js';
@@ -60,6 +61,7 @@ export interface ToolContext {
   view: PageView;
   evidence: LiveEvidence;
   budget: Budget;
+  unfinished: UnfinishedCases;
   /** The job's other tools. A call throws where it fails. */
   tools: { has(name: string): boolean; call(name: string, args: unknown): Promise<{ text: string; image?: string }> };
 }

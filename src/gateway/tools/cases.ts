@@ -14,6 +14,7 @@ const MAX_STEPS = 80;
 export const IDLE_CASE =
   'So far, all checks of this case held before its actions too, so it shows nothing about them. Check what they change, or mark the case `unchanged` if that is its point.';
 
+const SEND_AGAIN = 'Keep the title when you send it again, or go on from here.';
 const ONE_DEFECT_MANY_CRITERIA =
   'Before you finish, hold each defect against every criterion. Fail each one that it makes false, with `shownBy`: the number of the failed check.';
 
@@ -29,10 +30,12 @@ const caseInput = z.object({
   page: z.boolean().optional(),
 });
 
-type Step = NonNullable<z.infer<typeof caseInput>['steps']>[number];
+type CaseInput = z.infer<typeof caseInput>;
+type Step = NonNullable<CaseInput['steps']>[number];
+type Call = { name: string; input: Record<string, unknown> };
 
 /** A finding gets the next number beyond the ticket's criteria. */
-function numberOf({ assignment, evidence }: ToolContext, { criterion, finding }: z.infer<typeof caseInput>): number {
+function numberOf({ assignment, evidence }: ToolContext, { criterion, finding }: CaseInput): number {
   const count = assignment.criteria.length;
   if (finding)
     return Math.max(count, ...evidence.entries.map((entry) => ('case' in entry ? entry.case.criterion : 0))) + 1;
@@ -50,26 +53,33 @@ async function waitForTarget({ session }: ToolContext, target: unknown): Promise
   while (!session.patience.isSpent && !(await session.ask(isHere()).catch(() => true))) await sleep(50);
 }
 
-/** Takes the steps up to the first error, and gives what they said. Only the last page is shown. */
-async function takeSteps(
-  context: ToolContext,
-  steps: Step[],
-  criterion: number | undefined,
-  wantsPage: boolean,
-): Promise<Reply> {
-  const { assignment, tools, recorder, evidence, view } = context;
-  const calls = steps.map(({ tool: given, ...input }) => {
+function callsOf({ assignment, tools }: ToolContext, steps: Step[], criterion: number | undefined): Call[] {
+  return steps.map(({ tool: given, ...input }) => {
     const name = [given, `browser_${given}`, `qa_${given}`].find((one) => tools.has(one));
     if (!name || name === 'qa_case' || name === 'qa_finish')
       throw new Error(`"${given}" cannot be a step, so none was taken.`);
-    return {
-      name,
-      input:
-        name === 'qa_check' && criterion
-          ? { criterion, ...input, ...(criterion > assignment.criteria.length && { criterion }) }
-          : input,
-    };
+    if (name !== 'qa_check' || !criterion) return { name, input };
+    return { name, input: { criterion, ...input, ...(criterion > assignment.criteria.length && { criterion }) } };
   });
+}
+
+/** Whether the case opens a page before it uses one. */
+function startsAfresh(calls: Call[]): boolean {
+  const first = calls.find(({ name }) => !/^(browser_(resize|emulate_media|handle_dialog)|qa_simulate)$/.test(name));
+  return first === undefined || 'url' in first.input;
+}
+
+/**
+ * Takes the steps up to the first error, and gives what they said. Only the last page is shown. A step's error is not
+ * the call's, since a client that stops at an error would drop the other cases that were sent with this one.
+ */
+async function takeSteps(
+  context: ToolContext,
+  calls: Call[],
+  { title, page: wantsPage }: CaseInput,
+  criterion: number | undefined,
+): Promise<Reply> {
+  const { assignment, tools, recorder, evidence, view, unfinished } = context;
   const lines: string[] = [];
   let [image, isError]: [string | undefined, boolean] = [undefined, false];
   const checksBefore = evidence.checks.length;
@@ -90,11 +100,13 @@ async function takeSteps(
         `Error in step ${at + 1}${goesOn || at + 1 === calls.length ? '' : '; the later ones were not taken'}: ${messageOf(error)}`,
       );
       isError = true;
+      if (criterion) unfinished.add(title, criterion, goesOn ? undefined : recorder.steps.length);
       if (!goesOn) break;
     }
   }
   recorder.announce([]);
   view.isHeldBack = false;
+  if (isError && criterion) lines.push(SEND_AGAIN);
   const made = evidence.checks.slice(checksBefore);
   if (made.length > 0 && isLastCaseIdle(evidence)) lines.push(IDLE_CASE);
   const firstFailure = evidence.checks.findIndex(({ result }) => result.outcome === 'failed');
@@ -102,7 +114,7 @@ async function takeSteps(
   const wentAsExpected = !isError && made.length > 0 && made.every(({ result }) => result.outcome === 'held');
   const isShown = !isError && calls.at(-1)?.name === 'browser_snapshot';
   const last = await showPage(context, [], isShown || (wentAsExpected && !wantsPage) ? 'address' : 'changes');
-  return { text: [...lines, last.text].filter(Boolean).join('\n'), image, isError };
+  return { text: [...lines, last.text].filter(Boolean).join('\n'), image };
 }
 
 export const caseTool: Tool = defineTool({
@@ -114,13 +126,23 @@ unchanged: its point is that something stays the same. finding, in place of crit
   duringDialog: true,
   takesSteps: true,
   async handle(context, input) {
-    const { title, unchanged, finding, steps = [], page = false } = input;
+    const { title, unchanged, finding, steps = [] } = input;
+    const { recorder, unfinished } = context;
     const isLook = input.criterion === undefined && !finding && steps.length > 0;
     const criterion = isLook ? undefined : numberOf(context, input);
+    const calls = callsOf(context, steps, criterion);
+    unfinished.takeUp(title);
+    const stopped = unfinished.stoppedAt(recorder.steps.length);
+    if (criterion && stopped !== undefined && !startsAfresh(calls)) {
+      unfinished.add(title, criterion);
+      return {
+        text: `Not taken: it goes on from ${JSON.stringify(stopped)}, which stopped at an error. Send that again first, or begin with navigate.`,
+      };
+    }
     const ended = await endSimulation(context);
-    if (criterion) context.recorder.openCase({ criterion, title, unchanged: unchanged || undefined, finding });
+    if (criterion) recorder.openCase({ criterion, title, unchanged: unchanged || undefined, finding });
     const opened = finding ? `The case is open. Its checks take criterion ${criterion}.` : 'The case is open.';
-    const reply = steps.length > 0 ? await takeSteps(context, steps, criterion, page) : { text: opened };
+    const reply = steps.length > 0 ? await takeSteps(context, calls, input, criterion) : { text: opened };
     return { ...reply, text: ended + reply.text };
   },
 });
