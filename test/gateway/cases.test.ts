@@ -61,6 +61,42 @@ test('a case stops at a step that fails, and shows the page; a missing feature i
   );
 });
 
+test('an error costs only the cases that go on from it, and a pass waits until they were sent again', async () => {
+  const { gateway, call, finish } = await sit(library(true));
+  const send = (title: string, ...steps: object[]) => call('qa_case', { criterion: 1, title, steps });
+  const [open, gone] = [{ tool: 'navigate', url: '/' }, shows('Emma', { not: true })];
+  const steps = [{ tool: 'click', target: 'text=Find' }, search, gone];
+  const broken = await gateway.call('qa_case', { criterion: 1, title: 'Find', steps });
+  expect([broken.isError, broken.text]).toEqual([undefined, expect.stringContaining('Error in step 1')]);
+  expect(await send('Still found', shows('Dune'))).toContain('Not taken: it goes on from "Find"');
+  expect(gateway.evidence.checks).toEqual([]);
+
+  expect(await send('Find', search, gone)).toContain('Check 1 held');
+  expect(await send('Mistyped', open, search, { ...gone, kind: 'txt' }, gone)).toMatch(
+    /Error in step 3[^]*Check 2 held/,
+  );
+  const refusal = await finish('pass');
+  expect(refusal.match(/(?<=the case ")[^"]+/g)).toEqual(['Still found', 'Mistyped']);
+  expect(await finish('pass')).toContain('Accepted');
+});
+
+test('rows that a long page left out are not taken as seen', async () => {
+  const row = (n: number) => `<tr><td>Order ${n}<td>${`Note ${n} `.repeat(20)}`;
+  const rows = (from: number, to: number) => Array.from({ length: to - from }, (_, n) => row(from + n)).join('');
+  const { call } = await sit({
+    '/': `<table>${rows(0, 200)}</table>`,
+    '/few': `<table>${rows(0, 3) + rows(150, 153)}</table>`,
+  });
+  const page = await call('qa_case', {
+    title: 'Look',
+    steps: [{ tool: 'navigate', url: '/few' }, { tool: 'snapshot' }],
+  });
+  expect([page.includes('Note 0 Note 0 Note 0 Note 0 Note 0 Note 0'), page.includes('Note 150 '.repeat(19))]).toEqual([
+    false,
+    true,
+  ]);
+});
+
 test('the agent is told what is left, and what it finished is kept when its calls run out', async () => {
   const { call, check, finish, gateway } = await sit(library(true), { criteria: ['One.', 'Two.'], maxToolCalls: 4 });
   await check('text', { expected: 'Dune' });

@@ -1,6 +1,6 @@
 import { everyNode } from '../../proof/session/snapshot.js';
 import { clip } from '../../proof/text/words.js';
-import type { OutlineNode } from './outline.js';
+import { hasCuts, type OutlineNode } from './outline.js';
 
 /** A part that fits in so many characters takes one line. */
 const ONE_LINE = 400;
@@ -29,13 +29,16 @@ function inline(node: OutlineNode): string {
   return `${own}${own && ' '}{${parts.join(' | ')}}`;
 }
 
+function wordsIn({ line }: OutlineNode): string | undefined {
+  const words = /"((?:[^"\\]|\\.)*)"|: (.*)/.exec(line);
+  return words?.[1] ?? words?.[2];
+}
+
 /** A heading tells parts apart best. Failing that, their first words do. */
 function labelOf(node: OutlineNode): string {
   const parts = everyNode([node]);
-  const words = [...parts.filter(({ role }) => role === 'heading'), ...parts]
-    .map(({ line }) => /"((?:[^"\\]|\\.)*)"|: (.*)/.exec(line))
-    .find(Boolean);
-  return `${node.role === 'generic' ? 'part' : node.role} "${clip(words?.[1] ?? words?.[2] ?? '', LABEL)}"`;
+  const words = [...parts.filter(({ role }) => role === 'heading'), ...parts].map(wordsIn).find(Boolean);
+  return `${node.role === 'generic' ? 'part' : node.role} "${clip(words ?? '', LABEL)}"`;
 }
 
 /**
@@ -46,10 +49,17 @@ export class Digest {
   private readonly seen = new Set<string>();
   private latest = new Set<string>();
 
-  /** Notes what the agent has been shown. */
-  remember(nodes: OutlineNode[]): void {
-    this.latest = new Set(everyNode(nodes).flatMap((node) => (node.children.length > 0 ? keyOf(inline(node)) : [])));
-    for (const key of this.latest) this.seen.add(key);
+  /** Notes what the agent has been shown of a page. Of a long one, `text` has left parts out. */
+  remember(nodes: OutlineNode[], text: string): void {
+    const isCut = hasCuts(text);
+    const wasShown = (node: OutlineNode): boolean =>
+      !isCut || (node.children.length > 0 ? node.children.every(wasShown) : text.includes(wordsIn(node) ?? ''));
+    this.latest = new Set();
+    for (const part of everyNode(nodes).filter(({ children }) => children.length > 0)) {
+      const key = keyOf(inline(part));
+      this.latest.add(key);
+      if (wasShown(part)) this.seen.add(key);
+    }
   }
 
   of(nodes: OutlineNode[]): OutlineNode[] {

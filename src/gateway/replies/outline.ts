@@ -126,6 +126,9 @@ export function renderOutline(nodes: OutlineNode[], limit: number): string {
   return `${text.slice(0, text.lastIndexOf('\n', limit))}\n- … the rest is left out (use browser_find, or browser_snapshot with a target)`;
 }
 
+/** Whether `renderOutline` left something out. */
+export const hasCuts = (text: string): boolean => /^ *- … /m.test(text);
+
 /** The nodes that `keep` picks, whole, under their ancestors. */
 export function filterOutline(nodes: OutlineNode[], keep: (node: OutlineNode) => boolean): OutlineNode[] {
   return nodes.flatMap((node) => {

@@ -65,7 +65,7 @@ export class PageView {
     const covered = inFront ? '\nIn front of the page, which is covered:' : '';
     const lines = renderOutline(this.isBrief ? this.digest.of(outline) : outline, PAGE_LIMIT);
     const whole = `${header}${covered}\n${lines || '(the page is empty)'}`;
-    this.digest.remember(outline);
+    this.digest.remember(outline, lines);
     const changes = before?.page === page ? outlineChanges(before.outline, outline) : undefined;
     if (!changes) return whole;
 
