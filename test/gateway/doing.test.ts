@@ -121,6 +121,14 @@ test('the style of what shows only on hover is read before and after', async () 
   await replays();
 });
 
+test('a rule on the look of something hidden shows nothing', async () => {
+  const { call } = await at({ '/': '<h1>Files</h1><p style="color: red" hidden>Too large</p>' });
+  await call('qa_read', { name: 'colour', target: 'p', as: 'style:color' });
+  expect(await call('qa_check', { criterion: 1, kind: 'rule', expected: 'colour == "rgb(255, 0, 0)"' })).toContain(
+    'shows nothing: all that it measures was hidden',
+  );
+});
+
 test('a step that takes effect and then throws is recorded', async () => {
   const { agent, call, holds, shows, replays } = await at({
     '/': `<input type="checkbox" id="late" onclick="setTimeout(() => (checked = true), 700); return false">

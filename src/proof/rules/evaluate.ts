@@ -111,6 +111,7 @@ export async function evaluateRule(rule: string, scope: Scope): Promise<RuleResu
     const culprits = culpritsOf({ expression, rule, readings, bound, run: runOther, redact: scope.redact });
     return { holds, found: culprits ? `not true of ${culprits}` : `not true: ${found}` };
   }
+  if (readings.every(({ isUnseen }) => isUnseen)) return { holds, found, vacuous: 'all that it measures was hidden' };
   if (language.emptyLists > emptyBefore) return { holds, found, vacuous: 'no row is of the kind that it is about' };
   // Two selectors that match nothing agree, and so do two empty elements.
   const isNothing = ({ isCount, items: [item] }: Reading): boolean =>

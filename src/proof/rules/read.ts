@@ -104,6 +104,7 @@ export async function readSource(
     items,
     isList,
     isCount,
+    isUnseen: !SHOWING.test(as) && elements.some(({ visible }) => !visible) && evenHidden,
     origin: session.began.time + origin,
     seen: together(list?.rendered ?? elements),
   };

@@ -36,6 +36,8 @@ export interface Reading {
   items: Item[];
   isList: boolean;
   isCount: boolean;
+  /** It is the look of something that did not show. */
+  isUnseen?: boolean;
   /** Two readings with the same origin saw one thing at one time, so they cannot differ. */
   origin: string;
 }
