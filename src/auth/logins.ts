@@ -14,7 +14,7 @@ import { RoleLogin } from './role-login.js';
 import type { MailServer } from '../mail/mailpit.js';
 import { mailServerOf } from './mail-access.js';
 import { references } from './secrets/secrets.js';
-import { openContext, type LoginOptions, type LoginContext, loginContextFor } from './login-context.js';
+import { openContext, withContext, type LoginOptions, type LoginContext, loginContextFor } from './login-context.js';
 import { checkSignedIn, type LoginStatus } from './check/signed-in.js';
 import { saveLogin, stateFile, type Login } from './state/state-file.js';
 import { holdsRefreshToken, tokenRotation } from './state/token-rotation.js';
@@ -81,6 +81,11 @@ export class Logins {
         : await this.useShared(keeper, (login) => this.tryVisit(keeper, login, plan));
       return shared ?? this.enter(plan, keeper, await keeper.throwaway());
     });
+  }
+
+  /** Whether a site that needs no login is up. */
+  checkSite(): Promise<LoginStatus['status']> {
+    return this.loginContext.browser.despiteCrash(() => withContext(this.loginContext, {}, checkPublicVisit));
   }
 
   /** A state file with a live login, for a ticket's setup and teardown. */

@@ -113,18 +113,10 @@ export class RunContext {
     if (role) this.tell(`Signed in as ${role}.`);
   }
 
-  private reachSite(): Promise<void> {
-    return this.browser.despiteCrash(() => this.visitSite());
-  }
-
-  private async visitSite(): Promise<void> {
-    const { baseUrl, browser, guard } = this.project.config;
-    const policy = { ...guard, writes: 'none', testsLogin: false } as const;
-    const visit = await this.logins.open(undefined, { emulation: browser, policy, trace: false });
-    const state = await visit.check().finally(() => visit.close());
-    if (state === 'alive') return;
+  private async reachSite(): Promise<void> {
+    if ((await this.logins.checkSite()) === 'alive') return;
     throw new AppUnreachable(
-      `The app does not answer at ${baseUrl}.`,
+      `The app does not answer at ${this.project.config.baseUrl}.`,
       'Start it, or correct baseUrl in .qa/config.yaml.',
     );
   }
