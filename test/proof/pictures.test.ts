@@ -3,6 +3,7 @@ import type { Page } from 'playwright';
 import { expect, test } from 'vitest';
 import type { Evaluated } from '../../src/proof/checks/check.js';
 import { replay } from '../../src/proof/recording/replay.js';
+import { beginPicture } from '../../src/proof/session/early-picture.js';
 import { bench, serve } from './bench.js';
 
 const { live, open, folder } = bench();
@@ -70,4 +71,22 @@ test('a replay pictures each step, and a check on an unchanged page takes no oth
   const { steps, checks } = await replay(await open(url), agent.entries, options);
   expect(new Set(steps.map(({ screenshot }) => screenshot && readFileSync(screenshot, 'base64'))).size).toBe(2);
   expect(checks[0]!.result).toMatchObject({ screenshot: steps[1]!.screenshot, mark: {} });
+});
+
+test('a picture taken while the page settles serves only if nothing has changed or become secret since', async () => {
+  const { url } = await serve({ '/': '<h1>Shop</h1><p>Key Wombat-Heron-31</p><input>' });
+  const agent = await live(url);
+  await agent.goto('/');
+  const { page, options } = agent.session;
+  const servesAfter = async (change: () => unknown) => {
+    const early = beginPicture(agent.session);
+    expect(await early()).toBeInstanceOf(Buffer);
+    await change();
+    return (await early()) !== undefined;
+  };
+  expect(await servesAfter(() => {})).toBe(true);
+  expect(await servesAfter(() => page.locator('h1').evaluate((one) => (one.style.color = 'red')))).toBe(false);
+  expect(await servesAfter(() => page.locator('input').fill('Ada'))).toBe(false);
+  expect(await servesAfter(() => options.redactor.add('Wombat-Heron-31'))).toBe(false);
+  expect(await beginPicture(agent.session)()).toBeUndefined();
 });

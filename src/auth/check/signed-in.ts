@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Frame, Locator, Page } from 'playwright';
+import { loadedFrames } from '../../browser/chromium/frames.js';
 import type { BrowserEvent, Guarded, Refusal } from '../../browser/guarded.js';
 import { LOADING_SIGNS } from '../../browser/readiness/signs.js';
 import { offTrace } from '../../browser/trace/off-trace.js';
 import { EnvironmentError, messageOf } from '../../errors.js';
 import { escapeRegExp } from '../../escape-regexp.js';
 import type { Config, Role } from '../../project/config/schema.js';
-import { loadedFrames, survey } from '../form/controls.js';
+import { survey } from '../form/controls.js';
 import { findLoginForm, findOpeners } from '../form/recognise.js';
 import { LOG_OUT } from '../form/wording.js';
 import { PageLoad } from './page-load.js';

@@ -1,4 +1,5 @@
 import type { ElementHandle, Frame, JSHandle, Page } from 'playwright';
+import { loadedFrames } from '../../browser/chromium/frames.js';
 
 /** What a person could tell about a visible field or button. */
 export interface Facts {
@@ -34,9 +35,6 @@ export interface Screen {
   headings: string;
   controls: Control[];
 }
-
-/** A lazy frame that has not loaded has no URL, and would never answer. */
-export const loadedFrames = (page: Page): Frame[] => page.frames().filter((frame) => frame.url());
 
 /** Looks at every frame of a page. A frame that is navigating is left out, to be seen the next time. */
 export async function survey(page: Page): Promise<Screen[]> {

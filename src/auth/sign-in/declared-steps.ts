@@ -2,10 +2,10 @@
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Locator, Page } from 'playwright';
+import { loadedFrames } from '../../browser/chromium/frames.js';
 import type { Guarded } from '../../browser/guarded.js';
 import { EnvironmentError, messageOf, QaError } from '../../errors.js';
 import type { Role } from '../../project/config/schema.js';
-import { loadedFrames } from '../form/controls.js';
 import type { Credential } from './credentials.js';
 import type { LoginMethod } from './login-method.js';
 import type { Typist } from '../form/typist.js';

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { BrowserContext, Page } from 'playwright';
+import { loadedFrames } from '../../browser/chromium/frames.js';
 import { replaceFile } from '../../replace-file.js';
-import { loadedFrames } from '../form/controls.js';
 import { authFolder } from '../state/auth-folder.js';
 import { COMPLAINT } from '../form/wording.js';
 import type { LoginContext } from '../login-context.js';

@@ -7,6 +7,7 @@ import { expectedOf } from './kind.js';
 import { locatorOf } from '../locators/locate.js';
 import type { Target } from '../locators/target.js';
 import type { AgentPageSession } from '../session/agent-page-session.js';
+import type { EarlyPicture } from '../session/early-picture.js';
 import { boxOfWords, markOf, stillShown } from '../session/marks.js';
 import type { TransientText } from '../session/page-session.js';
 import { mapTexts } from '../text/variables.js';
@@ -65,12 +66,13 @@ function frameFor(view: View, box: Box | undefined): Box {
   return { x, y, width, height };
 }
 
-async function shoot(session: AgentPageSession, view: View, frame: Box): Promise<string | undefined> {
+async function shoot(session: AgentPageSession, view: View, frame: Box, image?: Buffer): Promise<string | undefined> {
   const isWindow = !frame.x && !frame.y && frame.width === view.width && frame.height === view.height;
   const clip = isWindow ? undefined : { ...frame, x: view.x + frame.x, y: view.y + frame.y };
   const key = JSON.stringify([view, clip, session.began]);
   const known = latest.get(session);
-  const screenshot = known?.key === key ? known.screenshot : await session.screenshot({ clip });
+  if (known?.key === key) return known.screenshot;
+  const screenshot = await (image ? session.keep(image) : session.screenshot({ clip }));
   if (screenshot) latest.set(session, { key, screenshot });
   return screenshot;
 }
@@ -118,15 +120,15 @@ export async function withPicture(session: AgentPageSession, check: Check, evalu
 }
 
 /** The window after a step. The checks that follow use the same picture while nothing changes. */
-export async function pictureOfStep(session: AgentPageSession): Promise<string | undefined> {
+export async function pictureOfStep(session: AgentPageSession, early?: EarlyPicture): Promise<string | undefined> {
   if (session.dialog) return undefined;
   const take = async (): Promise<string | undefined> => {
-    const [, view] = await Promise.all([session.page.evaluate(() => __qa.flush()), viewOf(session)]);
+    const [, view, image] = await Promise.all([session.page.evaluate(() => __qa.flush()), viewOf(session), early?.()]);
     const showing = [...session.transients.values()].filter(
       ({ id, notice, until, page }) =>
         notice && until === undefined && page === session.page && !session.toastScreenshots.has(id),
     );
-    const taking = shoot(session, view, frameFor(view, undefined));
+    const taking = shoot(session, view, frameFor(view, undefined), image);
     if (showing.length > 0) await session.pictureMessages(showing, taking);
     return taking;
   };

@@ -1,3 +1,4 @@
+import { loadedFrames } from '../../browser/chromium/frames.js';
 import type { Seen } from '../in-page/read.js';
 import { partly } from '../locators/locate.js';
 import type { PageSession } from '../session/page-session.js';
@@ -10,7 +11,7 @@ const MOST_CANDIDATES = 10;
 
 /** The smallest element that shows the words, which a look at the whole page's text does not tell. */
 async function holderOf({ page }: PageSession, words: string): Promise<Seen | undefined> {
-  for (const frame of page.frames().filter((one) => one.url() !== '')) {
+  for (const frame of loadedFrames(page)) {
     const candidates = await frame
       .getByText(partly(tidy(words)))
       .filter({ visible: true })

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ElementHandle, Locator } from 'playwright';
+import { loadedFrames } from '../../browser/chromium/frames.js';
 import { ignore } from '../../browser/bounded.js';
 import { LOADING_SIGNS } from '../../browser/readiness/signs.js';
 import { kindOf } from '../checks/catalog.js';
@@ -114,8 +115,7 @@ export class ClosedCovers {
   async #withoutWrites(work: () => Promise<void>): Promise<number> {
     const { page, watch, host } = this.session;
     const mute = async (isMuted: boolean): Promise<number> => {
-      const frames = page.frames().filter((frame) => frame.url() !== '');
-      const counts = frames.map((frame) =>
+      const counts = loadedFrames(page).map((frame) =>
         watch.ask(() => frame.evaluate((on) => __qaEffects.muteSockets(on), isMuted)),
       );
       return (await Promise.all(counts)).reduce((sum: number, count) => sum + (count ?? 0), 0);

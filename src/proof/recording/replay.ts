@@ -7,6 +7,7 @@ import type { Check, Evaluated } from '../checks/check.js';
 import { kindOf } from '../checks/catalog.js';
 import { pictureOfStep, withPicture } from '../checks/picture.js';
 import type { AgentPageSession } from '../session/agent-page-session.js';
+import { beginPicture, type EarlyPicture } from '../session/early-picture.js';
 import type { StepOptions } from '../steps/executor.js';
 import type { Entry } from './entry.js';
 import { Player } from './player.js';
@@ -27,7 +28,10 @@ export async function replay(
   entries: readonly Entry[],
   options: ReplayOptions,
 ): Promise<Transcript> {
-  const player = new Player(session, options);
+  let wantsEarlyPicture = false;
+  let early: EarlyPicture | undefined;
+  const onTaken = (): void => void (early = wantsEarlyPicture ? beginPicture(session) : undefined);
+  const player = new Player(session, { ...options, onTaken });
   const pictures = new Map<object | undefined, string | undefined>();
   const baseline = options.baseline ? new Baseline(session, false) : undefined;
   const filled = (check: Check): Check => filledIn(session, check);
@@ -44,13 +48,16 @@ export async function replay(
         await offTrace(session.page, () => baseline.beforeStep(entry.step.action));
       }
       const take = (): Promise<void> => player.step(entry, at);
-      await (mayReadColours(entries.slice(at + 1), baseline !== undefined) ? take() : despiteTints(session.page, take));
-      const [taken, before] = [player.steps.at(-1), player.steps.at(-2)];
-      if (options.screenshots !== 'steps' || taken?.at !== at || options.signal?.aborted) continue;
+      const awaitsTints = mayReadColours(entries.slice(at + 1), baseline !== undefined);
       // A picture takes time, and a toast's colour or size can be measured only while it shows. The check's serves.
-      if (measuresMessage(entries.slice(at + 1))) continue;
+      const isPictured = options.screenshots === 'steps' && !measuresMessage(entries.slice(at + 1));
+      [wantsEarlyPicture, early] = [isPictured && !awaitsTints, undefined];
+      await (awaitsTints ? take() : despiteTints(session.page, take));
+      wantsEarlyPicture = false;
+      const [taken, before] = [player.steps.at(-1), player.steps.at(-2)];
+      if (!isPictured || taken?.at !== at || options.signal?.aborted) continue;
       const unchanged = entry.step.action === 'read' ? pictures.get(before) : undefined;
-      pictures.set(taken, unchanged ?? (await offTrace(session.page, () => pictureOfStep(session))));
+      pictures.set(taken, unchanged ?? (await offTrace(session.page, () => pictureOfStep(session, early))));
     } else {
       let heldBefore: boolean | undefined;
       const made = await offTrace(session.page, () =>

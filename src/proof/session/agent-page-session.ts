@@ -1,3 +1,5 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Locator, Page } from 'playwright';
 import type { Box } from '../../box.js';
@@ -126,7 +128,15 @@ export class AgentPageSession extends PageSession {
   /** A JPEG with password fields and any visible known secret covered. Undefined if the page cannot be pictured. */
   async screenshot(framing: Framing = {}): Promise<string | undefined> {
     if (this.dialog) return undefined;
-    const taking = takeScreenshot(this.page, this.options.redactor, () => this.options.screenshotPath(), framing);
+    const taking = takeScreenshot(this.page, this.options.redactor, framing).then((image) => this.keep(image));
     return this.ask(taking).catch(() => undefined);
+  }
+
+  /** Writes a screenshot that shows no secret, and gives its path. */
+  async keep(image: Buffer): Promise<string> {
+    const file = this.options.screenshotPath();
+    await mkdir(path.dirname(file), { recursive: true });
+    await writeFile(file, image);
+    return file;
   }
 }

@@ -1,6 +1,5 @@
-import { mkdir, writeFile } from 'node:fs/promises';
-import path from 'node:path';
 import type { Frame, Locator, Page } from 'playwright';
+import { loadedFrames } from '../../browser/chromium/frames.js';
 import type { Redactor } from '../../redact/redactor.js';
 import type { Seen } from '../in-page/read.js';
 
@@ -35,15 +34,24 @@ function levelsUp(holders: Element[]): number[] {
   });
 }
 
-/** What must be covered in a frame. Texts come out to be searched, so that no secret is sent into the page. */
-async function masksIn(frame: Frame, redactor: Redactor): Promise<Locator[]> {
-  const isSecret = (text: string): boolean => redactor.redact(text) !== text;
-  const fields = frame.locator(FIELDS);
-  const { values, lines } = await fields.evaluateAll((all: HTMLInputElement[]) => ({
+/** All the text of a frame. It comes out to be searched, so that no secret is sent into the page. */
+export interface FrameText {
+  /** Of its fields. A password's is null. */
+  values: (string | null)[];
+  lines: string[];
+}
+
+export function textIn(frame: Frame): Promise<FrameText> {
+  return frame.locator(FIELDS).evaluateAll((all: HTMLInputElement[]) => ({
     values: all.map((field) => (field.type === 'password' || /password/.test(field.autocomplete) ? null : field.value)),
     lines: __qa.textOf(document.documentElement).replaceAll('\u2063', '').split('\n'),
   }));
-  const masks = values.flatMap((value, at) => (value === null || isSecret(value) ? fields.nth(at) : []));
+}
+
+/** What must be covered in a frame that has this text. */
+export async function masksIn(frame: Frame, { values, lines }: FrameText, redactor: Redactor): Promise<Locator[]> {
+  const isSecret = (text: string): boolean => redactor.redact(text) !== text;
+  const masks = values.flatMap((value, at) => (value === null || isSecret(value) ? frame.locator(FIELDS).nth(at) : []));
   if (!isSecret(lines.join('\n'))) return masks;
   for (const line of new Set(lines.filter(isSecret))) {
     const spaced = Array.from(line.replace(/\s+/g, '').slice(0, 2000), (mark) =>
@@ -61,15 +69,8 @@ async function masksIn(frame: Frame, redactor: Redactor): Promise<Locator[]> {
   return masks;
 }
 
-/** Writes a JPEG with password fields and known secrets covered. Throws if the page cannot be pictured. */
-export async function takeScreenshot(
-  page: Page,
-  redactor: Redactor,
-  nextPath: () => string,
-  framing: Framing,
-): Promise<string> {
-  const frames = page.frames().filter((frame) => frame.url() !== '');
-  const mask = (await Promise.all(frames.map((frame) => masksIn(frame, redactor)))).flat();
+/** A JPEG with `mask` covered, and nothing else. */
+export function capture(page: Page, mask: Locator[], { element, clip, fullPage }: Framing = {}): Promise<Buffer> {
   const options = {
     type: 'jpeg',
     quality: 70,
@@ -79,12 +80,13 @@ export async function takeScreenshot(
     maskColor: '#444',
     timeout: 10_000,
   } as const;
-  const { element, clip, fullPage } = framing;
-  const image = await (element
+  return element
     ? element.screenshot(options)
-    : page.screenshot({ ...options, clip, fullPage: fullPage ?? clip !== undefined }));
-  const file = nextPath();
-  await mkdir(path.dirname(file), { recursive: true });
-  await writeFile(file, image);
-  return file;
+    : page.screenshot({ ...options, clip, fullPage: fullPage ?? clip !== undefined });
+}
+
+/** A JPEG with password fields and known secrets covered. Throws if the page cannot be pictured. */
+export async function takeScreenshot(page: Page, redactor: Redactor, framing: Framing): Promise<Buffer> {
+  const masks = loadedFrames(page).map(async (frame) => masksIn(frame, await textIn(frame), redactor));
+  return capture(page, (await Promise.all(masks)).flat(), framing);
 }

@@ -1,4 +1,5 @@
 import type { BrowserContext, Page } from 'playwright';
+import { loadedFrames } from '../../browser/chromium/frames.js';
 
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
 const AMOUNT = /(\d{1,7}) ?(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:ours?)?|d(?:ays?)?|w(?:eeks?)?)(?![a-z]) ?/g;
@@ -38,7 +39,7 @@ export class Clock {
     this.#offset = offset;
     await this.#script?.dispose();
     this.#script = offset === 0 ? undefined : await this.context.addInitScript(`window.__qaMoveClock?.(${offset})`);
-    const frames = this.context.pages().flatMap((page) => page.frames().filter((frame) => frame.url() !== ''));
+    const frames = this.context.pages().flatMap(loadedFrames);
     // A frame that is being replaced gets the time from the script above.
     await Promise.allSettled(frames.map((frame) => frame.evaluate(`window.__qaMoveClock?.(${offset}, ${skipped})`)));
   }

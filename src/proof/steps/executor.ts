@@ -22,6 +22,8 @@ export interface StepOptions {
   credential(which: 'username' | 'password' | 'otp'): Promise<string>;
   signal?: AbortSignal;
   actionMs: number;
+  /** Told when a step has been taken, before the page has settled. */
+  onTaken?(): void;
 }
 
 /** Waits until there is something, or gives undefined at the deadline. */
@@ -91,6 +93,7 @@ export class StepExecutor {
       );
     // An action that opens a confirm does not end until the next step has answered it.
     await (step.action === 'dialog' ? act(() => this.#answer(step)) : session.untilDialog(act(() => this.#take(step))));
+    this.options.onTaken?.();
     if (!session.dialog) await session.untilDialog(session.host.settle(session.page));
     session.endStep(step.action);
   }
