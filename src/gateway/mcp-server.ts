@@ -36,9 +36,10 @@ export function createMcpServer(toolset: McpToolset): Server {
       const notification = { progressToken, progress: ++progress, message };
       sendNotification({ method: 'notifications/progress', params: notification }).catch(() => undefined);
     };
-    const { text, image, isError } = await toolset.call(params.name, params.arguments, onProgress);
+    const { text, images = [], isError } = await toolset.call(params.name, params.arguments, onProgress);
     const content: CallToolResult['content'] = [{ type: 'text', text }];
-    if (image) content.push({ type: 'image', mimeType: 'image/jpeg', data: await readFile(image, 'base64') });
+    for (const image of images)
+      content.push({ type: 'image', mimeType: 'image/jpeg', data: await readFile(image, 'base64') });
     return { content, isError };
   });
   return server;

@@ -63,5 +63,8 @@ export interface ToolContext {
   budget: Budget;
   unfinished: UnfinishedCases;
   /** The job's other tools. A call throws where it fails. */
-  tools: { has(name: string): boolean; call(name: string, args: unknown): Promise<{ text: string; image?: string }> };
+  tools: {
+    has(name: string): boolean;
+    call(name: string, args: unknown): Promise<{ text: string; images?: string[] }>;
+  };
 }

@@ -4,8 +4,8 @@ import type { ToolContext } from './tool-context.js';
 export interface Reply {
   text: string;
   isError?: boolean;
-  /** The path of a JPEG to show with the text. */
-  image?: string;
+  /** The paths of JPEGs to show with the text. */
+  images?: string[];
 }
 
 export interface Tool<Input extends z.ZodType = z.ZodType> {

@@ -80,6 +80,13 @@ test('an error costs only the cases that go on from it, and a pass waits until t
   expect(await finish('pass')).toContain('Accepted');
 });
 
+test('a case answers with every screenshot that it took', async () => {
+  const { gateway } = await sit(library(true));
+  const steps = [{ tool: 'take_screenshot' }, search, { tool: 'take_screenshot' }];
+  const { images } = await gateway.call('qa_case', { title: 'Look', steps });
+  expect([images?.length, images]).toEqual([2, gateway.evidence.screenshots]);
+});
+
 test('rows that a long page left out are not taken as seen', async () => {
   const row = (n: number) => `<tr><td>Order ${n}<td>${`Note ${n} `.repeat(20)}`;
   const rows = (from: number, to: number) => Array.from({ length: to - from }, (_, n) => row(from + n)).join('');

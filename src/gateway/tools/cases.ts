@@ -81,7 +81,8 @@ async function takeSteps(
 ): Promise<Reply> {
   const { assignment, tools, recorder, evidence, view, unfinished } = context;
   const lines: string[] = [];
-  let [image, isError]: [string | undefined, boolean] = [undefined, false];
+  const images: string[] = [];
+  let isError = false;
   const checksBefore = evidence.checks.length;
   view.isHeldBack = view.isBrief = true;
   for (const [at, { name, input }] of calls.entries()) {
@@ -91,7 +92,7 @@ async function takeSteps(
       if (name !== 'qa_check' && 'target' in input) await waitForTarget(context, input.target);
       const reply = await tools.call(name, input);
       lines.push(reply.text);
-      image = reply.image ?? image;
+      images.push(...(reply.images ?? []));
     } catch (error) {
       if (isBug(error)) evidence.bugs.push(error.stack ?? error.message);
       // A check that is mistyped changes nothing, so the steps after it can still be taken.
@@ -114,7 +115,7 @@ async function takeSteps(
   const wentAsExpected = !isError && made.length > 0 && made.every(({ result }) => result.outcome === 'held');
   const isShown = !isError && calls.at(-1)?.name === 'browser_snapshot';
   const last = await showPage(context, [], isShown || (wentAsExpected && !wantsPage) ? 'address' : 'changes');
-  return { text: [...lines, last.text].filter(Boolean).join('\n'), image };
+  return { text: [...lines, last.text].filter(Boolean).join('\n'), images };
 }
 
 export const caseTool: Tool = defineTool({

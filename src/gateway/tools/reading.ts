@@ -26,7 +26,7 @@ export const readingTools: Tool[] = [
     async handle({ session, evidence }, { target, fullPage }) {
       const image = await session.screenshot({ fullPage, element: target ? session.locate(target) : undefined });
       if (!image) throw new Error('No screenshot could be taken.');
-      return { text: `Screenshot ${evidence.screenshots.push(image)}`, image };
+      return { text: `Screenshot ${evidence.screenshots.push(image)}`, images: [image] };
     },
   }),
   defineTool({
