@@ -1,5 +1,5 @@
 import { strToU8, zipSync } from 'fflate';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { lookAt } from '../../src/onboard/markers.js';
 import { bench, type Route, serve } from './bench.js';
 
@@ -260,6 +260,17 @@ test('an absence waits for what an event stream brings', async () => {
   const { show, outcome } = await tab({ '/events': events }, 4000);
   await show(`<h1>Orders</h1><ul id="rows"></ul>
     <script>new EventSource('/events').addEventListener('row', ({ data }) => (rows.innerHTML = '<li>' + data))</script>`);
+  expect(await outcome({ kind: 'text', expected: 'Acme', not: true })).toBe('failed');
+});
+
+test('an absence does not hold if the thing comes between the look and the question whether the page is ready', async () => {
+  const { show, outcome, session } = await tab();
+  await show('<h1>Orders</h1><ul id="rows"><li>Globex</ul>');
+  const evaluate = session.page.evaluate.bind(session.page) as (...given: unknown[]) => Promise<unknown>;
+  vi.spyOn(session.page, 'evaluate').mockImplementation(async (...given) => {
+    if (String(given[0]).includes('pageState')) await evaluate("rows.innerHTML = '<li>Globex<li>Acme'");
+    return evaluate(...given);
+  });
   expect(await outcome({ kind: 'text', expected: 'Acme', not: true })).toBe('failed');
 });
 
