@@ -36,7 +36,7 @@ test('every kind holds on a working page and fails on a broken one: live, in a r
   expect((await again(working.url, entries, { checkMs: 5000 })).outcomes).toEqual(all('pass'));
   const failing = await again(broken.url, entries, { checkMs: 100 });
   expect([...failing.criteria.values()].filter(({ outcome }) => outcome !== 'fail')).toEqual([]);
-  expect(failing.criteria.get(4)!.checks[0]!.found).toBe('not there; nearest: "13 items"');
+  expect(failing.criteria.get(4)!.checks[0]!.found).toBe('no such text (the closest is "13 items")');
   expect(failing.criteria.get(5)!.checks[0]).toMatchObject({ expected: '"Paid"', found: '"Open"' });
 
   expect((await qa(['export'], { cwd: root })).stdout).toContain('Wrote 1 spec to .qa/export');

@@ -229,7 +229,7 @@ export const text: Kind = {
     const [seen] = elements;
     const all = texts.join('\n');
     const near = nearestLine(all, expectedOf(check));
-    let found = near ? `not there; nearest: ${quoted(session, near)}` : 'not there';
+    let found = near ? `no such text (the closest is ${quoted(session, near)})` : 'no such text';
     if (seen && (seen.texts[0]!.length <= 300 || !near))
       found = seen.visible ? quoted(session, seen.texts.at(-1)!) : `nothing visible (${seen.hindrance})`;
     if (!seen && other && !check.not && tidy(other.text) !== near)
