@@ -18,28 +18,19 @@ export const mediaOptions = {
   colorScheme: z.enum(['light', 'dark']).optional(),
 };
 
+const step = <Action extends string, Fields extends z.ZodRawShape>(action: Action, fields: Fields) =>
+  z.strictObject({ action: z.literal(action), ...fields });
+
 /** What a user does. Script that an agent runs in the page is never a step. */
 export const stepSchema = z.discriminatedUnion('action', [
-  z.strictObject({ action: z.literal('goto'), url: z.string() }),
-  z.strictObject({ action: z.literal('back') }),
-  z.strictObject({ action: z.literal('click'), target, ...clickOptions }),
-  z.strictObject({ action: z.literal('hover'), target, position: positionSchema }),
-  z.strictObject({
-    action: z.literal('drag'),
-    target,
-    to: target,
-    position: positionSchema,
-    toPosition: positionSchema,
-  }),
+  step('goto', { url: z.string() }),
+  step('back', {}),
+  step('click', { target, ...clickOptions }),
+  step('hover', { target, position: positionSchema }),
+  step('drag', { target, to: target, position: positionSchema, toPosition: positionSchema }),
   /** Turns the wheel over the target, or the middle of the window. With no distance, brings the target into view. */
-  z.strictObject({
-    action: z.literal('scroll'),
-    target: target.optional(),
-    x: z.number().optional(),
-    y: z.number().optional(),
-  }),
-  z.strictObject({
-    action: z.literal('type'),
+  step('scroll', { target: target.optional(), x: z.number().optional(), y: z.number().optional() }),
+  step('type', {
     target,
     text: z.string(),
     slowly: z.boolean().optional(),
@@ -49,35 +40,25 @@ export const stepSchema = z.discriminatedUnion('action', [
     submit: z.boolean().optional(),
   }),
   /** Types a part of the role's login, which is never stored. */
-  z.strictObject({
-    action: z.literal('credential'),
-    target,
-    which: z.enum(['username', 'password', 'otp']),
-    submit: z.boolean().optional(),
-  }),
-  z.strictObject({ action: z.literal('tick'), target, checked: z.boolean() }),
-  z.strictObject({ action: z.literal('select'), target, values: z.array(z.string()) }),
-  z.strictObject({ action: z.literal('press'), key: z.string() }),
+  step('credential', { target, which: z.enum(['username', 'password', 'otp']), submit: z.boolean().optional() }),
+  step('tick', { target, checked: z.boolean() }),
+  step('select', { target, values: z.array(z.string()) }),
+  step('press', { key: z.string() }),
   /** Answers the file chooser that the step before opened, with paths from the project's root. None: cancels it. */
-  z.strictObject({ action: z.literal('upload'), files: z.array(z.string()) }),
+  step('upload', { files: z.array(z.string()) }),
   /** Answers the confirm or prompt that the step before opened. Alerts are accepted without a step. */
-  z.strictObject({ action: z.literal('dialog'), accept: z.boolean(), text: z.string().optional() }),
+  step('dialog', { accept: z.boolean(), text: z.string().optional() }),
   /** Remembers what the page shows, under a name. */
-  z.strictObject({ action: z.literal('read'), ...sourceFields }),
-  z.strictObject({ action: z.literal('resize'), width: z.int(), height: z.int() }),
-  z.strictObject({ action: z.literal('media'), ...mediaOptions }),
-  z.strictObject({ action: z.literal('simulate'), ...simulationSchema.shape }),
+  step('read', sourceFields),
+  step('resize', { width: z.int(), height: z.int() }),
+  step('media', mediaOptions),
+  step('simulate', simulationSchema.shape),
   /** Acts from now on as another of the ticket's users. */
-  z.strictObject({ action: z.literal('role'), role: z.string() }),
+  step('role', { role: z.string() }),
   /** Opens the `nth` link of that shape in the mail to an address. With no shape, it takes the `nth` code. */
-  z.strictObject({ action: z.literal('mail'), address: z.string(), shape: z.string().optional(), nth: z.int().min(0) }),
-  z.strictObject({ action: z.literal('tab'), do: z.enum(['new', 'select', 'close']), index: z.int().optional() }),
-  z.strictObject({
-    action: z.literal('wait'),
-    seconds: z.number().optional(),
-    text: z.string().optional(),
-    textGone: z.string().optional(),
-  }),
+  step('mail', { address: z.string(), shape: z.string().optional(), nth: z.int().min(0) }),
+  step('tab', { do: z.enum(['new', 'select', 'close']), index: z.int().optional() }),
+  step('wait', { seconds: z.number().optional(), text: z.string().optional(), textGone: z.string().optional() }),
 ]);
 
 export type Step = z.infer<typeof stepSchema>;
