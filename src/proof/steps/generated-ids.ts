@@ -33,14 +33,15 @@ function nameFor(pieces: string[], key = 'id'): string {
   return (singular || 'new') + (/number/i.test(key) ? 'Number' : 'Id');
 }
 
-function idsInUrl(url: string, source: (pattern: string) => IdSource): (GeneratedId & { lead: string })[] {
+/** The ids in a URL, but for those up to which a `known` URL reads the same. */
+function idsInUrl(url: string, known: string[][], source: (pattern: string) => IdSource): GeneratedId[] {
   const pieces = piecesOf(url);
   return pieces.flatMap((value, at) => {
     if (!ID.test(value) || /^(page|p|limit|offset|saved|ok|success|v)$/.test(pieces[at - 2] ?? '')) return [];
+    if (known.some((other) => pieces.slice(0, at + 1).every((piece, place) => piece === other[place]))) return [];
     // Ids further up belong to the same or an earlier write, and differ from run to run as well.
     const before = pieces.slice(0, at).map((piece) => (ID.test(piece) ? ':id' : piece));
-    const lead = pieces.slice(0, at + 1).join('');
-    return { name: nameFor(pieces.slice(0, at)), value, source: source(`${before.join('')}*`), lead };
+    return { name: nameFor(pieces.slice(0, at)), value, source: source(`${before.join('')}*`) };
   });
 }
 
@@ -77,18 +78,11 @@ function idsInJson(value: unknown, keys: string[] = []): { keys: string[]; value
 /** Ids that the latest step brought into being. `visited` are the URLs from before it, whose ids are not new. */
 export async function findGeneratedIds(session: PageSession, visited: string[]): Promise<GeneratedId[]> {
   const { answers } = session;
-  const known = [...visited, ...answers.map((answer) => answer.url())].filter((url) => URL.canParse(url));
-  const isNew = ({ lead }: { lead: string }): boolean =>
-    !known.some(
-      (url) =>
-        piecesOf(url)
-          .slice(0, lead.split(/([/?&=#])/).length)
-          .join('') === lead,
-    );
-  const ids: GeneratedId[] = idsInUrl(session.page.url(), (url) => ({ url })).filter(isNew);
+  const known = [...visited, ...answers.map((answer) => answer.url())].filter((url) => URL.canParse(url)).map(piecesOf);
+  const ids = idsInUrl(session.page.url(), known, (url) => ({ url }));
   for (const answer of answers.filter((one) => one.request().method() === 'POST')) {
     const location = locationOf(answer);
-    if (location) ids.push(...idsInUrl(location, (pattern) => ({ location: pattern })).filter(isNew));
+    if (location) ids.push(...idsInUrl(location, known, (pattern) => ({ location: pattern })));
     const sent = new Set(piecesOf(answer.url()));
     const body = answer.request().postData() ?? '';
     for (const { keys, value } of idsInJson(await jsonOf(answer))) {
