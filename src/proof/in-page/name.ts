@@ -5,8 +5,6 @@ export interface Names {
   handlesOf: (element: Element, byText: boolean) => Part[];
   /** Ways to tell it by its sort, which need a scope. */
   sortsOf: (element: Element) => Part[];
-  /** Whether an id or class looks as if a person wrote it, and says nothing of the element's state. */
-  isStable: (token: string) => boolean;
 }
 
 export function names(): Names {
@@ -35,6 +33,7 @@ export function names(): Names {
   const STATE =
     /(^|[-_])(is|has|active|selected|current|disabled|enabled|open|closed|show|shown|hidden|visible|checked|focus|focused|hover|invalid|valid|success|danger|warning|ok|odd|even|asc|desc|hide|expanded|collapsed)($|[-_])|(^|[-_])(red|green|blue|yellow|gr[ae]y|left|right|center|bold|flex|grid|block)$|^(ui|tw-.*|(sm|md|lg|xl)(-.*)?)$/i;
   const tidy = (text: string | null | undefined): string => (text ?? '').replace(/\s+/g, ' ').trim();
+  /** Whether an id or class looks as if a person wrote it, and says nothing of the element's state. */
   const isStable = (token: string): boolean => token !== '' && !GENERATED.test(token) && !STATE.test(token);
 
   function roleOf(element: Element): string | undefined {
@@ -142,5 +141,5 @@ export function names(): Names {
     ];
   }
 
-  return { handlesOf, sortsOf, isStable };
+  return { handlesOf, sortsOf };
 }

@@ -30,17 +30,12 @@ export function proposer({ handlesOf, sortsOf }: Names): Proposer {
     /^\P{N}{0,4}(\d+([.,:\s]\d+)*[.,:]\d\d?|\d+ ?%|(?<=\p{Sc} ?)[\d.,]+|[\d.,]+ ?\p{Sc})(?![.,:]?\d)\P{N}{0,9}$/u;
   const COUNTER = /^(\P{N}*\p{L}\P{N}*?) ?\(\d+\)$/u;
   const tidy = (text: string | null): string => (text ?? '').replace(/\s+/g, ' ').trim();
-  const words = (text: string): string =>
-    ` ${
-      text
-        .toLowerCase()
-        .match(/[\p{L}\p{N}]+/gu)
-        ?.join(' ') ?? ''
-    } `;
+  const words = (text: string): string => ` ${(text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).join(' ')} `;
   const parentOf = (element: Element): Element | undefined =>
     element.parentElement ?? (element.parentNode as ShadowRoot | null)?.host;
   const isRow = (element: Element): boolean => element.matches('tr,[role=row]');
-
+  const isOurs = (one: Element, { prefer }: Brief): boolean => prefer.some((value) => one.textContent.includes(value));
+  const isClass = ({ css = '' }: Part): boolean => css.includes('.') && !UTILITY.test(css);
   const isHeader = (row: Element): boolean => row.matches('thead *,:has([role=columnheader])');
   const isCounted = (target: Target): boolean => target.some(({ css }) => css?.includes(':nth-of-type'));
 
@@ -83,7 +78,7 @@ export function proposer({ handlesOf, sortsOf }: Names): Proposer {
           /^\P{N}*\p{L}\P{N}*$/u.test(leaf.textContent) ||
           leaf.closest('a,h1,h2,h3,h4,h5,h6') !== null ||
           (item.matches('li') && /\p{L}/u.test(leaf.textContent)) ||
-          brief.prefer.some((value) => leaf.textContent.includes(value)),
+          isOurs(leaf, brief),
       )
       .map((leaf, at) => {
         const text = tidy(leaf.textContent);
@@ -146,15 +141,12 @@ export function proposer({ handlesOf, sortsOf }: Names): Proposer {
 
   function columnOf(cell: Element): string | undefined {
     const headers = cell.closest('table')?.querySelector('tr:has(> th + th)')?.children;
-    return (
-      tidy(
-        headers?.[[...cell.parentElement!.children].indexOf(cell)]?.textContent?.replace(/[▲▼△▽▴▾↑↓⇅↕]/g, '') ?? '',
-      ) || undefined
-    );
+    const header = headers?.[[...cell.parentElement!.children].indexOf(cell)]?.textContent ?? '';
+    return tidy(header.replace(/[▲▼△▽▴▾↑↓⇅↕]/g, '')) || undefined;
   }
 
   function propose(element: Element, brief: Brief): Target[] {
-    const { purpose, prefer } = brief;
+    const { purpose } = brief;
     const around: Element[] = [];
     for (let at = parentOf(element); at && at !== document.body && at !== document.documentElement; at = parentOf(at))
       around.push(at);
@@ -176,8 +168,7 @@ export function proposer({ handlesOf, sortsOf }: Names): Proposer {
     const alone = (parts: Part[]): Target[] => parts.map((part) => [part]);
     const join = (outer: Target[], inner: Target[]): Target[] => outer.flatMap((a) => inner.map((b) => [...a, ...b]));
     const root = element.getRootNode() as Document;
-    const isAlone = ({ css }: Part): boolean =>
-      !!css?.includes('.') && !UTILITY.test(css) && root.querySelectorAll(css).length === 1;
+    const isAlone = (part: Part): boolean => isClass(part) && root.querySelectorAll(part.css!).length === 1;
     // A landmark's label often repeats the page's title, which is content.
     const scopeOf = (outer: Element): Part | undefined =>
       [
@@ -205,10 +196,8 @@ export function proposer({ handlesOf, sortsOf }: Names): Proposer {
       const column = cell && columnOf(cell);
       const inColumn = column ? [[{ column }, ...pathTo(element, cell)]] : [];
       // In the test's own row, a number such as "#57" is one that the server made up.
-      const isOurs = prefer.some((value) => item.textContent?.includes(value));
-      const steady = handles.filter(
-        ({ name, text }) => !(isOurs && purpose === 'action' && /\d/.test(name ?? text ?? '')),
-      );
+      const isMadeUp = ({ name, text }: Part): boolean => /\d/.test(name ?? text ?? '');
+      const steady = purpose === 'action' && isOurs(item, brief) ? handles.filter((part) => !isMadeUp(part)) : handles;
       const named = byText ? [...alone(steady), ...inColumn] : [...inColumn, ...alone(steady)];
       const inner = item === element ? [[]] : [...named, ...alone(sorts), ...alone(figures), pathTo(element, item)];
       const direct = join(anchorsOf(item, element, brief), inner);
@@ -216,15 +205,11 @@ export function proposer({ handlesOf, sortsOf }: Names): Proposer {
       anchored = [...direct, ...(outside ? join([[outside.part]], direct) : [])];
     }
     // "Delete" means this row's, even while it is the only row. A link that names its row needs nothing else.
-    const namesItself =
-      byText &&
-      (prefer.some((value) => element.textContent?.includes(value)) ||
-        (element.matches('a') &&
-          !!row?.firstElementChild?.contains(element) &&
-          !prefer.some((value) => row.textContent?.includes(value))));
+    const namesRow = element.matches('a') && !!row?.firstElementChild?.contains(element) && !isOurs(row, brief);
+    const namesItself = byText && (isOurs(element, brief) || namesRow);
     const itemFirst =
       item !== undefined && !namesItself && (row !== undefined || (item.matches('li') && !item.closest('nav')));
-    const classed = alone(sorts.filter(({ css }) => css?.includes('.') && !UTILITY.test(css)));
+    const classed = alone(sorts.filter(isClass));
     const beside = besideCaption(element, around, sorts.find(({ role }) => role) ?? sorts.at(-1)!);
     const all = [
       ...(itemFirst ? anchored : []),

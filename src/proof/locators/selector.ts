@@ -46,22 +46,20 @@ export function selectorOf(text: string): string {
 }
 
 function partOf(name: string, source: string): Part {
-  const read = (before: string, after = ''): { words: string; partial?: true } | undefined => {
+  const read = (key: keyof Part, before = '', after = ''): Part | undefined => {
     const [, literal, flag] = new RegExp(`^${before}${QUOTED}${after}$`).exec(source) ?? [];
     if (!literal || /\\[^"\\]/.test(literal)) return undefined;
-    return { words: literal.slice(1, -1).replace(/\\(.)/g, '$1'), ...(flag === 'i' && { partial: true }) };
+    return { [key]: literal.slice(1, -1).replace(/\\(.)/g, '$1'), ...(flag === 'i' && { partial: true }) };
   };
-  const as = (key: keyof Part, found: ReturnType<typeof read>): Part | undefined =>
-    found && { [key]: found.words, ...(found.partial && { partial: true }) };
   const role = /^\w+/.exec(source)?.[0];
-  const named = as('name', read('\\w+\\[name=', '\\]'));
+  const named = read('name', '\\w+\\[name=', '\\]');
   const known: Record<string, Part | undefined> = {
     css: { css: source },
     'internal:role': source === role ? { role } : named && { role, ...named },
-    'internal:text': as('text', read('')),
-    'internal:label': as('label', read('')),
-    'internal:attr': as('placeholder', read('\\[placeholder=', '\\]')),
-    'internal:testid': as('testId', read('\\[data-testid=', '\\]')),
+    'internal:text': read('text'),
+    'internal:label': read('label'),
+    'internal:attr': read('placeholder', '\\[placeholder=', '\\]'),
+    'internal:testid': read('testId', '\\[data-testid=', '\\]'),
     text: /^["'/]/.test(source) ? undefined : { text: source, partial: true },
   };
   return known[name] ?? { selector: `${name}=${source}` };
