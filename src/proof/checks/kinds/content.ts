@@ -159,15 +159,14 @@ async function pastText(session: PageSession, check: AnyCheck): Promise<{ findin
   return { finding: match && cameAndWent(session, check, match), uncounted: showed.length > counted.length };
 }
 
+async function lineOnShow(session: PageSession, check: AnyCheck, pastDialogs = false): Promise<string | undefined> {
+  const elements = check.target && (await readAll(session, check, { text: true, pastDialogs }));
+  return firstMatch(elements?.flatMap((one) => one.texts) ?? (await pageTexts(session, pastDialogs)), check);
+}
+
 async function isOnlyBehindDialog(session: PageSession, check: AnyCheck): Promise<boolean> {
-  const has = async (pastDialogs: boolean): Promise<boolean> => {
-    const texts = check.target
-      ? (await readAll(session, check, { text: true, pastDialogs })).flatMap((one) => one.texts)
-      : await pageTexts(session, pastDialogs);
-    return firstMatch(texts, check) !== undefined;
-  };
   // The words may simply have come since the last look.
-  return (await has(true)) && !(await has(false));
+  return (await lineOnShow(session, check, true)) !== undefined && (await lineOnShow(session, check)) === undefined;
 }
 
 export const text: Kind = {
@@ -207,10 +206,7 @@ export const text: Kind = {
       return { matches: false, found: 'only behind an open dialog or menu', advice: CLOSE_IT };
     }
     const further = async (): Promise<string | undefined> => {
-      const some = check.target
-        ? (await readAll(session, check, { text: true })).flatMap((one) => one.texts)
-        : await pageTexts(session);
-      const match = firstMatch(some, check);
+      const match = await lineOnShow(session, check);
       return match && quoted(session, match);
     };
     // The whole text of a target is only what it renders.
