@@ -167,14 +167,10 @@ export const download: Kind = {
     // In a table, the comma between two numbers ends a cell.
     const cells = /\.csv$/i.test(file.name) && !/;|\t/.test(content.split('\n')[0]!);
     const apart = (text: string): string => text.replace(/"[^"]*"|,/g, (piece) => (piece === ',' ? ' , ' : piece));
-    const line =
-      matchIn(content, check) ??
-      (/\.xls[xm]$/i.test(file.name)
-        ? matchIn(content, { ...check, expected: expectedOf(check).replaceAll(',', ' ') })
-        : undefined) ??
-      (cells
-        ? matchIn(apart(content), { ...check, expected: apart(expectedOf(check)) })?.replaceAll(' , ', ',')
-        : undefined);
+    const inForm = (text: string, expected: string): string | undefined => matchIn(text, { ...check, expected });
+    let line = matchIn(content, check);
+    if (/\.xls[xm]$/i.test(file.name)) line ??= inForm(content, expectedOf(check).replaceAll(',', ' '));
+    if (cells) line ??= inForm(apart(content), apart(expectedOf(check)))?.replaceAll(' , ', ',');
     const shown = line ?? nearestLine(content, expectedOf(check)) ?? content;
     return { matches: line !== undefined, final: true, found: `${name} with ${quoted(session, shown)}` };
   },
