@@ -161,20 +161,14 @@ export const style: Kind = {
     const matches =
       forms.some((form) => sameValue(form, wanted, check.tolerance ?? 0)) ||
       (families.length > 0 && families.every((names) => names.includes(family)));
-    const advice =
-      found === 'rgba(0, 0, 0, 0)'
-        ? 'It is transparent: the colour that you see belongs to another element, perhaps one inside it. Use qa_inspect to find it.'
-        : undefined;
-    const named = /^[a-z]+$/i.test(asked) && expected !== asked && !isFamily;
-    return {
-      matches,
-      found: (seen.style! || 'not set') + (families[0]?.[0] ? `, a shade of ${matches ? family : families[0][0]}` : ''),
-      seen,
-      advice:
-        advice ??
-        (named
-          ? `"${asked}" means exactly ${expected}. For any shade, give one of: ${COLOUR_FAMILIES.join(', ')}.`
-          : undefined),
-    };
+    let advice: string | undefined;
+    if (found === 'rgba(0, 0, 0, 0)') {
+      advice =
+        'It is transparent: the colour that you see belongs to another element, perhaps one inside it. Use qa_inspect to find it.';
+    } else if (/^[a-z]+$/i.test(asked) && expected !== asked && !isFamily) {
+      advice = `"${asked}" means exactly ${expected}. For any shade, give one of: ${COLOUR_FAMILIES.join(', ')}.`;
+    }
+    const shade = families[0]?.[0] ? `, a shade of ${matches ? family : families[0][0]}` : '';
+    return { matches, found: (seen.style! || 'not set') + shade, seen, advice };
   },
 };

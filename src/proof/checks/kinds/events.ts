@@ -22,12 +22,11 @@ const LARGEST_DOWNLOAD = 50e6;
 
 type Sent = Extract<BrowserEvent, { type: 'response' | 'requestFailed' | 'refusal' | 'simulated' }>;
 
-function nothing(what: string, check: AnyCheck, earlier: boolean): Observation {
+/** `sinceLoad`: those of its sort since the page loaded. */
+function nothing(what: string, check: AnyCheck, sinceLoad: unknown[]): Observation {
   const reach = check.during === 'load' ? 'since the page loaded' : 'since the last action';
-  const advice = earlier
-    ? 'There was one before your last action. If that is the one, check with during:"load".'
-    : undefined;
-  return { matches: false, found: `no ${what} ${reach}`, advice };
+  const advice = 'There was one before your last action. If that is the one, check with during:"load".';
+  return { matches: false, found: `no ${what} ${reach}`, advice: sinceLoad.length > 0 ? advice : undefined };
 }
 
 function statusTest(check: AnyCheck): (status: number) => boolean {
@@ -77,10 +76,8 @@ export const request: Kind = {
         ? sent
         : sent.filter((one) => one === sent.at(-1) || (isRedirect(one) && check.expected !== undefined));
     const one = decisive.find(fits) ?? sent.at(-1);
-    if (!one) {
-      const earlier = requestsIn(session, check, session.events('load')).length > 0;
-      return Promise.resolve(nothing('such request', check, earlier));
-    }
+    if (!one)
+      return Promise.resolve(nothing('such request', check, requestsIn(session, check, session.events('load'))));
     if (one.type === 'simulated') {
       // It shows that the page asked, and nothing of what the app would have answered.
       if (!fits(one)) throw new Malformed('The failure of this request was simulated. Check what the page shows.');
@@ -135,17 +132,14 @@ export const download: Kind = {
   expectation: (check) =>
     `a file${check.name ? ` named "${check.name}"` : ''}${check.expected === undefined ? '' : ` with ${wordsExpected(check)}`}`,
   async look(session, check) {
-    const files = session.events(check.during ?? 'action').filter((one) => one.type === 'download');
+    const since = (reach: AnyCheck['during'] = 'action') =>
+      session.events(reach).filter((one) => one.type === 'download');
+    const files = since(check.during);
     const file = files.findLast(({ name }) => matchesGlob(name, check.name ?? '*'));
     if (!file && files.length > 0) return { matches: false, found: quoted(session, files.at(-1)!.name) };
     if (!file && check.not && check.expected !== undefined)
       throw new Unsure('No file was downloaded, so none could be read.');
-    if (!file)
-      return nothing(
-        'download',
-        check,
-        session.events('load').some(({ type }) => type === 'download'),
-      );
+    if (!file) return nothing('download', check, since('load'));
     const name = quoted(session, file.name);
     const failure = await file.download.failure();
     if (failure) return { matches: false, found: `${name}, which failed: ${failure}` };
@@ -190,7 +184,7 @@ export const dialog: Kind = {
     const all = since(check.during ?? 'action');
     const match = all.find(({ text }) => check.expected === undefined || matchIn(text, check) !== undefined);
     const one = match ?? all.at(-1);
-    if (!one) return Promise.resolve(nothing('native dialog', check, since('load').length > 0));
+    if (!one) return Promise.resolve(nothing('native dialog', check, since('load')));
     const found = `${one.type} ${quoted(session, one.text)}`;
     return Promise.resolve({
       matches: match !== undefined,
