@@ -18,7 +18,8 @@ export function nextAttempt(evidence: TicketEvidence): AttemptPlan | undefined {
   const replay = latest && nextReplay(evidence, latest);
   if (replay) return replay;
 
-  const entries = recordings === 'ignore' ? undefined : recording?.parts[made('recording')];
+  const parts = recordings === 'ignore' ? [] : (recording?.parts ?? []);
+  const entries = parts[made('recording')];
   if (recording && entries)
     return { kind: 'recording', criteria: criteriaIn(entries), entries, emulation: recording.emulation };
   if (recordings === 'only') return undefined;
@@ -29,9 +30,14 @@ export function nextAttempt(evidence: TicketEvidence): AttemptPlan | undefined {
       .filter((number) => !attempts.some(({ plan }) => plan.kind === kind && plan.criteria.includes(number)))
       .filter((number) => isNeeded(evidence, number))
       .slice(0, evidence.writesOnce ? undefined : CRITERIA_PER_AGENT);
-  const first = firstAgent(evidence, share('agent', needsAgent));
-  const doubted = verify && !first ? share('second', needsSecondAgent) : [];
-  return doubted.length > 0 ? { kind: 'second', criteria: doubted } : first;
+  const criteria = share('agent', needsAgent);
+  const checks = parts.flat().flatMap((entry) => ('check' in entry ? entry.check : []));
+  const recorded = checks
+    .filter(({ criterion }) => criteria.includes(criterion))
+    .map((check) => ({ criterion: check.criterion, check: describeCheck(check) }));
+  if (criteria.length > 0) return { kind: 'agent', criteria, recorded };
+  const doubted = verify ? share('second', needsSecondAgent) : [];
+  return doubted.length > 0 ? { kind: 'second', criteria: doubted } : undefined;
 }
 
 /** Whether a criterion has no recording, or one that broke or changed its verdict. What no agent can help is neither. */
@@ -46,13 +52,4 @@ function needsAgent(evidence: TicketEvidence, number: number): boolean {
 function needsSecondAgent(evidence: TicketEvidence, number: number): boolean {
   const first = opinionsOn(evidence, number).find(({ opinion }) => opinion.by === 'agent')?.opinion;
   return (first?.cause ?? 'agent') === 'agent' && surprisesOn(evidence, number).length > 0;
-}
-
-function firstAgent({ recording, recordings }: TicketEvidence, criteria: number[]): AgentPlan | undefined {
-  const recorded = (recordings === 'ignore' ? [] : (recording?.parts.flat() ?? [])).flatMap((entry) =>
-    'check' in entry && criteria.includes(entry.check.criterion)
-      ? { criterion: entry.check.criterion, check: describeCheck(entry.check) }
-      : [],
-  );
-  return criteria.length > 0 ? { kind: 'agent', criteria, recorded } : undefined;
 }

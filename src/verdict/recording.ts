@@ -8,7 +8,7 @@ import { outlastsPage, prune } from '../proof/recording/prune.js';
 import type { CriterionResult, Verdict } from '../record/schema.js';
 import type { AttemptResult, TicketEvidence } from './evidence.js';
 import { standingEntries } from './opinions.js';
-import { opinionsOn, replaysOf } from './replays.js';
+import { opinionsOn, replaysOf, type Said } from './replays.js';
 import { weigh } from './weight.js';
 
 export type RecordedCases = Pick<Recording, 'emulation' | 'criteria' | 'parts'>;
@@ -31,11 +31,7 @@ export function changedExpectation(
 }
 
 /** The first agent whose cases prove this verdict by replay. */
-export function proverOf(
-  evidence: TicketEvidence,
-  number: number,
-  verdict: Verdict,
-): ReturnType<typeof opinionsOn>[number] | undefined {
+export function proverOf(evidence: TicketEvidence, number: number, verdict: Verdict): Said | undefined {
   return opinionsOn(evidence, number).find(({ opinion }) => {
     const weight = weigh(opinion);
     return (
@@ -68,8 +64,7 @@ function joined(parts: Entry[][]): Entry[][] {
 }
 
 /** The criteria that agents have just proven, beside those that the recording already had. None: nothing is new. */
-export function casesToRecord(evidence: TicketEvidence, verdicts: Verdict[]): RecordedCases | undefined {
-  const provers = verdicts.map((verdict, index) => proverOf(evidence, index + 1, verdict));
+export function casesToRecord(evidence: TicketEvidence, provers: (Said | undefined)[]): RecordedCases | undefined {
   const attempts = [...new Set(provers.flatMap((prover) => prover?.attempt ?? []))];
   if (!attempts[0]) return undefined;
   const { emulation } = attempts[0];

@@ -11,22 +11,18 @@ import { whyStaged } from './simulated.js';
 import { checkedOutcome } from './weight.js';
 
 type Replay = AttemptResult & { plan: ReplayPlan };
+export type Said = { attempt: AttemptResult; opinion: Opinion };
 
 export function replaysOf({ attempts }: TicketEvidence, { task }: AttemptResult): Replay[] {
   return attempts.filter((one): one is Replay => one.plan.kind === 'replay' && one.plan.of === task);
 }
 
 /** A recording whose verdict has changed is replayed once more, to tell a change from a flip. */
-function nextReplayOfRecording(
-  evidence: TicketEvidence,
-  attempt: AttemptResult,
-  plan: ReplayPlan,
-): ReplayPlan | undefined {
+function isReplayDue(evidence: TicketEvidence, attempt: AttemptResult): boolean {
   const hasFlipped = (number: number): boolean =>
     opinionOf(attempt, number).verdict ===
     (evidence.recording?.criteria[number - 1]?.verdict === 'pass' ? 'fail' : 'pass');
-  const isDue = replaysOf(evidence, attempt).length === 0 && plan.criteria.some(hasFlipped);
-  return isDue ? { ...plan, kind: 'replay', of: attempt.task } : undefined;
+  return replaysOf(evidence, attempt).length === 0 && attempt.plan.criteria.some(hasFlipped);
 }
 
 function couldNotBeTaken(replay: Replay): boolean {
@@ -35,12 +31,10 @@ function couldNotBeTaken(replay: Replay): boolean {
 
 /** Once all steps were replayed the short way no longer counts, unless they could not be taken and so refute nothing. */
 function countedReplays(evidence: TicketEvidence, attempt: AttemptResult): Replay[] {
-  const [short, ...later] = replaysOf(evidence, attempt);
-  if (!short) return [];
-  const [full] = later;
-  return full && full.plan.entries.length > short.plan.entries.length && !couldNotBeTaken(full)
-    ? later
-    : [short, ...later];
+  const replays = replaysOf(evidence, attempt);
+  const [short, full] = replays;
+  const isOutdone = short && full && full.plan.entries.length > short.plan.entries.length && !couldNotBeTaken(full);
+  return isOutdone ? replays.slice(1) : replays;
 }
 
 /**
@@ -50,7 +44,8 @@ function countedReplays(evidence: TicketEvidence, attempt: AttemptResult): Repla
 export function nextReplay(evidence: TicketEvidence, attempt: AttemptResult): ReplayPlan | undefined {
   const { plan, task, emulation } = attempt;
   if (!evidence.verify || plan.kind === 'replay') return undefined;
-  if (plan.kind === 'recording') return nextReplayOfRecording(evidence, attempt, plan);
+  if (plan.kind === 'recording')
+    return isReplayDue(evidence, attempt) ? { ...plan, kind: 'replay', of: task } : undefined;
 
   const wanted = (number: number): string | undefined => {
     const opinion = opinionOf(attempt, number);
@@ -61,20 +56,14 @@ export function nextReplay(evidence: TicketEvidence, attempt: AttemptResult): Re
   if (withFindings.length === 0) return undefined;
   const all = keepCriteria(standingEntries(attempt), withFindings);
   const [only, another] = countedReplays(evidence, attempt);
-  const replayOf = (entries: ReplayPlan['entries']): ReplayPlan => ({
-    kind: 'replay',
-    of: task,
-    criteria: withFindings,
-    entries,
-    emulation,
-  });
-  if (!only) return replayOf(prune(all));
+  const replay: ReplayPlan = { kind: 'replay', of: task, criteria: withFindings, entries: all, emulation };
+  if (!only) return { ...replay, entries: prune(all) };
   const differs = criteria.some((number) => ![wanted(number), 'fault'].includes(replayOutcome(only, number).outcome));
-  return differs && !another ? replayOf(all) : undefined;
+  return differs && !another ? replay : undefined;
 }
 
 /** What each attempt says of a criterion, with its replays. The recording's comes first. */
-export function opinionsOn(evidence: TicketEvidence, number: number): { attempt: AttemptResult; opinion: Opinion }[] {
+export function opinionsOn(evidence: TicketEvidence, number: number): Said[] {
   const covers = ({ plan }: AttemptResult): boolean => plan.criteria.includes(number);
   return evidence.attempts
     .filter((attempt) => attempt.plan.kind !== 'replay' && covers(attempt))

@@ -20,14 +20,10 @@ export interface TicketRuling {
 /** The last word on a ticket. Only a person's decision changes it. */
 export function ruleOnTicket(evidence: TicketEvidence): TicketRuling {
   const criteria = evidence.criteria.map((text, index) => ruleOnCriterion(evidence, text, index + 1));
-  const toRecord = casesToRecord(
-    evidence,
-    criteria.map(({ verdict }) => verdict),
-  );
+  const provers = criteria.map(({ verdict }, index) => proverOf(evidence, index + 1, verdict));
+  const toRecord = casesToRecord(evidence, provers);
   const kinds = new Set(evidence.attempts.map(({ plan }) => plan.kind));
-  const wasRepaired = criteria.some(
-    ({ opinions, verdict }, index) => opinions[0]?.by === 'recording' && proverOf(evidence, index + 1, verdict),
-  );
+  const wasRepaired = criteria.some(({ opinions }, index) => opinions[0]?.by === 'recording' && provers[index]);
   const unchanged = kinds.has('recording') && !kinds.has('agent') ? 'replayed' : 'none';
   const recording = toRecord ? (wasRepaired ? 'repaired' : 'saved') : unchanged;
   const findings = findingsOf(evidence);
@@ -49,7 +45,6 @@ export function ruleOnOwnCheck(text: string): TicketRuling {
 }
 
 function ruleOnCriterion(evidence: TicketEvidence, text: string, number: number): CriterionResult {
-  const { verify, notRepeated } = evidence;
   const said = opinionsOn(evidence, number);
   const opinions: Opinion[] = said.map(({ attempt, opinion }) =>
     opinion.checks.length > 0 ? { ...opinion, cases: casesTried(attempt, number) } : opinion,
@@ -60,7 +55,7 @@ function ruleOnCriterion(evidence: TicketEvidence, text: string, number: number)
     );
   }
   const surprises = surprisesOn(evidence, number);
-  const ruling = decide(opinions, surprises.length > 0, { verify, notRepeated });
+  const ruling = decide(opinions, surprises.length > 0, evidence);
   const agent = proverOf(evidence, number, ruling.verdict) ?? said.find(({ opinion }) => opinion.by === 'agent');
   const before = pastOf(evidence, number);
   const shown = ruling.proof === 'none' ? undefined : said.find(({ opinion }) => opinion.verdict === ruling.verdict);
