@@ -67,20 +67,16 @@ export function conclude(
     replaced: isReplaced(made, numbered, criteria[made.check.criterion - 1] ?? '') || undefined,
   }));
   const tells = (made: MadeCheck): boolean => counts(made, evidence.events);
-  const objections = [
-    ...[...withdrawals.keys()].filter((id) => !checks[id - 1]).map((id) => `There is no check ${id} to withdraw.`),
-    ...input.criteria
-      .filter(
-        ({ criterion }) =>
-          criteria[criterion - 1] === undefined && !checks.some(({ check }) => check.criterion === criterion),
-      )
-      .map(
-        ({ criterion }) =>
-          `The ticket has no criterion ${criterion}. A defect that no criterion rules out is a finding: see qa_case.`,
-      ),
-  ];
+  const objections = [...withdrawals.keys()]
+    .filter((id) => !checks[id - 1])
+    .map((id) => `There is no check ${id} to withdraw.`);
+  for (const { criterion } of input.criteria) {
+    if (criteria[criterion - 1] !== undefined || checks.some(({ check }) => check.criterion === criterion)) continue;
+    objections.push(
+      `The ticket has no criterion ${criterion}. A defect that no criterion rules out is a finding: see qa_case.`,
+    );
+  }
   const claims: Claim[] = [];
-  let warns = false;
 
   for (const [index, text] of criteria.entries()) {
     const number = index + 1;
@@ -89,12 +85,10 @@ export function conclude(
     if (!stated && input.more) continue;
     const standing = checks.filter((made) => made.check.criterion === number && made.withdrawn === undefined);
     const claim = !stated || repeats.length > 0 ? 'needs exactly one verdict.' : claimOf(stated, standing, evidence);
-    if (typeof claim === 'string' && evidence.cutOff && !stated) {
-      claims.push({ criterion: number, verdict: 'blocked', note: '', interference: evidence.cutOff });
-      continue;
-    }
     if (typeof claim === 'string') {
-      objections.push(`Criterion ${number} ${claim}`);
+      const interference = stated ? undefined : evidence.cutOff;
+      if (interference) claims.push({ criterion: number, verdict: 'blocked', note: '', interference });
+      else objections.push(`Criterion ${number} ${claim}`);
       continue;
     }
     const isReal = (made: MadeCheck): boolean => !isStaged(made, evidence.entries, text);
@@ -119,12 +113,10 @@ export function conclude(
       if (claim.verdict === 'pass' && !claim.unchanged)
         claim.ungrounded ??= whyIdle({ entries: evidence.entries, checks: checks.filter(isReal) }, number);
     }
-    if (claim.ungrounded && !evidence.warned) {
-      warns = true;
-      objections.push(`Criterion ${number} is ungrounded: ${claim.ungrounded}`);
-    }
+    if (claim.ungrounded && !evidence.warned) objections.push(`Criterion ${number} is ungrounded: ${claim.ungrounded}`);
     claims.push(claim);
   }
+  const warns = !evidence.warned && claims.some((claim) => claim.ungrounded);
   if (objections.length > 0) return { objections, ungrounded: warns };
   return { checks, conclusion: { summary: input.summary, undone: input.undone, claims } };
 }

@@ -43,11 +43,8 @@ function spoken(entry: Entry): string[] {
   if ('check' in entry) return [...textsOf(entry.check), entry.check.kind];
   if ('case' in entry) return [];
   const { step } = entry;
-  return [
-    ...textsOf(step),
-    ...(step.action === 'press' ? [step.key] : []),
-    ...(step.action === 'upload' ? step.files : []),
-  ];
+  if (step.action === 'press') return [step.key];
+  return step.action === 'upload' ? step.files : textsOf(step);
 }
 
 /** Why a criterion's checks do not carry a verdict, in words that tell the agent what to do. */

@@ -68,20 +68,15 @@ export function opinionOf(attempt: AttemptResult, number: number): Opinion {
   }
   const claim = conclusion?.claims.find(({ criterion }) => criterion === number);
   if (!claim) return blockedOpinion(task, by, { cause: 'no-verdict', message: 'The agent ended without a verdict.' });
-  const { verdict, note, interference, judged, notLiteral, ungrounded, reading, untried, unchanged } = claim;
-  const scripted = attempt.checks.some((made) => made.check.criterion === number && made.scripted);
+  const { criterion, verdict, note, interference, ...caveats } = claim;
+  const scripted = attempt.checks.some((made) => made.check.criterion === criterion && made.scripted);
   return {
     ...shown,
     verdict,
     cause: verdict === 'blocked' ? (interference?.cause ?? 'agent') : undefined,
     note: interference ? `${interference.message}\n${note}`.trim() : note,
-    judged,
-    notLiteral,
-    reading,
-    untried,
-    unchanged,
-    ungrounded,
-    scripted: scripted || (judged && attempt.scripted) || undefined,
+    ...caveats,
+    scripted: scripted || (claim.judged && attempt.scripted) || undefined,
   };
 }
 

@@ -6,10 +6,6 @@ export type Ruling = Pick<CriterionResult, 'verdict' | 'proof' | 'reason' | 'cau
 
 const WHO = { agent: 'the agent', second: 'the second agent', recording: 'the recording' } as const;
 const PROOF_ORDER = ['replayed', 'checked', 'judged'] as const;
-const HOW = {
-  replayed: 'and again in a replay with no model',
-  checked: 'and were not replayed',
-} as const;
 
 /**
  * The verdict on one criterion, from all the evidence. The order of the opinions does not matter.
@@ -42,10 +38,8 @@ export function decide(
   const unsupported = agents.filter(({ weight }) => weight.kind !== 'firm');
   const secondAsked = agents.some(({ opinion }) => opinion.by === 'second');
   if (surprising && secondAsked && unsupported.length > 0) return disputed;
-  if (unsupported.some(({ opinion }) => opinion.by === 'agent')) {
-    // Nothing backs a recording whose result has changed, nor a second agent where the first had no result.
-    if (surprising || secondAsked) return disputed;
-  }
+  // Nothing backs a recording whose result has changed, nor a second agent where the first had no result.
+  if ((surprising || secondAsked) && unsupported.some(({ opinion }) => opinion.by === 'agent')) return disputed;
 
   const lacksSecond =
     surprising && !secondAsked && (verify || agents.some(({ opinion }) => tradedCheckForPicture(opinion)));
@@ -54,13 +48,10 @@ export function decide(
   }
 
   const proof = PROOF_ORDER.find((candidate) => firm.some((weight) => weight.proof === candidate)) ?? first.proof;
-  const result = first.verdict === 'pass' ? 'The checks held' : 'A check failed';
-  const reason =
-    proof === 'judged'
-      ? 'This is an opinion on a screenshot; no check proves it.'
-      : agents.length === unsupported.length
-        ? `${result} in a replay of the recording.`
-        : `${result} live, ${first.verdict === 'fail' && proof === 'checked' ? 'and was not replayed' : HOW[proof]}.`;
+  const [result, was] = first.verdict === 'pass' ? ['The checks held', 'were'] : ['A check failed', 'was'];
+  let reason = `${result} live, and ${proof === 'replayed' ? 'again in a replay with no model' : `${was} not replayed`}.`;
+  if (proof === 'judged') reason = 'This is an opinion on a screenshot; no check proves it.';
+  else if (agents.length === unsupported.length) reason = `${result} in a replay of the recording.`;
   const seconded = secondAsked && unsupported.length === 0 ? ' A blind second agent agrees.' : '';
   const unrepeated = verify && notRepeated && proof === 'checked' ? ` ${notRepeated}` : '';
   return { verdict: first.verdict, proof, flaky, reason: reason + seconded + unrepeated };
