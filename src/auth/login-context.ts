@@ -1,4 +1,4 @@
-import type { ContextPlan, Emulation, Guarded, Policy, SavedState, Site } from '../browser/guarded.js';
+import type { ContextPlan, Guarded, Policy, Site } from '../browser/guarded.js';
 import type { SharedBrowser } from '../browser/chromium/shared-browser.js';
 import type { Project } from '../project/project.js';
 import type { Redactor } from '../redact/redactor.js';
@@ -20,12 +20,7 @@ export interface LoginContext extends LoginOptions {
   site: () => Promise<Site>;
 }
 
-export interface Opening {
-  policy?: ContextPlan['policy'];
-  emulation?: Emulation;
-  state?: SavedState;
-  trace?: boolean;
-}
+type Opening = Partial<Pick<ContextPlan, 'policy' | 'emulation' | 'state' | 'trace'>>;
 
 /** Opens a context: by default read-only, and with the config's own device and locale. */
 export async function openContext(loginContext: LoginContext, opening: Opening): Promise<Guarded> {

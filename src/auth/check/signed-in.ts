@@ -114,8 +114,9 @@ async function watch(
   } catch (error) {
     if (sentAway()) return leadsAway();
     if (load.status === 401 || load.status === 403) return { status: 'dead', seen: `answers ${load.status}` };
+    const [reason] = messageOf(error).split('\n', 1);
     if (!/interrupted by another navigation/.test(messageOf(error)))
-      return { status: 'unreachable', seen: `did not load (${load.trouble ?? firstLine(error)})` };
+      return { status: 'unreachable', seen: `did not load (${load.trouble ?? reason!.replace(/^page\.goto: /, '')})` };
   }
 
   const patience = brief ? 0 : timeouts.check * 2000;
@@ -157,11 +158,6 @@ export async function settleOrSteady(guarded: Guarded, page: Page, load: PageLoa
   while (steadyLooks < 3 && !(await Promise.race([settled, sleep(200, false)])))
     steadyLooks = !load.awaitsData && (await showsMarker(page, signedIn)) ? steadyLooks + 1 : 0;
 }
-
-const firstLine = (error: unknown): string =>
-  messageOf(error)
-    .replace(/^page\.goto: /, '')
-    .split('\n')[0]!;
 
 const wasRefused = ({ log }: Guarded): boolean => log.some((entry) => entry.type === 'refusal' && !entry.harmless);
 

@@ -67,10 +67,7 @@ async function find(page: Page, target: string, waitMs: number, isField = false)
   do {
     for (const frame of loadedFrames(page)) {
       const asField = [frame.getByLabel(target, exact), frame.getByPlaceholder(target, exact)];
-      const asButton = [
-        frame.getByRole('button', { name: target, ...exact }),
-        frame.getByRole('link', { name: target, ...exact }),
-      ];
+      const asButton = (['button', 'link'] as const).map((role) => frame.getByRole(role, { name: target, ...exact }));
       const ways = isField
         ? [...asField, frame.locator(target), frame.getByLabel(target)]
         : [...asButton, ...asField, frame.locator(target), frame.getByText(target, exact), frame.getByLabel(target)];

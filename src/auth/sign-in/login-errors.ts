@@ -12,12 +12,13 @@ const LONGEST = 300;
 
 /** Collects what the app says against a login. A toast may be gone by the time the login is given up. */
 export class LoginErrors {
+  /** The latest that it said. */
+  text = '';
   private before = new Set<string>();
-  private heard: string[] = [];
 
   constructor(context: BrowserContext) {
     context.on('dialog', (dialog) => {
-      if (dialog.message()) this.heard = [dialog.message()];
+      if (dialog.message()) this.text = dialog.message();
       dialog.dismiss().catch(() => {});
     });
   }
@@ -30,15 +31,7 @@ export class LoginErrors {
   async listen(page: Page): Promise<void> {
     const lines = (await candidates(page)).filter((line) => !this.before.has(line));
     const worded = lines.filter((line) => COMPLAINT.test(line));
-    if (lines.length > 0) this.heard = [...new Set(worded.length > 0 ? worded : lines)].slice(0, 3);
-  }
-
-  forget(): void {
-    this.heard = [];
-  }
-
-  get text(): string {
-    return this.heard.join(' ');
+    if (lines.length > 0) this.text = [...new Set(worded.length > 0 ? worded : lines)].slice(0, 3).join(' ');
   }
 }
 

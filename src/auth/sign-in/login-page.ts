@@ -107,19 +107,15 @@ export class LoginPage {
       this.checkTransport();
       if (move === 'acted') {
         lastAction = lastProgress = Date.now();
-        if (errors.text === heard) errors.forget();
+        if (errors.text === heard) errors.text = '';
         continue;
       }
       const awaited = this.load.some((each) => each.awaited);
       if (awaited) lastProgress = Date.now();
       // Opening a protected page while an identity provider is still at work could restart its flow.
-      if (typist.spent || move === 'finished') {
-        const confirmed =
-          move !== 'searching' && this.isApp(page.url()) && (move === 'finished' || !awaited)
-            ? await confirm()
-            : undefined;
-        if (confirmed) return confirmed;
-      }
+      const mayBeComplete = move === 'finished' || (move === 'askedAgain' && typist.spent && !awaited);
+      const confirmed = mayBeComplete && this.isApp(page.url()) && (await confirm());
+      if (confirmed) return confirmed;
       const refused = COMPLAINT.test(errors.text) && move !== 'searching' && Date.now() - lastProgress > COMPLAINT_MS;
       const patience = timeouts.check * (move === 'searching' && !this.isErrorPage() ? 3000 : 2000);
       if (refused || Date.now() - lastProgress > patience) {

@@ -32,17 +32,17 @@ export async function signIn(loginContext: LoginContext, name: string): Promise<
 
   return withContext(loginContext, { policy: 'capture' }, async (guarded) => {
     const login = new LoginPage(loginContext, name, guarded);
-    let tried: { key: string; stateCheck: StateCheck } | undefined;
+    let looked = '';
+    let tried: StateCheck | undefined;
     const confirm = async (): Promise<FreshLogin | undefined> => {
       // It cannot be read in the middle of a navigation.
       const unused = await guarded.saveState().catch(() => undefined);
       const key = JSON.stringify(unused);
-      if (!unused || key === tried?.key) return undefined;
+      if (!unused || key === looked) return undefined;
       await guarded.learnSecrets();
-      const stateCheck = await tryState(loginContext, name, unused);
-      tried = { key, stateCheck };
-      const { loginOrigins } = login;
-      return stateCheck.status === 'alive' ? { state: stateCheck.state, unused, loginOrigins } : undefined;
+      tried = await tryState(loginContext, name, unused);
+      looked = key;
+      return tried.status === 'alive' ? { state: tried.state, unused, loginOrigins: login.loginOrigins } : undefined;
     };
 
     try {
@@ -55,13 +55,11 @@ export async function signIn(loginContext: LoginContext, name: string): Promise<
         );
       if (login.wasRefused) throw new EnvironmentError(`The login of "${name}" was refused.`, checkCredentials(name));
 
+      const brief = tried?.byAbsence && tried.refused.length === 0;
       // Some apps start their session only on a visit that passes through the identity provider, which no job may make.
       const unguarded = (await showsMarker(login.page, role.signedIn))
         ? undefined
-        : await checkSignedIn(guarded, login.page, {
-            ...questionFor(loginContext, name),
-            brief: tried?.stateCheck.byAbsence && tried.stateCheck.refused.length === 0,
-          });
+        : await checkSignedIn(guarded, login.page, { ...questionFor(loginContext, name), brief });
       if (unguarded && unguarded.status !== 'alive') {
         const lead = `The login of "${name}" could not be confirmed`;
         const remedy = unguarded.byAbsence
@@ -73,16 +71,14 @@ export async function signIn(loginContext: LoginContext, name: string): Promise<
       if (late) return late;
       const lead = `"${name}" signed in, but the login is gone in a new browser with the same cookies and storage`;
       const remedy = 'If the app needs further origins, such as its API, list them under origins in .qa/config.yaml.';
-      throw tried
-        ? checkFailure(loginContext, name, tried.stateCheck, lead, remedy)
-        : new EnvironmentError(`${lead}.`, remedy);
+      throw tried ? checkFailure(loginContext, name, tried, lead, remedy) : new EnvironmentError(`${lead}.`, remedy);
     } catch (error) {
       loginContext.signal.throwIfAborted();
       // With no word against the credentials, a crash leaves them free for the one retry that it gets.
       if (!guarded.context.browser()?.isConnected() && !login.wasRefused)
         throw new EnvironmentError(`The browser crashed during the login of "${name}".`, 'Try again.');
       const explained = await login.explain(error);
-      const outage = Boolean(login.trouble) || tried?.stateCheck.status === 'unreachable';
+      const outage = Boolean(login.trouble) || tried?.status === 'unreachable';
       throw login.typist.spent ? new LoginRejected(explained, outage) : explained;
     }
   });

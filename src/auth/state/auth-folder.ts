@@ -18,22 +18,15 @@ export async function authFolder(root: string): Promise<string> {
 
 /** Runs `work` while no other process in the project holds the lock of `file`. */
 export async function withLock<T>(file: string, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
-  const release = await acquire(file, signal);
+  // Writes are atomic, so a lock lost to a long pause costs one more login, which is no reason to crash.
+  const options = { realpath: false, stale: STALE_MS, update: 2000, onCompromised: () => {} };
+  const waitIfHeld = (error: unknown): Promise<undefined> =>
+    codeOf(error) === 'ELOCKED' ? sleep(150, undefined, { signal }) : Promise.reject(error);
+  let release: (() => Promise<void>) | undefined;
+  while (!release) release = await lock(file, options).catch(waitIfHeld);
   try {
     return await work();
   } finally {
     await release().catch(() => {});
-  }
-}
-
-async function acquire(file: string, signal: AbortSignal): Promise<() => Promise<void>> {
-  for (;;) {
-    try {
-      // Writes are atomic, so a lock lost to a long pause costs one more login, which is no reason to crash.
-      return await lock(file, { realpath: false, stale: STALE_MS, update: 2000, onCompromised: () => {} });
-    } catch (error) {
-      if (codeOf(error) !== 'ELOCKED') throw error;
-      await sleep(150, undefined, { signal });
-    }
   }
 }
