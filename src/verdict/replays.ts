@@ -69,24 +69,18 @@ export function opinionsOn(evidence: TicketEvidence, number: number): Said[] {
     .filter((attempt) => attempt.plan.kind !== 'replay' && covers(attempt))
     .map((attempt) => {
       const opinion = opinionOf(attempt, number);
-      const { notLiteral, reading } = evidence.recording?.criteria[number - 1] ?? {};
-      if (opinion.by === 'recording') Object.assign(opinion, { notLiteral, reading });
-      if (opinion.by === 'recording' && opinion.verdict !== 'blocked') {
-        const own = attempt.checks.filter(({ check }) => check.criterion === number);
-        const staged = whyStaged(attempt.entries, own, evidence.criteria[number - 1] ?? '', opinion.verdict);
-        if (staged) opinion.ungrounded = staged;
-      }
       const replays = countedReplays(evidence, attempt).filter(covers);
       opinion.replays = replays.map((replay) => replayResultOf(replay, number));
-      // A replay knows the checks beforehand, so it can tell more surely than the live attempt that they held all along.
-      if (
-        opinion.by !== 'recording' &&
-        opinion.verdict === 'pass' &&
-        !opinion.judged &&
-        !opinion.unchanged &&
-        replays[0]
-      )
+      if (opinion.by === 'recording') {
+        const { notLiteral, reading } = evidence.recording?.criteria[number - 1] ?? {};
+        Object.assign(opinion, { notLiteral, reading });
+        const own = attempt.checks.filter(({ check }) => check.criterion === number);
+        const staged = whyStaged(attempt.entries, own, evidence.criteria[number - 1] ?? '', opinion.verdict);
+        if (staged && opinion.verdict !== 'blocked') opinion.ungrounded = staged;
+      } else if (opinion.verdict === 'pass' && !opinion.judged && !opinion.unchanged && replays[0]) {
+        // A replay knows the checks beforehand, so it can tell more surely than the live attempt that they held all along.
         opinion.ungrounded ??= whyIdle(replays[0], number);
+      }
       return { attempt, opinion };
     });
 }
