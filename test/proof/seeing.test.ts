@@ -264,7 +264,7 @@ test('an absence waits for what an event stream brings', async () => {
 });
 
 test('an absence does not hold if the thing comes between the look and the question whether the page is ready', async () => {
-  const { show, outcome, session } = await tab();
+  const { show, outcome, session } = await tab({}, 4000);
   await show('<h1>Orders</h1><ul id="rows"><li>Globex</ul>');
   const evaluate = session.page.evaluate.bind(session.page) as (...given: unknown[]) => Promise<unknown>;
   vi.spyOn(session.page, 'evaluate').mockImplementation(async (...given) => {
