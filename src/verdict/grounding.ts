@@ -39,6 +39,12 @@ export function quotesIn(criterion: string): string[] {
   return [...new Set(quotes.filter((quote) => /[\p{L}\p{N}]/u.test(quote)))];
 }
 
+/** "Open / Paid / Late" quotes three texts, which no page shows in a row. */
+function itemsOf(quote: string): string[] | undefined {
+  const items = quote.split(' / ');
+  return items.length > 2 && items.every((item) => /\p{L}/u.test(item)) ? items : undefined;
+}
+
 function spoken(entry: Entry): string[] {
   if ('check' in entry) return [...textsOf(entry.check), entry.check.kind];
   if ('case' in entry) return [];
@@ -96,7 +102,8 @@ export function ungrounded(grounds: Grounds): string | undefined {
   const steps = stepsBefore(checks.length > 0 ? Math.max(...checks.map(({ check }) => placeOf(check))) : -1);
   const decided = checks.filter(({ result }) => result.outcome !== 'unknown' && !result.vacuous?.includes('any page'));
   const inSteps = (quote: string): boolean => steps.some((entry) => mentions(entry, quote));
-  const missing = quotes.filter((quote) => !inSteps(quote) && !decided.some(({ check }) => mentions({ check }, quote)));
+  const isUsed = (quote: string): boolean => inSteps(quote) || decided.some(({ check }) => mentions({ check }, quote));
+  const missing = quotes.filter((quote) => !isUsed(quote) && !(itemsOf(quote)?.every(isUsed) ?? false));
   if (missing.length > 0) {
     return `Criterion ${number} quotes ${missing.map((quote) => `"${quote}"`).join(' and ')}, which none of your steps or its checks contain. Check that text as the ticket writes it, or say why it is not meant literally.`;
   }
