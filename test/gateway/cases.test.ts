@@ -80,6 +80,31 @@ test('an error costs only the cases that go on from it, and a pass waits until t
   expect(await finish('pass')).toContain('Accepted');
 });
 
+test('a look around goes on at its next page after an error, and names the icons of nameless buttons', async () => {
+  const button = (icon: string) => `<button><svg width=9 height=9 ${icon}></svg></button>`;
+  const { call } = await sit({
+    ...library(true),
+    '/b': button('class="lucide lucide-trash2 h-4"') + button('data-testid="EditIcon"') + button(''),
+  });
+  const [look, open] = [{ tool: 'snapshot' }, { tool: 'navigate', url: '/b' }];
+  const tour = await call('qa_case', {
+    title: 'Look',
+    steps: [{ tool: 'click', target: 'text=No' }, look, open, look],
+  });
+  expect(tour).toMatch(/^Error in step 1; those before step 3 were not taken/);
+  expect(tour.match(/(?<=\[icon=)\S+(?=\] )/g)).toEqual(['.lucide-trash2', '[data-testid=EditIcon]']);
+  expect(await call('browser_click', { target: 'button:has(.lucide-trash2)' })).not.toContain('Error');
+});
+
+test('a quoted list is met by a check of each of its items', async () => {
+  const { check, finish } = await sit({ '/': '<p>Open<p>Paid<p>Late' }, { criteria: ['It has "Open / Paid / Late".'] });
+  for (const expected of ['Open', 'Paid']) await check('text', { expected });
+  expect(await finish('pass')).toContain('quotes "Open / Paid / Late"');
+  const other = await sit({ '/': '<p>Open<p>Paid<p>Late' }, { criteria: ['It has "Open / Paid / Late".'] });
+  for (const expected of ['Open', 'Paid', 'Late']) await other.check('text', { expected });
+  expect(await other.finish('pass')).toContain('Accepted');
+});
+
 test('a case answers with every screenshot that it took', async () => {
   const { gateway } = await sit(library(true));
   const steps = [{ tool: 'take_screenshot' }, search, { tool: 'take_screenshot' }];

@@ -4,6 +4,7 @@ import { everyNode, type SnapshotNode, takeSnapshot } from '../../proof/session/
 
 import type { Redactor } from '../../redact/redactor.js';
 import { Digest } from './digest.js';
+import { addIcons } from './icons.js';
 import {
   findInOutline,
   outlineChanges,
@@ -97,7 +98,7 @@ export class PageView {
 
   // Secrets go before anything is cut, since half a secret would no longer be recognised.
   private async read(snapshot: SnapshotNode[]): Promise<OutlineNode[]> {
-    await Promise.all([this.hidePasswords(snapshot), this.learnSecrets()]);
+    await Promise.all([this.hidePasswords(snapshot), addIcons(this.session, snapshot), this.learnSecrets()]);
     this.hideSplitSecrets(snapshot);
     resolveLinks(snapshot, this.session.page.url());
     const outline = outlineOf(snapshot);

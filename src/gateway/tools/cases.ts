@@ -69,6 +69,16 @@ function startsAfresh(calls: Call[]): boolean {
   return first === undefined || 'url' in first.input;
 }
 
+const LOOKS = /^(qa_inspect|browser_(snapshot|find|take_screenshot))$/;
+
+/** A look or a check that goes wrong changes nothing. After any other error only a look around goes on, at its next page. */
+function nextAfterError(calls: Call[], at: number, looksAround: boolean): number {
+  const { name: failed } = calls[at]!;
+  if (failed === 'qa_check' || LOOKS.test(failed)) return at + 1;
+  const next = looksAround ? calls.findIndex(({ name }, later) => later > at && name === 'browser_navigate') : -1;
+  return next < 0 ? calls.length : next;
+}
+
 /**
  * Takes the steps up to the first error, and gives what they said. Only the last page is shown. A step's error is not
  * the call's, since a client that stops at an error would drop the other cases that were sent with this one.
@@ -82,10 +92,12 @@ async function takeSteps(
   const { assignment, tools, recorder, evidence, view, unfinished } = context;
   const lines: string[] = [];
   const images: string[] = [];
-  let isError = false;
+  let [isError, isUnfinished] = [false, false];
   const checksBefore = evidence.checks.length;
   view.isHeldBack = view.isBrief = true;
+  let goesOnAt = 0;
   for (const [at, { name, input }] of calls.entries()) {
+    if (at < goesOnAt) continue;
     const coming = calls.slice(at + 1).filter((call) => call.name === 'qa_check');
     recorder.announce(coming.flatMap((call) => checkRequestSchema.safeParse(call.input).data ?? []));
     try {
@@ -95,19 +107,18 @@ async function takeSteps(
       images.push(...(reply.images ?? []));
     } catch (error) {
       if (isBug(error)) evidence.bugs.push(error.stack ?? error.message);
-      // A check that is mistyped changes nothing, so the steps after it can still be taken.
-      const goesOn = name === 'qa_check';
-      lines.push(
-        `Error in step ${at + 1}${goesOn || at + 1 === calls.length ? '' : '; the later ones were not taken'}: ${messageOf(error)}`,
-      );
+      goesOnAt = nextAfterError(calls, at, criterion === undefined);
+      const skipped = goesOnAt < calls.length ? `; those before step ${goesOnAt + 1}` : '; the later ones';
+      lines.push(`Error in step ${at + 1}${goesOnAt > at + 1 ? `${skipped} were not taken` : ''}: ${messageOf(error)}`);
       isError = true;
-      if (criterion) unfinished.add(title, criterion, goesOn ? undefined : recorder.steps.length);
-      if (!goesOn) break;
+      if (!criterion || LOOKS.test(name)) continue;
+      unfinished.add(title, criterion, name === 'qa_check' ? undefined : recorder.steps.length);
+      isUnfinished = true;
     }
   }
   recorder.announce([]);
   view.isHeldBack = false;
-  if (isError && criterion) lines.push(SEND_AGAIN);
+  if (isUnfinished) lines.push(SEND_AGAIN);
   const made = evidence.checks.slice(checksBefore);
   if (made.length > 0 && isLastCaseIdle(evidence)) lines.push(IDLE_CASE);
   const firstFailure = evidence.checks.findIndex(({ result }) => result.outcome === 'failed');

@@ -4,6 +4,8 @@ import { defineTool, type Tool } from '../tool.js';
 
 const MAX_ELEMENTS = 8;
 const MAX_HTML = 700;
+/** For all of the elements together. */
+const ROOM_FOR_HTML = 1600;
 
 /** Runs in the page. */
 function measure(found: Element | Element[], { styles, most }: { styles: string[]; most: number }) {
@@ -22,6 +24,9 @@ function measure(found: Element | Element[], { styles, most }: { styles: string[
     // An inert document, so that the copy loads nothing and runs nothing.
     const copy = document.implementation.createHTMLDocument().importNode(element, true);
     for (const inner of copy.querySelectorAll('script, style, meta, svg > *')) inner.remove();
+    for (const drawing of [copy, ...copy.querySelectorAll('svg')].filter((one) => one.matches('svg')))
+      for (const name of drawing.getAttributeNames())
+        if (/^(xmlns|width|height|viewBox|fill|stroke)/.test(name)) drawing.removeAttribute(name);
     const concealed = 'input[type=password], input[type=hidden]';
     for (const field of [copy, ...copy.querySelectorAll(concealed)])
       if (field.matches(concealed)) field.removeAttribute('value');
@@ -57,12 +62,13 @@ export const inspectTool: Tool = defineTool({
     const { count, measured } = await (refIn(target)
       ? locator.evaluate(measure, wanted)
       : (within?.evaluate(measure, wanted) ?? locator.evaluateAll(measure, wanted)));
-    const blocks = measured.map((element) => {
+    const room = Math.min(MAX_HTML, ROOM_FOR_HTML / measured.length);
+    const blocks = measured.map((element, at) => {
       const html = redactor.redact(element.html);
       return [
-        `- ${element.box}${element.visible ? '' : ' (not visible)'}, in ${element.inside}`,
+        `- ${element.box}${element.visible ? '' : ' (not visible)'}${element.inside === measured[at - 1]?.inside ? '' : `, in ${element.inside}`}`,
         ...element.styles,
-        html.length > MAX_HTML ? `${html.slice(0, MAX_HTML)}…` : html,
+        html.length > room ? `${html.slice(0, room)}…` : html,
       ].join('\n  ');
     });
     return {

@@ -9,7 +9,7 @@ import { caseTool, IDLE_CASE } from './cases.js';
 import { endSimulationBefore } from './simulate.js';
 import { defineTool, type Tool } from '../tool.js';
 
-const HELD_LIMIT = 140;
+const HELD_LIMIT = 100;
 const OUTCOMES = { held: 'held', failed: 'FAILED', unknown: 'could not be evaluated' } as const;
 
 export const provingTools: Tool[] = [

@@ -1,0 +1,33 @@
+import type { AgentPageSession } from '../../proof/session/agent-page-session.js';
+import { everyNode, type SnapshotNode } from '../../proof/session/snapshot.js';
+
+const MOST = 24;
+const LOOK_MS = 1000;
+
+/** Runs in the page. A selector for the icon in a control, by what icon libraries put on it. */
+function iconIn(control: Element): string | undefined {
+  for (const icon of control.querySelectorAll('svg, i, img, [class*=icon i]')) {
+    const attribute = ['data-icon', 'data-testid'].find((name) => /^[\w-]{1,40}$/.test(icon.getAttribute(name) ?? ''));
+    if (attribute) return `[${attribute}=${icon.getAttribute(attribute)}]`;
+    const named = /^(lucide|feather|octicon|anticon|glyphicon|tabler-icon|icon|fa|bi|mdi|ri|ph|pi|ti)-[\w-]{2,40}$/;
+    const name = [...icon.classList].findLast((token) => named.test(token));
+    if (name) return `.${name}`;
+  }
+  return undefined;
+}
+
+/** Tells which icon each nameless button or link shows. An agent would otherwise spend a turn to find out. */
+export async function addIcons(session: AgentPageSession, snapshot: SnapshotNode[]): Promise<void> {
+  const isNameless = (node: SnapshotNode): boolean => everyNode([node]).every(({ name, text }) => !name && !text);
+  const controls = everyNode(snapshot).filter(
+    (node) => /^(button|link)$/.test(node.role) && node.ref && isNameless(node),
+  );
+  const look = async (node: SnapshotNode): Promise<void> => {
+    const icon = await session
+      .locate(node.ref!)
+      .evaluate(iconIn, undefined, { timeout: LOOK_MS })
+      .catch(() => undefined);
+    if (icon) node.icon = icon;
+  };
+  await Promise.all(controls.slice(0, MOST).map(look));
+}
