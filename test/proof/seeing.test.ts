@@ -274,6 +274,27 @@ test('an absence does not hold if the thing comes between the look and the quest
   expect(await outcome({ kind: 'text', expected: 'Acme', not: true })).toBe('failed');
 });
 
+test('a screen that thanks the user and moves on is not taken for absent; a row that is slow to go is', async () => {
+  const { show, click, result, outcome } = await tab({}, 4000);
+  await show(`<h1>Posts</h1><main id="out"></main><p id="row">Acme</p>
+    <button id="send" onclick="out.innerHTML = '<h2>Post published</h2>'; setTimeout(() => (out.innerHTML = '<p>All posts</p>'), 1500)">Send</button>
+    <button id="drop" onclick="row.className = 'going'; setTimeout(() => (row.outerHTML = '<p>Empty</p>'), 1500)">Drop</button>`);
+  await click('#send');
+  const absent = { kind: 'text', expected: 'Post published', not: true } as const;
+  expect(await result(absent)).toMatchObject({
+    outcome: 'unknown',
+    found: expect.stringContaining('showed for a while'),
+  });
+  expect(await outcome({ kind: 'visible', target: 'h2', not: true })).toBe('unknown');
+  expect(await outcome({ kind: 'count', target: 'h2', expected: 0 })).toBe('unknown');
+  expect([await outcome({ ...absent, during: 'action' }), await outcome({ ...absent, during: 'now' })]).toEqual([
+    'failed',
+    'held',
+  ]);
+  await click('#drop');
+  expect(await outcome({ kind: 'text', expected: 'Acme', not: true })).toBe('held');
+});
+
 test('a check that held says where, and a control can be checked to take a click', async () => {
   const { show, result, session } = await tab();
   await show(`<nav aria-label="Shop"><a href="/">Winter sale</a></nav>

@@ -1,6 +1,7 @@
 import { CHECK_GUIDE, checkRequestSchema } from '../../proof/checks/schema.js';
 import { clip } from '../../proof/text/words.js';
 import { finishSchema } from '../../verdict/claims.js';
+import { vacuousCheck } from '../../verdict/vacuity.js';
 import { interferenceWith } from '../../verdict/interference.js';
 import { isLastCaseIdle } from '../../verdict/idle-cases.js';
 import { isStaged, STAGED } from '../../verdict/simulated.js';
@@ -31,12 +32,14 @@ export const provingTools: Tool[] = [
       const interference = interferenceWith(made, guarded.log);
       // Within a whole case the agent has its own checks before it, and need not hear them again.
       const isAsExpected = view.isHeldBack && outcome === 'held';
+      const own = evidence.checks.filter(({ check }) => check.criterion === request.criterion);
+      const isVouchedFor = outcome === 'held' && made.result.absence && !vacuousCheck(own);
       const lines = [
         `Check ${number} ${OUTCOMES[outcome]}.${isAsExpected ? '' : ` Expected: ${expected}.`} Found: ${isAsExpected ? clip(context.redactor.redact(found), HELD_LIMIT) : found}`,
         // A target says where already. Words on the page may have been found in the menu.
         !isAsExpected && !request.target && !made.result.absence && where && `Where: ${where}`,
         interference && `It counts neither way. ${interference.message}`,
-        advice,
+        !isVouchedFor && advice,
         request.criterion <= count &&
           isStaged(made, evidence.entries, assignment.criteria[request.criterion - 1]!) &&
           STAGED,

@@ -2,7 +2,7 @@ import { cached } from '../../cached.js';
 import type { Seen } from '../in-page/read.js';
 import type { PageSession, TransientText } from '../session/page-session.js';
 import { hasWords } from '../text/words.js';
-import { type AnyCheck, expectedOf, type Observation, quoted, readAll } from './kind.js';
+import { type AnyCheck, expectedOf, type Observation, quoted, readAll, Unsure } from './kind.js';
 
 const MOST = 12;
 const INERT = `<meta http-equiv="Content-Security-Policy" content="default-src 'none'">`;
@@ -20,6 +20,13 @@ export async function vanishedTexts(session: PageSession, check: AnyCheck): Prom
 /** Unless a check asks for more, only a message that went away counts: not a loading state, nor a reverted value. */
 export function counts(check: AnyCheck, transient: TransientText): boolean {
   return check.during === 'action' || (transient.notice && !transient.replaced);
+}
+
+/** It may be the very message that must not come, or only a stage on the way, so an absence cannot tell. */
+export function cameInPassing(session: PageSession, { text }: TransientText): Unsure {
+  return new Unsure(
+    `${quoted(session, text)} showed for a while, and is gone. Check with during:"action" if it must never show, or "now" if it only has to be gone.`,
+  );
 }
 
 /** What the check's target matched in each vanished text, found by rebuilding them on a page of our own. */
@@ -48,10 +55,18 @@ export function cameAndWent(session: PageSession, check: AnyCheck, { id, text }:
 }
 
 /** A message that the target matched and that is gone. Lasting containers around it do not count. */
-export async function goneTarget(session: PageSession, check: AnyCheck): Promise<Observation | undefined> {
-  const transients = (await vanishedTexts(session, check)).filter((one) => counts(check, one));
-  const [first] = (await revisit(session, check, transients)).filter(([, seen]) => !seen.around);
-  return first && cameAndWent(session, check, first[0]);
+export async function goneTarget(
+  session: PageSession,
+  check: AnyCheck,
+  isAbsence = check.not,
+): Promise<Observation | undefined> {
+  const transients = (await vanishedTexts(session, check)).filter(
+    (one) => counts(check, one) || (isAbsence && one.passing),
+  );
+  const matched = (await revisit(session, check, transients)).flatMap(([one, seen]) => (seen.around ? [] : one));
+  const counted = matched.find((one) => counts(check, one));
+  if (!counted && matched[0]) throw cameInPassing(session, matched[0]);
+  return counted && cameAndWent(session, check, counted);
 }
 
 /** Messages of earlier actions that are still on show. A slow agent saw them leave, and a fast replay has not yet. */

@@ -14,6 +14,8 @@ export interface TextReport {
   until?: number;
   /** Other text took its place. */
   replaced?: boolean;
+  /** It was written, stayed long enough to be read, and went by itself, as a "Thank you" screen does. */
+  passing?: boolean;
 }
 
 export interface Watch {
@@ -50,6 +52,8 @@ export function watch({ lineage, textOf, hindranceOf }: Sight & View, signs: Loa
   const bubbles = new WeakMap<Element, string>();
   /** Messages that have so far been rendered only where no one could see them. */
   const unseen = new WeakSet<TextReport>();
+  /** As against text that was there, and only changed its look. */
+  const written = new WeakSet<TextReport>();
   /** Text that a narrower window or print styles hide was not taken away by a timer. */
   const shownUnder = new WeakMap<TextReport, string>();
   const media = (): string =>
@@ -140,22 +144,24 @@ export function watch({ lineage, textOf, hindranceOf }: Sight & View, signs: Loa
       // Unmarked text is a message if a timer took it away, and not the user, an answer or other content.
       const endedAt = firstChange || now();
       const timed =
-        lastInput <= before.from && endedAt - before.from > 500 && endedAt - Math.max(lastAnswer, lastAddition) > 400;
-      const unmarked =
-        timed &&
+        lastInput <= before.from &&
+        endedAt - before.from > 500 &&
+        endedAt - lastAnswer > 400 &&
         shownUnder.get(before) === media() &&
-        !replaced &&
         !isProgress(element, before.text) &&
         // What shows under the pointer, or in a menu, goes when that does.
         !element.closest(`a,button,${CONTENT}`) &&
         !/<(tr|li|dialog)[ >]/.test(before.html);
-      send({ ...before, notice: before.notice || unmarked, until: now(), replaced });
+      const notice = before.notice || (timed && !replaced && endedAt - lastAddition > 400);
+      const passing = timed && written.has(before) && !unseen.has(before) && endedAt - before.from > 900;
+      send({ ...before, notice, until: now(), replaced, passing });
     }
     if (text === '') return;
     const notice = isNotice(element) && !isProgress(element, text);
     const report = { id: Math.random().toString(36), text, html: htmlOf(element), notice, from: now() };
     tracked.set(element, report);
     shownUnder.set(report, media());
+    if (rewritten.has(element)) written.add(report);
     if (notice) lookFor(element, report, 300);
     send(report);
   }

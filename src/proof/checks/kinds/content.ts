@@ -1,7 +1,7 @@
 import type { Seen } from '../../in-page/read.js';
-import type { PageSession } from '../../session/page-session.js';
+import type { PageSession, TransientText } from '../../session/page-session.js';
 import { GAP, hasWords, nearestLine, plain, tidy } from '../../text/words.js';
-import { vanishedTexts, cameAndWent, counts, goneTarget, revisit } from '../vanished-text.js';
+import { vanishedTexts, cameAndWent, cameInPassing, counts, goneTarget, revisit } from '../vanished-text.js';
 import { emptyExpectation, matchIn, wordsExpected } from '../matching.js';
 import { NO_END } from '../scroll-through.js';
 import { findByScrolling, readWhole } from '../whole-list.js';
@@ -108,7 +108,7 @@ export const count: Kind = {
     const holds = (number: number): boolean => comparison.test(number) !== (check.not ?? false);
     if (shown.length === 0 && holds(0) && !holds(behind.length)) throw stillThere();
     const wantsNone = comparison.test(0) && !comparison.test(1) && !check.not && !check.items;
-    const gone = wantsNone && shown.length === 0 ? await goneTarget(session, check) : undefined;
+    const gone = wantsNone && shown.length === 0 ? await goneTarget(session, check, true) : undefined;
     if (gone) return { ...gone, matches: false };
     const vacuous = comparison.always || shown.some(({ shell }) => shell) ? ANY_PAGE : undefined;
     const found = `${reach === 'enough' ? 'at least ' : ''}${shown.length}${behind.length > 0 ? `, and ${behind.length} ${behind[0]!.hindrance}` : ''}`;
@@ -153,9 +153,13 @@ async function pastText(session: PageSession, check: AnyCheck): Promise<{ findin
   const anywhere = { ...check, target: undefined };
   const showed = (await vanishedTexts(session, check)).filter(({ text }) => firstMatch([text], anywhere) !== undefined);
   const counted = showed.filter((one) => counts(check, one));
-  const match = check.target
-    ? (await revisit(session, check, counted)).find(([, seen]) => firstMatch(seen.texts, check) !== undefined)?.[0]
-    : counted[0];
+  const firstOf = async (some: TransientText[]): Promise<TransientText | undefined> =>
+    check.target
+      ? (await revisit(session, check, some)).find(([, seen]) => firstMatch(seen.texts, check) !== undefined)?.[0]
+      : some[0];
+  const match = await firstOf(counted);
+  const doubted = match ? undefined : await firstOf(showed.filter(({ passing }) => check.not && passing));
+  if (doubted) throw cameInPassing(session, doubted);
   return { finding: match && cameAndWent(session, check, match), uncounted: showed.length > counted.length };
 }
 
