@@ -136,6 +136,8 @@ test('locators are what a user would name, and "the first" stays the first', asy
   expect(await named('text=3:30 h')).toBe('link in div.spent');
   expect(await named('text=Inbox')).toBe('link "Inbox"');
   expect(await named('aside p >> nth=1')).toBe('aside p (no. 2)');
+  for (const selector of ["aside:has-text('Tips') p + p", 'aside > p:nth-child(2)'])
+    expect(await named(selector)).toBe(selector);
   expect(await named('text=9:30')).toBe('link "9:30"');
   const open = "getByRole('button', { name: 'Open', exact: true })";
   expect(await agent.recorder.target(`${open}.last()`)).toEqual([{ role: 'button', name: 'Open', nth: -1 }]);

@@ -9,7 +9,7 @@ const SENTENCE = 8;
 
 /** Whether a target counts its way through the document, which any change of layout upsets. */
 export const isPath = (target: Target): boolean =>
-  target.some(({ css = '', nth }) => nth !== undefined || /:nth-of-type|^html\b|( > .*){2}/.test(css));
+  target.some(({ css = '', nth }) => nth !== undefined || /:nth-(child|of-type)|^html\b|( > .*){2}/.test(css));
 
 /**
  * The agent's own selector, where it says more than the one found for its element: "the first" is meant, whichever
@@ -28,9 +28,10 @@ export async function agentsOwn(
     textsOf(target).some((text) => text.includes(value) || hasWords(text, value, { anyCase: true }));
   if (ours.some((value) => names(found, value) && !names(own, value))) return undefined;
   const meansAnEnd = own.some(({ nth }) => nth === 0 || nth === -1);
-  // A sentence that the agent reached by its place is content, which may be another next time.
+  // A sentence that the agent reached without naming it is content, which may be another next time.
   const meansAPlace =
-    isPath(own) && found.some(({ text = '' }) => wordsOf(text).length >= SENTENCE && !names(own, text));
+    (isPath(own) || !isFragile(own)) &&
+    found.some(({ text = '' }) => wordsOf(text).length >= SENTENCE && !names(own, text));
   if (!meansAPlace && (isFragile(own) || !(meansAnEnd || isPath(found)))) return undefined;
   const isSame = await locatorOf(page, own).evaluateAll((all, one) => all.length === 1 && all[0] === one, element);
   return isSame ? own : undefined;
