@@ -5,7 +5,7 @@ import { UsageError } from '../../errors.js';
 import { loadPlan } from '../../project/load.js';
 import type { Run, TicketResult } from '../../record/schema.js';
 import { latestRunWith, readRun } from '../../record/store.js';
-import { headline } from '../../report/triage.js';
+import { doubtsOf, headline } from '../../report/triage.js';
 import type { RunEvent } from '../../run/events.js';
 import { fanOut } from '../../run/scheduling/fanout.js';
 import { awaitsSecondOpinion } from '../../run/ticket/awaiting.js';
@@ -81,9 +81,11 @@ function tell(client: McpClient, event: RunEvent): void {
 }
 
 function resultOf({ id, verdict, criteria, findings = [], warnings, report }: TicketResult): string {
-  const lines = criteria.map(
-    (one, index) => `${index + 1}. ${one.verdict} (${one.proof})${one.verdict === 'pass' ? '' : `. ${one.reason}`}`,
-  );
+  const lines = criteria.map((one, index) => {
+    const doubts = doubtsOf(one).join(', ');
+    const why = one.verdict === 'pass' ? doubts && `. For a person to look at: ${doubts}.` : `. ${one.reason}`;
+    return `${index + 1}. ${one.verdict} (${one.proof})${why}`;
+  });
   const found = findings.map(({ title, proof }) => `Finding: ${title} (${proof})`);
   return [`${id}: ${verdict}`, ...lines, ...found, ...warnings, `Report: ${report}`].join('\n');
 }
