@@ -105,6 +105,18 @@ test('a quoted list is met by a check of each of its items', async () => {
   expect(await other.finish('pass')).toContain('Accepted');
 });
 
+test('a part that has gone back to an earlier state is shown again', async () => {
+  const { call } = await sit({
+    '/': `<button onclick="total.textContent = 'Two books'">Add</button>
+      <article><h2>Basket</h2><p id=total>One book</p><p>${'Delivery is free. '.repeat(10)}</p></article>`,
+  });
+  const look = (step: object) => call('qa_case', { title: 'Look', steps: [step, { tool: 'snapshot' }] });
+  const reload = { tool: 'navigate', url: '/' };
+  expect(await look({ tool: 'click', target: 'button' })).toContain('Two books');
+  expect(await look(reload)).toContain('One book');
+  expect(await look(reload)).toContain('(unchanged) article "Basket"');
+});
+
 test('a case answers with every screenshot that it took', async () => {
   const { gateway } = await sit(library(true));
   const steps = [{ tool: 'take_screenshot' }, search, { tool: 'take_screenshot' }];

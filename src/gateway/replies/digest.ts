@@ -1,3 +1,4 @@
+import { cached } from '../../cached.js';
 import { everyNode } from '../../proof/session/snapshot.js';
 import { clip } from '../../proof/text/words.js';
 import { hasCuts, type OutlineNode } from './outline.js';
@@ -7,6 +8,7 @@ const ONE_LINE = 400;
 /** A shorter part is as quick to repeat as to refer to. */
 const WORTH_FOLDING = 150;
 const LABEL = 40;
+const FOLDED = '(unchanged)';
 const CONTROL = /^(button|link|textbox|searchbox|combobox|checkbox|radio|switch|slider|spinbutton|tab|menuitem)$/;
 
 /** Selectors go by words, so only a control that has none needs its ref. */
@@ -46,20 +48,21 @@ function labelOf(node: OutlineNode): string {
  * and only the name of a part that it has seen already.
  */
 export class Digest {
-  private readonly seen = new Set<string>();
-  private latest = new Set<string>();
+  /** The parts that went by each label when it was last shown. An older state would not be known by that label. */
+  private readonly seen = new Map<string, Set<string>>();
 
   /** Notes what the agent has been shown of a page. Of a long one, `text` has left parts out. */
   remember(nodes: OutlineNode[], text: string): void {
     const isCut = hasCuts(text);
     const wasShown = (node: OutlineNode): boolean =>
       !isCut || (node.children.length > 0 ? node.children.every(wasShown) : text.includes(wordsIn(node) ?? ''));
-    this.latest = new Set();
+    const now = new Map<string, Set<string>>();
     for (const part of everyNode(nodes).filter(({ children }) => children.length > 0)) {
-      const key = keyOf(inline(part));
-      this.latest.add(key);
-      if (wasShown(part)) this.seen.add(key);
+      const [label, key] = [labelOf(part), keyOf(inline(part))];
+      const keys = cached(now, label, () => new Set());
+      if (this.seen.get(label)?.has(key) || wasShown(part)) keys.add(key);
     }
+    for (const [label, keys] of now) this.seen.set(label, keys);
   }
 
   of(nodes: OutlineNode[]): OutlineNode[] {
@@ -67,12 +70,10 @@ export class Digest {
 
     for (const node of nodes) {
       const whole = inline(node);
-      const key = keyOf(whole);
-      if (whole.length > WORTH_FOLDING && this.seen.has(key)) {
-        const when = this.latest.has(key) ? '(unchanged)' : '(not as last shown, but as earlier)';
+      if (whole.length > WORTH_FOLDING && this.seen.get(labelOf(node))?.has(keyOf(whole))) {
         const last = lines.at(-1);
-        if (last?.line.startsWith(when) && last.line.length < ONE_LINE) last.line += `, ${labelOf(node)}`;
-        else lines.push({ ...node, line: `${when} ${labelOf(node)}`, children: [] });
+        if (last?.line.startsWith(FOLDED) && last.line.length < ONE_LINE) last.line += `, ${labelOf(node)}`;
+        else lines.push({ ...node, line: `${FOLDED} ${labelOf(node)}`, children: [] });
       } else if (whole.length <= ONE_LINE) lines.push({ ...node, line: whole, children: [] });
       else if (node.role === 'generic' && nodes.length === 1) lines.push(...this.of(node.children));
       else lines.push({ ...node, line: headOf(node) || 'part', children: this.of(node.children) });
