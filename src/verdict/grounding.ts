@@ -1,3 +1,4 @@
+import { escapeRegExp } from '../escape-regexp.js';
 import { kindOf } from '../proof/checks/catalog.js';
 import type { Check, Evaluated } from '../proof/checks/check.js';
 import type { Entry } from '../proof/recording/entry.js';
@@ -43,6 +44,16 @@ export function quotesIn(criterion: string): string[] {
 function itemsOf(quote: string): string[] | undefined {
   const items = quote.split(' / ');
   return items.length > 2 && items.every((item) => /\p{L}/u.test(item)) ? items : undefined;
+}
+
+/** Whether the criterion says that the page shows this text. To have typed it is then no evidence. */
+function mustShow(criterion: string, quote: string): boolean {
+  const says = '(shows?|reads?|says?|displays?|lists?|contains?|zeigt)';
+  return new RegExp(`\\b${says}:? \\W${escapeRegExp(quote)}`, 'i').test(criterion);
+}
+
+function withoutTyping(entry: Entry): Entry {
+  return 'step' in entry && entry.step.action === 'type' ? { step: { ...entry.step, text: '' } } : entry;
 }
 
 function spoken(entry: Entry): string[] {
@@ -91,9 +102,10 @@ export function ungrounded(grounds: Grounds): string | undefined {
     return `Criterion ${number} states "${abandoned}". You withdrew a failed check of that, and no check that stands expects it. Check it again where it belongs, let the failed check stand, or say in notLiteral why it is not meant literally.`;
   }
 
-  // A quote that names a field says where to look, not what must show.
+  // A quote that names a field says where on the page to look, not what must show.
+  const looksAtPage = standing.some((check) => check.target ?? check.values ?? kindOf(check).readsContent);
   const isLabel = (quote: string): boolean =>
-    [...(grounds.labels ?? [])].some((label) => wordsOf(label).join(' ') === wordsOf(quote).join(' '));
+    looksAtPage && [...(grounds.labels ?? [])].some((label) => wordsOf(label).join(' ') === wordsOf(quote).join(' '));
   const quotes = quotesIn(criterion).filter((quote) => !isLabel(quote));
   if (quotes.length === 0) return undefined;
   // One quoted thing that is wrong fails the criterion, and the rest may be out of reach because of it.
@@ -101,7 +113,8 @@ export function ungrounded(grounds: Grounds): string | undefined {
 
   const steps = stepsBefore(checks.length > 0 ? Math.max(...checks.map(({ check }) => placeOf(check))) : -1);
   const decided = checks.filter(({ result }) => result.outcome !== 'unknown' && !result.vacuous?.includes('any page'));
-  const inSteps = (quote: string): boolean => steps.some((entry) => mentions(entry, quote));
+  const inSteps = (quote: string): boolean =>
+    (mustShow(criterion, quote) ? steps.map(withoutTyping) : steps).some((entry) => mentions(entry, quote));
   const isUsed = (quote: string): boolean => inSteps(quote) || decided.some(({ check }) => mentions({ check }, quote));
   const missing = quotes.filter((quote) => !isUsed(quote) && !(itemsOf(quote)?.every(isUsed) ?? false));
   if (missing.length > 0) {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Check } from '../proof/checks/check.js';
 import { kindOf } from '../proof/checks/catalog.js';
 import { describeExpectation } from '../proof/checks/describe.js';
@@ -55,7 +56,11 @@ export function isReplaced(made: MadeCheck, all: readonly MadeCheck[], criterion
   const expectation = (one: Check): string => describeExpectation(one).toLowerCase();
   const isMadeAgain = (one: MadeCheck): boolean =>
     expectation(one.check) === expectation(check) && one.afterSteps === made.afterSteps;
-  if (later.some(isMadeAgain)) return true;
+  // That one element is in line, or red, does not take back that another was measured and is not.
+  const { readsContent, readsEvents } = kindOf(check);
+  const isSameAim = ({ check: one }: MadeCheck): boolean =>
+    isDeepStrictEqual([one.target, one.other], [check.target, check.other]);
+  if (later.some((one) => isMadeAgain(one) && (readsContent || readsEvents || isSameAim(one)))) return true;
   const guess = expectedOf(check);
   const isGuess =
     kindOf(check).findsWords && !check.not && !/\d|\{\{/.test(guess) && !hasWords(criterion, guess, { anyCase: true });

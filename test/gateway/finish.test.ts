@@ -77,3 +77,28 @@ test('a rightly failed check cannot be traded for one that does not expect what 
     /ungrounded.*states "3 items"/,
   );
 });
+
+test('a quote is not met by a label where the page is not looked at, nor by typing what must show', async () => {
+  const page = { '/': '<title>Shop</title><label>Products <input></label><p>Saved</p>' };
+  const titled = await sit(page, { criteria: ['The title has the word "Products".'] });
+  await titled.check('title', { expected: 'Shop' });
+  expect(await titled.finish('pass')).toContain('quotes "Products"');
+
+  const afterTyping = async (criterion: string) => {
+    const { call, check, finish } = await sit(page, { criteria: [criterion] });
+    await call('browser_type', { target: 'input', text: 'Blue mug' });
+    await check('text', { expected: 'Saved' });
+    return finish('pass', { unchanged: 'It stays.' });
+  };
+  expect(await afterTyping('The list then shows "Blue mug".')).toContain('quotes "Blue mug"');
+  expect(await afterTyping('Entering "Blue mug" keeps the note.')).toContain('Accepted');
+});
+
+test('a failed measurement is not made again by measuring another element', async () => {
+  const { check, finish, gateway } = await sit({
+    '/': '<p id=a style="color: red">One<p id=b style="color: blue">Two',
+  });
+  for (const target of ['#b', '#a']) await check('style', { target, name: 'color', expected: '#f00' });
+  expect(await finish('pass', {}, { withdraw: [{ check: 1, reason: 'Too strict.' }] })).toContain('Accepted');
+  expect(gateway.evidence.checks[0]).toMatchObject({ withdrawn: 'Too strict.', replaced: undefined });
+});
