@@ -46,14 +46,17 @@ function itemsOf(quote: string): string[] | undefined {
   return items.length > 2 && items.every((item) => /\p{L}/u.test(item)) ? items : undefined;
 }
 
-/** Whether the criterion says that the page shows this text. To have typed it is then no evidence. */
+/** Whether the criterion says that the page shows this text. To have entered it is then no evidence. */
 function mustShow(criterion: string, quote: string): boolean {
-  const says = '(shows?|reads?|says?|displays?|lists?|contains?|zeigt)';
+  const says = '(shows?|reads?|says?|displays?|lists?|contains?|has|zeigt)( (the|an?) \\w+)?';
   return new RegExp(`\\b${says}:? \\W${escapeRegExp(quote)}`, 'i').test(criterion);
 }
 
-function withoutTyping(entry: Entry): Entry {
-  return 'step' in entry && entry.step.action === 'type' ? { step: { ...entry.step, text: '' } } : entry;
+function withoutInput(entry: Entry): Entry {
+  if (!('step' in entry)) return entry;
+  const { step } = entry;
+  if (step.action === 'goto') return { step: { ...step, url: '' } };
+  return step.action === 'type' ? { step: { ...step, text: '' } } : entry;
 }
 
 function spoken(entry: Entry): string[] {
@@ -114,7 +117,7 @@ export function ungrounded(grounds: Grounds): string | undefined {
   const steps = stepsBefore(checks.length > 0 ? Math.max(...checks.map(({ check }) => placeOf(check))) : -1);
   const decided = checks.filter(({ result }) => result.outcome !== 'unknown' && !result.vacuous?.includes('any page'));
   const inSteps = (quote: string): boolean =>
-    (mustShow(criterion, quote) ? steps.map(withoutTyping) : steps).some((entry) => mentions(entry, quote));
+    (mustShow(criterion, quote) ? steps.map(withoutInput) : steps).some((entry) => mentions(entry, quote));
   const isUsed = (quote: string): boolean => inSteps(quote) || decided.some(({ check }) => mentions({ check }, quote));
   const missing = quotes.filter((quote) => !isUsed(quote) && !(itemsOf(quote)?.every(isUsed) ?? false));
   if (missing.length > 0) {

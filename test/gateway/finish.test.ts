@@ -78,9 +78,10 @@ test('a rightly failed check cannot be traded for one that does not expect what 
   );
 });
 
-test('a quote is not met by a label where the page is not looked at, nor by typing what must show', async () => {
+test('a quote is not met by a label where the page is not looked at, nor by entering what must show', async () => {
   const page = { '/': '<title>Shop</title><label>Products <input></label><p>Saved</p>' };
   const titled = await sit(page, { criteria: ['The title has the word "Products".'] });
+  await titled.call('browser_navigate', { url: '/?products' });
   await titled.check('title', { expected: 'Shop' });
   expect(await titled.finish('pass')).toContain('quotes "Products"');
 
