@@ -80,6 +80,17 @@ test('an error costs only the cases that go on from it, and a pass waits until t
   expect(await finish('pass')).toContain('Accepted');
 });
 
+test('a case of the same title under another criterion is not taken for the one that had an error', async () => {
+  const { call } = await sit(library(true), { criteria: ['One.', 'Two.'] });
+  const steps = [{ tool: 'navigate', url: '/' }, search, shows('Emma', { not: true })];
+  await call('qa_case', { criterion: 1, title: 'Search', steps: [...steps, { tool: 'click', target: 'text=No' }] });
+  await call('qa_case', { criterion: 2, title: 'Search', steps });
+  const criteria = [1, 2].map((criterion) => ({ criterion, verdict: 'pass' }));
+  expect(await call('qa_finish', { summary: '', criteria })).toMatch(
+    /^Refused:\n- Criterion 1: the case "Search"[^\n]*$/,
+  );
+});
+
 test('a look around goes on at its next page after an error, and names the icons of nameless buttons', async () => {
   const button = (icon: string) => `<button><svg width=9 height=9 ${icon}></svg></button>`;
   const { call } = await sit({

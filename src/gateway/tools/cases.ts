@@ -143,7 +143,7 @@ unchanged: its point is that something stays the same. finding, in place of crit
     const isLook = input.criterion === undefined && !finding && steps.length > 0;
     const criterion = isLook ? undefined : numberOf(context, input);
     const calls = callsOf(context, steps, criterion);
-    unfinished.takeUp(title);
+    unfinished.takeUp(title, criterion);
     const stopped = unfinished.stoppedAt(recorder.steps.length);
     if (criterion && stopped !== undefined && !startsAfresh(calls)) {
       unfinished.add(title, criterion);
