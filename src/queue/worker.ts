@@ -43,7 +43,7 @@ class TicketWorker {
   /** By submission. */
   private readonly workerRuns = new Map<string, WorkerRun>();
   /** Resolves when the sessions of all runs that it has left are over. */
-  private leaving: Promise<unknown> = Promise.resolve();
+  private leaving: Promise<void> = Promise.resolve();
   private readonly told = new Set<string>();
 
   constructor(
@@ -101,7 +101,7 @@ class TicketWorker {
   }
 
   private leave(submission: string): void {
-    this.leaving = Promise.all([this.leaving, this.workerRuns.get(submission)?.endSessions()]);
+    this.leaving = Promise.all([this.leaving, this.workerRuns.get(submission)?.endSessions()]).then(() => {});
     this.workerRuns.delete(submission);
   }
 
