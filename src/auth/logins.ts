@@ -169,20 +169,34 @@ export class Logins {
     }
   }
 
-  private async enter(plan: VisitPlan, keeper?: RoleLogin, login?: Login, isShared = false): Promise<Visit> {
+  /** `state` is what an earlier visit has made of the login. */
+  private async enter(
+    plan: VisitPlan,
+    keeper?: RoleLogin,
+    login?: Login,
+    isShared = false,
+    state = login?.state,
+  ): Promise<Visit> {
     const { loginContext } = this;
     const policy = { ...plan.policy, loginOrigins: login?.loginOrigins ?? [] };
-    const guarded = await openContext(loginContext, { ...plan, policy, state: login?.state });
+    const guarded = await openContext(loginContext, { ...plan, policy, state });
     this.contexts.set(guarded, isShared && keeper && login ? { keeper, state: login.state } : undefined);
     return {
       guarded,
       page: await guarded.context.newPage(),
       check: () =>
         keeper ? checkVisit(loginContext, keeper.name, guarded, plan.emulation) : checkPublicVisit(guarded),
-      close: async (tracePath) => {
+      copy: async () => {
+        if (keeper && !(isShared && keeper.shareable)) return undefined;
+        const now = await guarded.saveState();
+        if (holdsRefreshToken(now) || guarded.log.some(({ type }) => type === 'refresh')) return undefined;
+        const readOnly: VisitPlan = { ...plan, policy: { ...plan.policy, writes: 'none' } };
+        return ({ mayWrite }) => this.enter(mayWrite ? plan : readOnly, keeper, login, isShared, now);
+      },
+      close: async (tracePath, earlier) => {
         if (keeper) await this.noticeRotation(keeper, guarded);
         this.contexts.delete(guarded);
-        await guarded.close(tracePath);
+        await guarded.close(tracePath, earlier);
       },
     };
   }

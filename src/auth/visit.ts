@@ -13,13 +13,18 @@ export interface VisitPlan {
   trace: boolean;
 }
 
+/** Opens a context with the cookies and storage that a visit had. `mayWrite`: as far as that visit's policy allows. */
+export type Reopen = (policy: { mayWrite: boolean }) => Promise<Visit>;
+
 /** One job's or replay's stay in the app. */
 export interface Visit {
   guarded: Guarded;
   page: Page;
   /** Whether this visit's login still lives. It leaves `page` alone. */
   check(): Promise<LoginStatus['status']>;
-  close(tracePath?: string): Promise<void>;
+  /** Undefined where two contexts must not hold this login at once. */
+  copy(): Promise<Reopen | undefined>;
+  close: Guarded['close'];
 }
 
 /** Whether the app looks as it did to whoever wrote `signedIn`. A phone may hide the marker, and a locale translate it. */

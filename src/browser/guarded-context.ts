@@ -140,15 +140,16 @@ export class GuardedContext implements Guarded {
     return state;
   }
 
-  close(tracePath?: string): Promise<void> {
-    return (this.#closing ??= this.#close(tracePath));
+  close(tracePath?: string, earlier: Guarded[] = []): Promise<void> {
+    return (this.#closing ??= this.#close(tracePath, earlier));
   }
 
-  async #close(tracePath?: string): Promise<void> {
+  async #close(tracePath: string | undefined, earlier: Guarded[]): Promise<void> {
     try {
       if (tracePath === undefined || !this.plan.trace) return;
       await this.learnSecrets();
-      await saveTrace(this.context, this.rawFolder, tracePath, (raw) =>
+      const contexts = [...earlier, this].map(({ context }) => context);
+      await saveTrace(contexts, this.rawFolder, tracePath, (raw) =>
         scrubTrace(raw, this.redactor, Object.keys(this.site.headers)),
       );
     } finally {

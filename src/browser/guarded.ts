@@ -113,6 +113,9 @@ export interface Guarded {
   /** Teaches the redactor every cookie and stored token that the context holds now. */
   learnSecrets(): Promise<void>;
   saveState(): Promise<SavedState>;
-  /** Closes the context, after writing its scrubbed trace if a path is given. Safe to call twice. */
-  close(tracePath?: string): Promise<void>;
+  /**
+   * Closes the context, after writing its scrubbed trace if a path is given. That begins with the traces of `earlier`.
+   * Safe to call twice.
+   */
+  close(tracePath?: string, earlier?: Guarded[]): Promise<void>;
 }

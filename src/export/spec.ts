@@ -33,7 +33,7 @@ function statement(entry: Exclude<Entry, { case: unknown }>): string {
     const short = call('await qa.check', fields).text;
     return short.length <= 110 ? `${short};` : `await qa.check({\n${fieldLines(fields)}\n});`;
   }
-  const { step, ...notes } = entry;
+  const { step, asked: _asked, ...notes } = entry;
   const fields = withFinders({ ...step, ...notes });
   const inOrder = ARGUMENTS[step.action];
   if (!inOrder) return `${call('await qa.step', fields).text};`;

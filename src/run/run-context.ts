@@ -10,6 +10,7 @@ import type { Agent } from '../agents/agent.js';
 import type { RunEvent } from './events.js';
 import { despiteOutage } from './outage.js';
 import { ReadWriteLock } from './scheduling/read-write-lock.js';
+import { SparePlaces } from './scheduling/spare-places.js';
 
 const FIRST_CONTACT_S = 2;
 
@@ -34,6 +35,8 @@ export class RunContext {
   readonly attemptLock = new ReadWriteLock();
   readonly browser: SharedBrowser;
   readonly logins: Logins;
+  /** None, unless whoever hands out the tickets says so. */
+  sparePlaces = new SparePlaces(() => 0);
   /** Input and output of every turn that has ended. */
   tokens = 0;
   private readonly signedIn = new Map<string | undefined, Promise<void>>();

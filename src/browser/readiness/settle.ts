@@ -44,14 +44,21 @@ function quietInPage(quietMs: number, limitMs: number, shortMs: number, awaitsTi
     (awaitsTints || !isTint(animation)) &&
     Number(animation.effect?.getComputedTiming().endTime) <= shortMs;
 
+  const isStyled = (one: Animation): boolean => one instanceof CSSTransition || one instanceof CSSAnimation;
+
   return new Promise((resolve) => {
     const timer = setInterval(() => {
       const now = performance.now();
       const timers = (window as unknown as { __qaTimers?: number }).__qaTimers;
-      if (timers || document.readyState === 'loading' || document.getAnimations().some(isEnding)) busyAt = now;
+      const ending = document.getAnimations().filter(isEnding);
+      if (timers || document.readyState === 'loading' || !ending.every(isStyled)) busyAt = now;
       // A page that got no processor since the last look had no chance to change, so that time is not quiet.
       busyAt = Math.min(now, busyAt + Math.max(0, now - lookedAt - quietMs / 2));
       lookedAt = now;
+      if (now - busyAt >= quietMs && ending.length > 0) {
+        for (const animation of ending) animation.finish();
+        busyAt = now;
+      }
       if (now - busyAt < quietMs && now - start < limitMs) return;
       clearInterval(timer);
       observer.disconnect();

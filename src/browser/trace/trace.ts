@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { mkdir, mkdtemp, readFile, rm } from 'node:fs/promises';
 import path from 'node:path';
-import { unzipSync, zipSync } from 'fflate';
+import { type Unzipped, zipSync } from 'fflate';
 import type { BrowserContext } from 'playwright';
 import { parseJson } from '../../or-undefined.js';
 import { namesSecret } from '../../redact/looks.js';
@@ -10,6 +10,7 @@ import { REDACTED, type Redactor } from '../../redact/redactor.js';
 import { replaceFile } from '../../replace-file.js';
 import { bounded } from '../bounded.js';
 import { learnFromHeader, learnFromJson } from '../learn-secrets.js';
+import { joinTraces } from './join.js';
 
 const STOP_MS = 30_000;
 const EVENTS = /\.(trace|network|stacks|jsonl)$/;
@@ -30,21 +31,24 @@ export async function startTrace(context: BrowserContext): Promise<void> {
 
 /** The raw trace only ever lies in `rawFolder`. A crashed browser leaves none. */
 export async function saveTrace(
-  context: BrowserContext,
+  contexts: BrowserContext[],
   rawFolder: string,
   file: string,
-  scrub: (raw: Uint8Array) => Uint8Array,
+  scrub: (raw: Unzipped) => Uint8Array,
 ): Promise<void> {
   const folder = await mkdtemp(path.join(rawFolder, 'trace-'));
   try {
-    const rawFile = path.join(folder, 'raw.zip');
-    const raw = await bounded(
-      context.tracing.stop({ path: rawFile }).then(() => readFile(rawFile)),
-      STOP_MS,
-    );
-    if (!raw) return;
+    const stop = (context: BrowserContext, at: number): Promise<Buffer | undefined> => {
+      const rawFile = path.join(folder, `${at}.zip`);
+      return bounded(
+        context.tracing.stop({ path: rawFile }).then(() => readFile(rawFile)),
+        STOP_MS,
+      );
+    };
+    const raws = (await Promise.all(contexts.map(stop))).filter((raw) => raw !== undefined);
+    if (raws.length === 0) return;
     await mkdir(path.dirname(file), { recursive: true });
-    replaceFile(file, Buffer.from(scrub(raw)));
+    replaceFile(file, Buffer.from(scrub(joinTraces(raws))));
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
@@ -106,8 +110,8 @@ function blankCalls(events: Json[], redactor: Redactor): void {
   }
 }
 
-export function scrubTrace(raw: Uint8Array, redactor: Redactor, secretHeaders: string[]): Uint8Array {
-  const files = Object.entries(unzipSync(raw)).map(([name, bytes]) => ({
+export function scrubTrace(raw: Unzipped, redactor: Redactor, secretHeaders: string[]): Uint8Array {
+  const files = Object.entries(raw).map(([name, bytes]) => ({
     name,
     bytes: Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length),
   }));

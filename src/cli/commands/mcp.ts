@@ -63,7 +63,7 @@ async function serve(targets: string[], { verify, second, run: named }: Options)
     onEvent: (event) => tell(client, event),
     async work(runContext, writer) {
       const mayStart = (): Promise<boolean> => client.takesTicket(runContext.signal);
-      await fanOut(runContext, writer, tickets, { concurrency: 1, mayStart });
+      await fanOut(runContext, writer, tickets, { concurrency: 1, places: project.config.concurrency, mayStart });
       return writer.all.length < writer.run.planned.length ? 'The MCP client left before the last ticket.' : undefined;
     },
   });

@@ -42,6 +42,9 @@ export function watch({ lineage, textOf, hindranceOf }: Sight & View, signs: Loa
   const CONTENT = 'tr,dialog,[role=dialog],[role=menu],[role=listbox],[role=tooltip],nav,header';
   const PROGRESS = new RegExp(`(\\.\\.\\.|…)$|^(${signs.words})\\b`, 'i');
   const [now, later, cancel] = [Date.now, setTimeout.bind(window), clearTimeout.bind(window)];
+  const timeout = AbortSignal.timeout.bind(AbortSignal);
+  /** Unlike a timer, this does not keep a step waiting for the page to settle. */
+  const unawaited = (work: () => void, delay: number): void => timeout(delay).addEventListener('abort', work);
   const tracked = new Map<Element, TextReport>();
   const due = new Map<unknown, number>();
   const rewritten = new Set<Element>();
@@ -59,7 +62,7 @@ export function watch({ lineage, textOf, hindranceOf }: Sight & View, signs: Loa
   const media = (): string =>
     [innerWidth, ...['print', '(prefers-color-scheme: dark)'].map((query) => matchMedia(query).matches)].join();
   let dirty = new Set<Element>();
-  let [changes, scheduled, lastAnswer, lastAddition] = [0, false, 0, 0];
+  let [changes, scheduled, followsFade, lastAnswer, lastAddition] = [0, false, false, 0, 0];
   let sent: Promise<unknown> = Promise.resolve();
 
   const isSmall = (element: Element): boolean => (element.textContent ?? '').replace(/\s+/g, ' ').length <= LONGEST;
@@ -123,7 +126,7 @@ export function watch({ lineage, textOf, hindranceOf }: Sight & View, signs: Loa
 
   /** A message is given time to slide in. One that is gone by then is taken as seen. */
   function lookFor(element: Element, report: TextReport, delay: number): void {
-    later(() => {
+    (hindranceOf(element) ? later : unawaited)(() => {
       if (tracked.get(element) !== report) return;
       const hindrance = hindranceOf(element);
       if (!hindrance) return void unseen.delete(report);
@@ -184,7 +187,9 @@ export function watch({ lineage, textOf, hindranceOf }: Sight & View, signs: Loa
     // A fade by CSS alone changes nothing in the document.
     for (const element of marked) if (!tracked.has(element) && element.getAnimations().length > 0) dirty.add(element);
     for (const element of fresh) if (!tracked.has(element) && element.getAnimations().length > 0) dirty.add(element);
-    if (dirty.size > 0) schedule(100);
+    if (dirty.size === 0 || followsFade) return;
+    followsFade = true;
+    unawaited(() => ((followsFade = false), scan()), 100);
   }
 
   function schedule(delay: number): void {

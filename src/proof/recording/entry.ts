@@ -21,6 +21,8 @@ const stepEntrySchema = z.strictObject({
   refused: z.boolean().optional(),
   /** Cookies or web storage changed, so later pages may depend on the step. */
   stored: z.boolean().optional(),
+  /** A server was asked for a page or for data. */
+  asked: z.boolean().optional(),
   learns: z.record(z.string(), sourceSchema).optional(),
   ...effectFields,
 });

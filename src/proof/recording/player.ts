@@ -43,6 +43,8 @@ export class Player {
   constructor(
     private readonly session: PageSession,
     private readonly options: StepOptions,
+    /** How many steps another browser has taken before these. */
+    private readonly stepsBefore = 0,
   ) {
     const executor = new StepExecutor(session, options);
     this.#follower = new EffectFollower(session, options, (step) => executor.perform(step));
@@ -51,6 +53,16 @@ export class Player {
   /** What each new cover said that was closed on the way. */
   get closedCovers(): string[] {
     return this.#follower.covers.words;
+  }
+
+  /** Whether all has gone as recorded, so that there is nothing to hold against a later case. */
+  get isOnCourse(): boolean {
+    return !this.#stuck && !this.#missedChange && this.setbacks.length === 0 && this.closedCovers.length === 0;
+  }
+
+  /** Waits for the app's answer to the last action, as the next step would. */
+  async endCase(): Promise<void> {
+    await this.#stopIfRejected({ wait: true });
   }
 
   openCase(): void {
@@ -105,7 +117,7 @@ export class Player {
         at,
         check: check as Check,
         result: await illustrate(evaluation),
-        afterSteps: this.steps.length,
+        afterSteps: this.stepsBefore + this.steps.length,
         marks,
       };
       this.checks.push(made);
@@ -139,7 +151,7 @@ export class Player {
   async #take(entry: PlayableEntry, at: number): Promise<void> {
     const { session, options } = this;
     const tried = { at, text: describeStep(entry.step) };
-    const number = this.steps.push(tried);
+    const number = this.stepsBefore + this.steps.push(tried);
     if (entry.step.action !== 'wait' && entry.step.action !== 'read') this.#unmet = undefined;
     let step = entry.step;
     try {

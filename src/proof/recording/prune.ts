@@ -13,7 +13,7 @@ function onlyWanders({ step }: StepEntry): boolean {
 }
 
 /** A hash may change without a new document, so what came before it can still matter. */
-const startsAfresh = ({ step }: StepEntry): boolean => step.action === 'goto' && !step.url.includes('#');
+export const startsAfresh = ({ step }: StepEntry): boolean => step.action === 'goto' && !step.url.includes('#');
 
 function usedIds({ learns = {} }: StepEntry, text: string): NonNullable<StepEntry['learns']> | undefined {
   const used = Object.entries(learns).filter(([name]) => text.includes(`{{${name}}}`));

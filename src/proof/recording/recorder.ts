@@ -24,7 +24,7 @@ import type { AgentPageSession } from '../session/agent-page-session.js';
 import type { Step } from '../steps/schema.js';
 import type { Target } from '../locators/target.js';
 import { fillIn, mapTexts, textsOf } from '../text/variables.js';
-import { digest } from '../../digest.js';
+import { asksServer, storageOf } from '../session/carried-over.js';
 
 /** Keeps a live attempt's steps and checks as data that can be replayed. */
 export class Recorder {
@@ -230,6 +230,7 @@ export class Recorder {
       (entry): entry is StepEntry => 'step' in entry && entry.step.action !== 'read',
     );
     for (const one of latest ? this.session.host.log.slice(this.#logIndex, upTo) : []) {
+      if (asksServer(one)) latest!.asked = true;
       if (one.type === 'write') latest!.wrote = true;
       if (one.type === 'refusal' && !one.harmless) latest!.refused = true;
     }
@@ -249,18 +250,8 @@ export class Recorder {
   }
 
   async #storageChanged(): Promise<boolean> {
-    const { session } = this;
-    if (session.dialog) return false;
-    const storage = session.page
-      .evaluate(() =>
-        JSON.stringify([localStorage, sessionStorage].map((one) => Object.entries(one).map(String).sort())),
-      )
-      .catch(() => '');
-    const state = await session.ask(Promise.all([session.host.context.cookies(), storage])).catch(() => undefined);
-    if (!state) return false;
-    const cookies = state[0].map(({ name, value }) => `${name}=${value}`).sort();
     const before = this.#storage;
-    this.#storage = digest([cookies, state[1]], 64);
+    this.#storage = (await storageOf(this.session)) ?? before;
     return before !== '' && before !== this.#storage;
   }
 }

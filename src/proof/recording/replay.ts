@@ -2,7 +2,7 @@ import { despiteTints } from '../../browser/readiness/settle.js';
 import { offTrace } from '../../browser/trace/off-trace.js';
 import { Baseline } from '../checks/baseline.js';
 import { filledIn } from '../checks/evaluate.js';
-import { casesOf } from './cases.js';
+import { casesOf, isStep } from './cases.js';
 import type { Check, Evaluated } from '../checks/check.js';
 import { kindOf } from '../checks/catalog.js';
 import { pictureOfStep, withPicture } from '../checks/picture.js';
@@ -20,6 +20,10 @@ export interface ReplayOptions extends StepOptions {
   baseline?: boolean;
   /** Awaited after each check, while the page still shows it. */
   pause?: (check: Evaluated) => Promise<void>;
+  /** The entry to begin with. */
+  from?: number;
+  /** Asked before each entry. */
+  goesOn?: (at: number, player: Player) => Promise<boolean>;
 }
 
 /** Takes recorded steps and evaluates recorded checks in a fresh session, with no model. */
@@ -31,12 +35,14 @@ export async function replay(
   let wantsEarlyPicture = false;
   let early: EarlyPicture | undefined;
   const onTaken = (): void => void (early = wantsEarlyPicture ? beginPicture(session) : undefined);
-  const player = new Player(session, { ...options, onTaken });
+  const { from = 0, goesOn } = options;
+  const player = new Player(session, { ...options, onTaken }, entries.slice(0, from).filter(isStep).length);
   const pictures = new Map<object | undefined, string | undefined>();
   const baseline = options.baseline ? new Baseline(session, false) : undefined;
   const filled = (check: Check): Check => filledIn(session, check);
   const caseOf = new Map(casesOf(entries).flatMap((one) => one.entries.map((entry) => [entry, one.entries] as const)));
-  for (const [at, entry] of entries.entries()) {
+  for (const [at, entry] of [...entries.entries()].slice(from)) {
+    if (goesOn && !(await goesOn(at, player))) break;
     if ('case' in entry) {
       player.openCase();
       baseline?.openCase();

@@ -39,3 +39,19 @@ export interface Transcript {
   /** The words, in quotes, of each tour or the like that a replay closed because its recording had not met it. */
   closedCovers?: readonly string[];
 }
+
+/** The stretches of one replay as one, where the log of each begins at its offset in the joint log. */
+export function joinTranscripts(stretches: Transcript[], offsets: number[], start: number): Transcript {
+  const moved = <Marked extends { marks: Marks }>(items: readonly Marked[], at: number): Marked[] =>
+    items.map((item) => {
+      const [{ page, step, now }, by] = [item.marks, offsets[at]!];
+      return { ...item, marks: { start, page: page + by, step: step + by, now: now + by } };
+    });
+  return {
+    entries: stretches[0]!.entries,
+    steps: stretches.flatMap(({ steps }) => steps),
+    checks: stretches.flatMap(({ checks }, at) => moved(checks, at)),
+    setbacks: stretches.flatMap(({ setbacks }, at) => moved(setbacks, at)),
+    closedCovers: stretches.flatMap(({ closedCovers = [] }) => closedCovers),
+  };
+}

@@ -33,11 +33,16 @@ export class Patience {
     return Date.now() - this.#since >= this.checkMs;
   }
 
+  /** Whether another tab, a worker or a socket may tell the page something at any time. */
+  hasCompany(page: Page): boolean {
+    return page.context().pages().length > 1 || page.workers().length > 0 || this.#withSockets.has(page);
+  }
+
   /** Whether nothing is under way that could change the page within a check's time. */
   async isStill(page: Page): Promise<boolean> {
     const isQuiet = Date.now() - Math.max(this.#since, this.#lastAnswerAt) >= IDLE_MS;
-    const hasCompany = page.context().pages().length > 1 || page.workers().length > 0 || this.#withSockets.has(page);
-    if (!isQuiet || hasCompany || [...this.#open].some((request) => (pageOf(request) ?? page) === page)) return false;
+    if (!isQuiet || this.hasCompany(page) || [...this.#open].some((request) => (pageOf(request) ?? page) === page))
+      return false;
     const idle = page
       .frames()
       .map((frame) => frame.evaluate((within) => window.__qaIdleMs?.(within) ?? 0, this.checkMs));

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Visit } from '../../auth/visit.js';
+
 import { timeAsleep } from '../../awake-clock.js';
 import type { Policy } from '../../browser/guarded.js';
 import { codeOf, isBug, messageOf, QaError } from '../../errors.js';
 import { mayRepeat } from '../../project/tickets/ticket.js';
-import { AgentPageSession } from '../../proof/session/agent-page-session.js';
+
 import { builtInVariables, type Variables } from '../../proof/text/variables.js';
 import type { ActorResult, AttemptPlan, AttemptResult } from '../../verdict/evidence.js';
 import {
@@ -19,6 +19,7 @@ import {
 } from '../../verdict/faults.js';
 import type { TicketRun } from '../ticket/ticket-run.js';
 import type { Actor } from './actor.js';
+import { AttemptBrowsers } from './browsers.js';
 import { setUp, tearDown } from './hooks.js';
 import { keepAttempt, type FinishedAttempt } from './keep.js';
 import { simulationOf } from '../../proof/simulation/simulation.js';
@@ -110,29 +111,26 @@ async function inBrowser(
   const seen: Circumstances = { testsLogin: ticket.testsLogin };
   const asleep = timeAsleep();
   let result = blank;
-  let visit: Visit | undefined;
-  let session: AgentPageSession | undefined;
+  const { checkMs } = runContext.timeouts;
+  const browsers = new AttemptBrowsers(path.join(dir, 'screenshots', task), { checkMs, variables, redactor, mailbox });
+  let firstEvent: number | undefined;
   let fatal: Error | undefined;
   try {
     const visitPlan = { emulation, policy: policyFor(ticketRun, plan), trace: true };
-    visit = await runContext.despiteOutage(() => visitAsUsers(ticketRun, visitPlan));
-    const { guarded, page } = visit;
-    let screenshots = 0;
-    session = await AgentPageSession.open(guarded, page, {
-      checkMs: runContext.timeouts.checkMs,
-      variables,
-      redactor,
-      screenshotPath: () => path.join(dir, 'screenshots', task, `${String(++screenshots).padStart(2, '0')}.jpg`),
-      mailbox,
-    });
+    const { visit, session } = await browsers.add(
+      await runContext.despiteOutage(() => visitAsUsers(ticketRun, visitPlan)),
+    );
+    const { guarded } = visit;
+    firstEvent = session.marks.start;
     const signal = AbortSignal.any([runContext.signal, guarded.lost]);
-    result = { ...blank, ...(await actor({ task, guarded, session, variables, signal })), events: guarded.log };
-    if (!signal.aborted && needsLoginCheck(result)) {
-      await simulationOf(session).end({ drop: true });
-      seen.login = await visit.check();
+    const done = await actor({ task, guarded, session, browsers, variables, signal });
+    result = { ...blank, ...done, events: browsers.joinLogs().events };
+    if (!signal.aborted && !browsers.isLost && needsLoginCheck(result)) {
+      await simulationOf(browsers.last!.session).end({ drop: true });
+      seen.login = await browsers.last!.visit.check();
     }
   } catch (error) {
-    const isCutOff = runContext.signal.aborted || visit?.guarded.lost.aborted;
+    const isCutOff = runContext.signal.aborted || browsers.isLost;
     // No login, no browser or no disk: the next ticket would fare no better.
     if (!isCutOff && (error instanceof QaError || codeOf(error) === 'ENOSPC')) fatal = error as Error;
     seen.error = {
@@ -142,19 +140,19 @@ async function inBrowser(
   }
   const ending = {
     stopped: runContext.signal.aborted || Boolean(fatal),
-    browserLost: visit?.guarded.lost.aborted,
+    browserLost: browsers.isLost,
     slept: timeAsleep() > asleep && !isCleanPass(result),
     agentFault: result.fault,
   };
   result = { ...result, fault: faultOf({ ...seen, ...ending }) };
-  if (!visit) return { result, fatal };
+  if (!browsers.last) return { result, fatal };
 
-  const finalUrl = session?.page.url();
+  const finalUrl = browsers.last.session.page.url();
   const trace = isCleanPass(result) ? undefined : path.join(dir, 'traces', task, 'trace.zip');
-  await visit.close(trace);
+  await browsers.close(trace);
   return {
-    result: { ...result, events: [...visit.guarded.log] },
-    firstEvent: session?.marks.start,
+    result: { ...result, events: browsers.joinLogs().events },
+    firstEvent,
     finalUrl,
     trace: trace && existsSync(trace) ? trace : undefined,
     fatal,

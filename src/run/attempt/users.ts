@@ -25,6 +25,7 @@ export async function visitAsUsers(ticketRun: TicketRun, plan: VisitPlan): Promi
   return {
     guarded,
     page: all[0]!.page,
+    copy: () => Promise.resolve(undefined),
     async check() {
       const states = await Promise.all(all.map((visit) => visit.check()));
       return states.find((state) => state !== 'alive') ?? 'alive';

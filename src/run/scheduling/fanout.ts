@@ -4,6 +4,7 @@ import { whyUnready } from '../../project/tickets/unready.js';
 import { readHistory } from '../ticket/history.js';
 import type { RunWriter } from '../run-writer.js';
 import { OwnersLine, owning } from './owns.js';
+import { SparePlaces } from './spare-places.js';
 import { Probes } from '../ticket/probe.js';
 import { recordedShare } from '../ticket/recordings.js';
 import type { RunContext } from '../run-context.js';
@@ -12,6 +13,8 @@ import { usersOf } from '../../project/tickets/roles.js';
 
 export interface PoolOptions {
   concurrency: number;
+  /** How many pages may be at work, where that is more than one for each ticket at a time. */
+  places?: number;
   maxTokens?: number;
   /** Awaited before each ticket. False: the ticket is left untested. */
   mayStart?: () => Promise<boolean>;
@@ -22,12 +25,13 @@ export async function fanOut(
   runContext: RunContext,
   writer: RunWriter,
   tickets: Ticket[],
-  { concurrency, maxTokens = Infinity, mayStart }: PoolOptions,
+  { concurrency, places = concurrency, maxTokens = Infinity, mayStart }: PoolOptions,
 ): Promise<string | undefined> {
   const ids = tickets.map(({ id }) => id);
   const history = readHistory(runContext.project.root, ids, runContext.runId);
   const probes = new Probes(runContext, (result) => writer.addProbe(result));
   const pool = pLimit(concurrency);
+  runContext.sparePlaces = new SparePlaces(() => places - pool.activeCount);
   await prepare(runContext, tickets, (role) => pool(() => probes.passed(role)));
 
   let overBudget = false;

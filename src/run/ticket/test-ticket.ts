@@ -82,9 +82,12 @@ function actorFor(ticketRun: TicketRun, plan: AttemptPlan): Actor {
   if (!('entries' in plan)) return agentActor(ticketRun, plan);
   // Each case is pictured once: by the recording's attempt, or by the replay of the agent's.
   const isPictured = ticketRun.attempts.some(({ task, kind }) => task === plan.of && kind === 'recording');
+  const isRepeat = ticketRun.attempts.some(({ task }) => task.startsWith(`${plan.of}/`));
   return recordingActor(ticketRun, plan.entries, {
     screenshots: isPictured ? 'failed' : 'steps',
     baseline: plan.kind === 'replay',
+    // A replay that is to settle a difference gets the plainest conditions.
+    sideBySide: !isPictured && !isRepeat && !ticketRun.runContext.settings.headed,
   });
 }
 
