@@ -61,6 +61,7 @@ export function watch({ lineage, textOf, hindranceOf }: Sight & View, signs: Loa
   const shownUnder = new WeakMap<TextReport, string>();
   const media = (): string =>
     [innerWidth, ...['print', '(prefers-color-scheme: dark)'].map((query) => matchMedia(query).matches)].join();
+  const unsent: TextReport[] = [];
   let dirty = new Set<Element>();
   let [changes, scheduled, followsFade, lastAnswer, lastAddition] = [0, false, false, 0, 0];
   let sent: Promise<unknown> = Promise.resolve();
@@ -119,9 +120,14 @@ export function watch({ lineage, textOf, hindranceOf }: Sight & View, signs: Loa
     return around.reduce((inner, outer) => bare(outer, inner, true), copy(element));
   }
 
+  /** One change may bring dozens of reports, and each call out of the page costs as much as a scan. */
   function send(report: TextReport): void {
-    const binding = (window as unknown as Record<string, (report: TextReport) => Promise<void>>).__qaReport;
-    sent = (async () => binding?.(report))().catch(() => undefined);
+    if (unsent.push(report) > 1) return;
+    const binding = (window as unknown as Record<string, (reports: TextReport[]) => Promise<void>>).__qaReport;
+    sent = Promise.resolve()
+      .then(() => unsent.splice(0))
+      .then(binding)
+      .catch(() => undefined);
   }
 
   /** A message is given time to slide in. One that is gone by then is taken as seen. */

@@ -149,13 +149,8 @@ export class PageSession {
       if (this.dialog === dialog) this.dialog = undefined;
     });
     await Promise.all([
-      context.exposeBinding('__qaReport', ({ page }, report: TextReport) => {
-        if (this.host.isInternal(page) || typeof report?.text !== 'string') return;
-        this.transients.set(report.id, { ...report, page });
-        if (this.transients.size > 500)
-          this.transients.delete(
-            [...this.transients.values()].find((one) => !one.notice)?.id ?? this.transients.keys().next().value!,
-          );
+      context.exposeBinding('__qaReport', ({ page }, reports: TextReport[]) => {
+        if (!this.host.isInternal(page) && Array.isArray(reports)) for (const one of reports) this.#note(one, page);
       }),
       context.addInitScript(`${callOf(watchActivity)};${PAGE_SCRIPT}`),
       context.addInitScript(callOf(reportDenials, PAGE_BINDING)),
@@ -227,6 +222,15 @@ export class PageSession {
     );
     if (!answer) throw new Error('A native dialog blocks the page.');
     return answer.value;
+  }
+
+  #note(report: TextReport, page: Page): void {
+    if (typeof report?.text !== 'string') return;
+    this.transients.set(report.id, { ...report, page });
+    if (this.transients.size > 500)
+      this.transients.delete(
+        [...this.transients.values()].find((one) => !one.notice)?.id ?? this.transients.keys().next().value!,
+      );
   }
 
   #now(): Moment {
