@@ -1,81 +1,82 @@
-// `qa replay` of a 30-step ticket on a React app, against plain Playwright taking the same steps. Whole commands.
-import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
-import { tmpdir } from 'node:os';
+// `qa replay` of each recorded ticket against plain Playwright taking the same steps, as whole commands.
+import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { buildSync } from 'esbuild';
+import { Command } from 'commander';
 import { execa } from 'execa';
-import { resolveEmulation } from '../../src/browser/chromium/emulation.js';
 import { findBrowser } from '../../src/browser/chromium/find.js';
+import { positiveInteger } from '../../src/cli/selection.js';
 import { loadPlan } from '../../src/project/load.js';
-import { fingerprint } from '../../src/project/tickets/fingerprint.js';
-import type { Entry } from '../../src/proof/recording/entry.js';
-import { RECORDING_VERSION, writeRecording } from '../../src/proof/recording/file.js';
+import { isStep } from '../../src/proof/recording/cases.js';
+import { readRecording } from '../../src/proof/recording/file.js';
+import type { Run } from '../../src/record/schema.js';
 import { QA } from '../speed/site.js';
 import { assertNoTimeout, TELL_TIMEOUTS } from '../speed/timeouts.js';
+import { markdownTable } from '../table.js';
+import { sampleProject } from './sample.js';
 
-const TASKS = 10;
-const RUNS = Number(process.argv[2] ?? 5);
+const command = new Command('npm run bench:replay --')
+  .argument('[projects...]', 'folders with recordings, of running apps that need no login or setup (default: a sample)')
+  .option('--runs <n>', 'how many runs each median is of', positiveInteger, 5)
+  .parse();
+const { runs } = command.opts<{ runs: number }>();
+const sample = command.args.length === 0 ? await sampleProject() : undefined;
 
-const here = (file: string): string => path.join(import.meta.dirname, file);
-const [script] = buildSync({
-  entryPoints: [here('app.jsx')],
-  bundle: true,
-  minify: true,
-  jsx: 'automatic',
-  write: false,
-}).outputFiles;
-const files: Record<string, [type: string, body: string]> = {
-  '/app.js': ['text/javascript', script!.text],
-  '/tasks.json': ['application/json', JSON.stringify(Array.from({ length: 40 }, (_, n) => ({ name: `Chore ${n}` })))],
-};
-const server = createServer(({ url = '/' }, response) => {
-  const [type, body] = files[url] ?? ['text/html', '<!doctype html><body><script src="/app.js"></script>'];
-  response.writeHead(200, { 'content-type': type }).end(body);
-});
-await once(server.listen(0, '127.0.0.1'), 'listening');
-const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+function median(values: number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  return (sorted[Math.floor((sorted.length - 1) / 2)]! + sorted[Math.floor(sorted.length / 2)]!) / 2;
+}
 
-const root = mkdtempSync(path.join(tmpdir(), 'qa-bench-'));
-mkdirSync(path.join(root, '.qa/tickets'), { recursive: true });
-writeFileSync(path.join(root, '.qa/config.yaml'), `baseUrl: ${url}\n`);
-writeFileSync(path.join(root, '.qa/tickets/T.md'), '# Tasks\n\n## Acceptance criteria\n- A new task is counted.\n');
-const ticket = (await loadPlan(root, { targets: [] })).tickets[0]!;
-const entries = Array.from({ length: TASKS }, (_, at): Entry[] => [
-  { step: { action: 'click', target: [{ role: 'button', name: 'Add' }] } },
-  { step: { action: 'type', target: [{ role: 'textbox', name: 'Name' }], text: `Task ${at + 1}` } },
-  { step: { action: 'click', target: [{ role: 'button', name: 'Save' }] } },
-  { check: { criterion: 1, kind: 'text', expected: `${41 + at} open` } },
-]);
-await writeRecording(path.join(root, '.qa/recordings/T.json'), {
-  version: RECORDING_VERSION,
-  ticket: ticket.id,
-  title: ticket.title,
-  fingerprint: fingerprint(ticket),
-  emulation: resolveEmulation({}),
-  criteria: ticket.criteria.map((text) => ({ text, verdict: 'pass' })),
-  parts: [[{ step: { action: 'goto', url: '/' } }, ...entries.flat()]],
-});
-
-async function seconds(...args: string[]): Promise<number> {
-  const { durationMs, stderr } = await execa(process.execPath, args, { cwd: root, env: TELL_TIMEOUTS });
-  assertNoTimeout(stderr);
+/** Throws unless each recorded criterion has the verdict that it was recorded with. */
+async function ours(root: string, id: string, recorded: (string | undefined)[]): Promise<number> {
+  const options = { cwd: root, env: TELL_TIMEOUTS, reject: false };
+  const { durationMs, stdout, stderr } = await execa(process.execPath, [QA, 'replay', id, '--json'], options);
+  // Another app may have a page that never settles.
+  if (sample) assertNoTimeout(stderr);
+  const criteria = (JSON.parse(stdout) as Partial<Run>).tickets?.[0]?.criteria ?? [];
+  if (recorded.some((verdict, at) => verdict && verdict !== criteria[at]?.verdict))
+    throw new Error(`qa replay ${id} in ${root} did not give the recorded verdicts.\n${stderr}`);
   return durationMs / 1000;
 }
-const median = (values: number[]): number => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)]!;
-try {
-  const [ours, plain]: [number[], number[]] = [[], []];
-  for (let run = 0; run < RUNS; run++) {
-    ours.push(await seconds(QA, 'replay'));
-    plain.push(await seconds(here('plain.js'), url, findBrowser(), String(TASKS)));
-  }
-  const [a, b] = [median(ours), median(plain)];
-  console.log(
-    `qa replay ${a.toFixed(2)} s, plain Playwright ${b.toFixed(2)} s: ${(a / b).toFixed(2)} (medians of ${RUNS})`,
-  );
-} finally {
-  server.close();
-  rmSync(root, { recursive: true, force: true });
+
+/** NaN if Playwright alone cannot take the steps, as when it is too fast for the app. */
+async function plain(baseUrl: string, file: string): Promise<number> {
+  const args = [path.join(import.meta.dirname, 'plain.js'), file, baseUrl, findBrowser()];
+  const { durationMs, failed } = await execa(process.execPath, args, { reject: false });
+  return failed ? NaN : durationMs / 1000;
 }
+
+const rows: { name: string; steps: number; ours: number; plain: number }[] = [];
+try {
+  for (const root of sample ? [sample.root] : command.args) {
+    const { project, tickets } = await loadPlan(root, { targets: [] });
+    for (const { id } of tickets) {
+      const file = path.join(project.root, `.qa/recordings/${id}.json`);
+      const recording = existsSync(file) && (await readRecording(file));
+      if (!recording) continue;
+      const recorded = recording.criteria.map(({ verdict }) => verdict);
+      const [a, b]: [number[], number[]] = [[], []];
+      for (let run = 0; run < runs; run++) {
+        a.push(await ours(root, id, recorded));
+        b.push(await plain(project.config.baseUrl, file));
+      }
+      const steps = recording.parts.flat().filter(isStep).length;
+      const name = sample ? 'The sample' : `${path.basename(project.root)} ${id}`;
+      rows.push({ name, steps, ours: median(a), plain: b.some(Number.isNaN) ? NaN : median(b) });
+      console.error(`${name}: done`);
+    }
+  }
+} finally {
+  sample?.close();
+}
+
+const shown = (value: number, unit = ''): string => (Number.isNaN(value) ? 'broke' : value.toFixed(2) + unit);
+const cells = rows.map((row) => [
+  row.name,
+  String(row.steps),
+  shown(row.ours, ' s'),
+  shown(row.plain, ' s'),
+  shown(row.ours / row.plain),
+]);
+console.log(markdownTable(['Ticket', 'Steps', 'qa replay', 'Plain Playwright', 'Ratio'], cells));
+const ratios = rows.map((row) => row.ours / row.plain).filter((ratio) => !Number.isNaN(ratio));
+console.log(`\nThe median of ${ratios.length} ratios is ${shown(median(ratios))}. Each time is a median of ${runs}.`);

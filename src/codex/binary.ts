@@ -55,7 +55,7 @@ export async function checkCodex(binary: string = findCodex()): Promise<string> 
   const known = versions.get(binary);
   if (known) return known;
   const answer = await askCodex(binary, ['--version']);
-  if (!answer.ok) throw new EnvironmentError(`Codex could not be run as ${binary}: ${answer.stderr}`, REINSTALL);
+  if (!answer.ok) throw new EnvironmentError(`Codex could not be run as ${binary}: ${answer.stderr.trim()}`, REINSTALL);
   const version = /codex\S* (\d+\.\d+\.\d+)/.exec(answer.stdout)?.[1];
   if (!version) throw new EnvironmentError(`${binary} is not the Codex CLI.`, REINSTALL);
   if (version.localeCompare(OLDEST_CODEX, 'en', { numeric: true }) < 0)

@@ -121,7 +121,7 @@ export function ungrounded(grounds: Grounds): string | undefined {
   const isUsed = (quote: string): boolean => inSteps(quote) || decided.some(({ check }) => mentions({ check }, quote));
   const missing = quotes.filter((quote) => !isUsed(quote) && !(itemsOf(quote)?.every(isUsed) ?? false));
   if (missing.length > 0) {
-    return `Criterion ${number} quotes ${missing.map((quote) => `"${quote}"`).join(' and ')}, which none of your steps or its checks contain. Check that text as the ticket writes it, or say why it is not meant literally.`;
+    return `Criterion ${number} quotes ${missing.map((quote) => `"${quote}"`).join(' and ')}, which none of your steps or its checks contain. Check that text as the ticket writes it, or say in notLiteral why it is not meant literally.`;
   }
 
   const asked = new Set([criterion, ...steps.flatMap(spoken)].flatMap((text) => wordsOf(fillIn(text, values))));

@@ -246,3 +246,11 @@ test('a refused link off the app puts every later failure in doubt, as it may ha
   expect(await tryCase(missing)).toContain('counts neither way');
   expect(await tryCase(open, missing)).toContain('counts neither way');
 });
+
+test('a case says what would keep its criterion from a verdict, before qa_finish does', async () => {
+  const { call } = await sit(library(true), { criteria: ['A search for "Dune" leaves out "Emma".'] });
+  const send = (title: string, ...checks: object[]) =>
+    call('qa_case', { criterion: 1, title, steps: [{ tool: 'navigate', url: '/' }, search, ...checks] });
+  expect(await send('Found', shows('Dune'))).toContain('So far, qa_finish would refuse: Criterion 1 quotes "Emma"');
+  expect(await send('Left out', shows('Dune'), shows('Emma', { not: true }))).not.toContain('would refuse');
+});

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import type { Entry } from '../../src/proof/recording/entry.js';
 import { bench, serve } from './bench.js';
 
 const { live, again } = bench();
@@ -43,4 +44,48 @@ test("a replay judges a button's colour only when it has stopped changing", asyn
     { check: { criterion: 2, kind: 'style', target, name: 'background-color', expected: 'red' } },
   ]);
   expect(outcomes).toEqual(['pass', 'fail']);
+});
+
+test('a short animation is put to its end, and the time that it would have taken still counts', async () => {
+  // It ends only by being cut short: each frame puts it back to its start.
+  const { url } = await serve({
+    '/': `<style>@keyframes in { from { opacity: 0 } } .open { animation: in 450ms }</style>
+      <p id="out" onanimationend="this.textContent = 'Open'">Shut</p><button>Go</button>
+      <script>
+        document.querySelector('button').onclick = () => {
+          out.className = 'open';
+          const [fade] = out.getAnimations();
+          (function hold() { if (fade.playState === 'running') { fade.currentTime = 0; requestAnimationFrame(hold); } })();
+        };
+      </script>`,
+  });
+  const agent = await live(url);
+  await agent.goto('/');
+  await agent.click('button');
+  expect(await agent.session.page.textContent('#out')).toBe('Open');
+  const values = { took: { target: '#out', as: 'ms' } };
+  expect((await agent.check({ kind: 'rule', expected: 'took >= 400', values })).result.outcome).toBe('held');
+});
+
+test('an animation is not cut short while the page has more to do', async () => {
+  const { url } = await serve({
+    '/': `<style>@keyframes in { from { opacity: 0 } } .open { animation: in 480ms }</style><p id="out">Shut</p>
+      <button onclick="out.className = 'open'; const [fade] = out.getAnimations(), finish = fade.finish;
+        fade.finish = () => { if (!window.isDone) out.textContent = 'Cut'; finish.call(fade); };
+        setTimeout(() => (window.isDone = true), 200)">Go</button>`,
+  });
+  const agent = await live(url);
+  await agent.goto('/');
+  await agent.click('button');
+  expect(await agent.session.page.textContent('#out')).toBe('Shut');
+});
+
+test('a click that no longer changes anything is waited for only while the page can still get further', async () => {
+  const { url } = await serve({ '/': '<button onclick="">Go</button>' });
+  const entries: Entry[] = [
+    { step: { action: 'goto', url: '/' } },
+    { step: { action: 'click', target: [{ css: 'button' }] }, effect: 'change' },
+    { check: { criterion: 1, kind: 'text', expected: 'Gone' } },
+  ];
+  expect((await again(url, entries, { checkMs })).outcomes).toEqual(['fail']);
 });

@@ -26,11 +26,15 @@ export async function despiteTints<T>(page: Page, work: () => Promise<T>): Promi
   }
 }
 
-/** Runs in the page. Inline styles are left out, as scripts animate by them. */
+/**
+ * Runs in the page. Inline styles are left out, as scripts animate by them. Once short animations of the style sheet are
+ * all that goes on, they are put to their end, and the event `qa-skipped` says how much time that saved.
+ */
 function quietInPage(quietMs: number, limitMs: number, shortMs: number, awaitsTints: boolean): Promise<boolean> {
   const start = performance.now();
   let busyAt = start;
   let lookedAt = start;
+  let awaitsFrame = false;
   const observer = new MutationObserver((records) => {
     if (records.some(({ attributeName }) => attributeName !== 'style')) busyAt = performance.now();
   });
@@ -44,19 +48,26 @@ function quietInPage(quietMs: number, limitMs: number, shortMs: number, awaitsTi
     (awaitsTints || !isTint(animation)) &&
     Number(animation.effect?.getComputedTiming().endTime) <= shortMs;
 
-  const isStyled = (one: Animation): boolean => one instanceof CSSTransition || one instanceof CSSAnimation;
+  const isSkippable = (one: Animation): boolean =>
+    (one instanceof CSSTransition || one instanceof CSSAnimation) && one.playbackRate === 1;
+  const timeLeft = (one: Animation): number =>
+    Number(one.effect?.getComputedTiming().endTime) - Number(one.currentTime);
 
   return new Promise((resolve) => {
     const timer = setInterval(() => {
       const now = performance.now();
       const timers = (window as unknown as { __qaTimers?: number }).__qaTimers;
       const ending = document.getAnimations().filter(isEnding);
-      if (timers || document.readyState === 'loading' || !ending.every(isStyled)) busyAt = now;
+      if (timers || awaitsFrame || document.readyState === 'loading' || !ending.every(isSkippable)) busyAt = now;
       // A page that got no processor since the last look had no chance to change, so that time is not quiet.
       busyAt = Math.min(now, busyAt + Math.max(0, now - lookedAt - quietMs / 2));
       lookedAt = now;
       if (now - busyAt >= quietMs && ending.length > 0) {
+        dispatchEvent(new CustomEvent('qa-skipped', { detail: Math.max(...ending.map(timeLeft)) }));
         for (const animation of ending) animation.finish();
+        // Their ends are announced with the next frame.
+        awaitsFrame = true;
+        requestAnimationFrame(() => (awaitsFrame = false));
         busyAt = now;
       }
       if (now - busyAt < quietMs && now - start < limitMs) return;

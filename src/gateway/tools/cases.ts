@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { isBug, messageOf } from '../../errors.js';
 import { checkRequestSchema } from '../../proof/checks/schema.js';
 import { refIn } from '../../proof/locators/selector.js';
+import { ungrounded } from '../../verdict/grounding.js';
 import { isLastCaseIdle } from '../../verdict/idle-cases.js';
 import { showPage } from '../act.js';
 import type { ToolContext } from '../tool-context.js';
@@ -69,6 +70,25 @@ function startsAfresh(calls: Call[]): boolean {
   return first === undefined || 'url' in first.input;
 }
 
+/** What `qa_finish` would object to if the criterion got no further case. To hear of it only then costs a turn. */
+function gapIn({ assignment, evidence, recorder }: ToolContext, number: number): string | undefined {
+  const { criteria, variables } = assignment;
+  const criterion = criteria[number - 1];
+  if (criterion === undefined) return undefined;
+  const checks = evidence.checks.filter(({ check, withdrawn }) => check.criterion === number && !withdrawn);
+  const { labels } = recorder.baseline;
+  const gap = ungrounded({
+    criterion,
+    number,
+    entries: evidence.entries,
+    checks,
+    notLiteral: false,
+    variables,
+    labels,
+  });
+  return gap && `So far, qa_finish would refuse: ${gap}`;
+}
+
 const LOOKS = /^(qa_inspect|browser_(snapshot|find|take_screenshot))$/;
 
 /** A look or a check that goes wrong changes nothing. After any other error only a look around goes on, at its next page. */
@@ -121,6 +141,7 @@ async function takeSteps(
   if (isUnfinished) lines.push(SEND_AGAIN);
   const made = evidence.checks.slice(checksBefore);
   if (made.length > 0 && isLastCaseIdle(evidence)) lines.push(IDLE_CASE);
+  if (criterion && made.length > 0 && !isError) lines.push(gapIn(context, criterion) ?? '');
   const firstFailure = evidence.checks.findIndex(({ result }) => result.outcome === 'failed');
   if (firstFailure >= checksBefore && assignment.criteria.length > 1) lines.push(ONE_DEFECT_MANY_CRITERIA);
   const wentAsExpected = !isError && made.length > 0 && made.every(({ result }) => result.outcome === 'held');

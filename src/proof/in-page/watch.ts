@@ -48,7 +48,10 @@ export function watch({ lineage, textOf, hindranceOf }: Sight & View, signs: Loa
   const tracked = new Map<Element, TextReport>();
   const due = new Map<unknown, number>();
   const rewritten = new Set<Element>();
-  const changedAt = new WeakMap<Element, number>();
+  /** `early`: by how much it would have come later, had no animation been cut short. */
+  const changedAt = new WeakMap<Element, { at: number; early: number }>();
+  let skipped = { at: 0, ms: 0 };
+  const early = (): number => (skipped.at > lastInput && now() - skipped.at < 100 ? skipped.ms : 0);
   let lastInput = 0;
   /** When the first change came that has not been scanned yet. A busy page is scanned long after it. */
   let firstChange = 0;
@@ -210,7 +213,7 @@ export function watch({ lineage, textOf, hindranceOf }: Sight & View, signs: Loa
       for (const node of type === 'childList' ? addedNodes : [target]) {
         const element = node instanceof Element ? node : node.parentElement;
         if (element) dirty.add(element);
-        if (element && !/^(html|body)$/.test(element.localName)) changedAt.set(element, now());
+        if (element && !/^(html|body)$/.test(element.localName)) changedAt.set(element, { at: now(), early: early() });
         if (element && type !== 'attributes') rewritten.add(element);
         if (type !== 'attributes' && node.hasChildNodes() !== node instanceof Text) lastAddition = now();
       }
@@ -234,6 +237,9 @@ export function watch({ lineage, textOf, hindranceOf }: Sight & View, signs: Loa
   }
   for (const event of ['click', 'keydown', 'input'])
     addEventListener(event, ({ isTrusted }) => isTrusted && (lastInput = now()), true);
+  addEventListener('qa-skipped', (event) => {
+    skipped = { at: now(), ms: early() + Math.round((event as CustomEvent<number>).detail) };
+  });
   // The browser draws its validation bubble outside the document, at the field to which it moves the focus.
   let isOnlyAsking = false;
   for (const { prototype } of [HTMLFormElement, HTMLInputElement, HTMLSelectElement, HTMLTextAreaElement]) {
@@ -289,9 +295,11 @@ export function watch({ lineage, textOf, hindranceOf }: Sight & View, signs: Loa
     changes: () => changes,
     timeToChange(element, since) {
       const parts = [...lineage(element), ...element.querySelectorAll('*')];
-      const changed = parts.reduce((latest, one) => Math.max(latest, changedAt.get(one) ?? 0), 0);
+      const { at: changed, early: by } = parts
+        .flatMap((one) => changedAt.get(one) ?? [])
+        .reduce((latest, one) => (one.at > latest.at ? one : latest), { at: 0, early: 0 });
       const starts = [since, lastInput, Math.round(performance.timeOrigin)].filter((time) => time <= changed);
-      return changed < since ? undefined : changed - Math.max(...starts);
+      return changed < since ? undefined : changed + by - Math.max(...starts);
     },
   };
 }

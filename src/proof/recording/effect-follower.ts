@@ -176,7 +176,7 @@ export class EffectFollower {
 
   /** Whether a click did nothing at all, and the page has got further since. One that needs two clicks is at fault. */
   async #cameTooEarly(): Promise<boolean> {
-    const { watch, host, options } = this.session;
+    const { watch, host, options, patience } = this.session;
     const watched = watch.latest;
     const first = watched && (await watch.reaction(watched));
     if (!watched || !first || first.changed) return false;
@@ -186,7 +186,8 @@ export class EffectFollower {
       handlers > first.handlers || (watched.awaited.length > 0 && !isLoading());
     const isOver = async (): Promise<boolean> => {
       const now = await watch.reaction(watched);
-      return !now || now.changed || hasGotFurther(now.handlers);
+      if (!now || now.changed || hasGotFurther(now.handlers)) return true;
+      return (await watch.ask(() => patience.isStill(watched.page))) === true;
     };
     await this.#until(isOver, options.checkMs, isLoading);
     await this.session.untilDialog(host.settle(watched.page));

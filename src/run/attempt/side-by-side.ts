@@ -2,6 +2,7 @@
 import type { Reopen } from '../../auth/visit.js';
 import { ignore } from '../../browser/bounded.js';
 import { offTrace, onTrace } from '../../browser/trace/off-trace.js';
+import { isAbsence } from '../../proof/checks/catalog.js';
 import { isStep } from '../../proof/recording/cases.js';
 import type { Entry } from '../../proof/recording/entry.js';
 import { type Fork, forksIn } from '../../proof/recording/forks.js';
@@ -12,8 +13,9 @@ import { asksServer, isCopyable, leavePage, storageOf } from '../../proof/sessio
 import type { SparePlaces } from '../scheduling/spare-places.js';
 import type { AttemptBrowser, AttemptBrowsers } from './browsers.js';
 
-/** Fewer steps than these are over before a copy of the browser has opened. */
-const WORTHWHILE_STEPS = 2;
+/** One step is over before a copy of the browser has opened. A check of an absence waits for the page's timers. */
+const takesAWhile = (entries: readonly Entry[]): boolean =>
+  entries.filter(isStep).length > 1 || entries.some((entry) => 'check' in entry && isAbsence(entry.check));
 
 /** The entries that one browser went through. */
 interface Stretch {
@@ -88,7 +90,7 @@ export class SideBySide {
       }
       const fork = this.#forks.find((one) => one.at <= at && at < one.from);
       if (!fork || ahead || !mayFork || !player.isOnCourse) return true;
-      if (this.entries.slice(at, fork.from).filter(isStep).length >= WORTHWHILE_STEPS)
+      if (takesAWhile(this.entries.slice(at, fork.from)))
         ahead = await offTrace(browser.session.page, () => this.#begin(browser, fork.from, cancelled));
       return true;
     };
