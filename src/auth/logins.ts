@@ -187,7 +187,7 @@ export class Logins {
       check: () =>
         keeper ? checkVisit(loginContext, keeper.name, guarded, plan.emulation) : checkPublicVisit(guarded),
       copy: async () => {
-        if (keeper && !(isShared && keeper.shareable)) return undefined;
+        if (policy.testsLogin || (keeper && !(isShared && keeper.shareable))) return undefined;
         const now = await guarded.saveState();
         if (holdsRefreshToken(now) || guarded.log.some(({ type }) => type === 'refresh')) return undefined;
         const readOnly: VisitPlan = { ...plan, policy: { ...plan.policy, writes: 'none' } };

@@ -40,6 +40,6 @@ test.each([
   ['|G..|GZ.|G', '2-4', 'not once the window has been changed'],
   ['|G..|G.U', '', 'not with several users'],
 ])('%s forks at "%s": %s', (letters, expected) => {
-  const forks = forksIn([...letters].map((letter) => ENTRIES[letter]!));
+  const forks = forksIn(letters.split('').map((letter) => ENTRIES[letter]!));
   expect(forks.map(({ at, from }) => `${at}-${from}`).join(' ')).toBe(expected);
 });

@@ -37,8 +37,10 @@ async function meetingPlace(lastStep: Record<string, string>) {
       <button onclick="localStorage.a = sessionStorage.b = 1; document.cookie = 'c=1'">Keep</button>
       <button onclick="Object.assign(new Image(), { src: '/meet' + location.search, onerror: () => document.body.append('Met ') })">Wait</button>
       <button onclick="(async () => { ${lastStep[idOf(asked)] ?? ''}; document.body.append('Done') })()">Last</button>`,
-    '/meet': ({ url: asked }, response) =>
-      void (requests.includes(`/two?${idOf(asked)}`) ? response.end() : waiting.set(idOf(asked), response)),
+    '/meet': ({ url: asked }, response) => {
+      if (requests.includes(`/two?${idOf(asked)}`)) response.end();
+      else waiting.set(idOf(asked), response);
+    },
     '/note': ({ url: asked, method }) => (requests.push(`${method} ${asked}`), ''),
     '/two': ({ url: asked }) => {
       requests.push(asked!);

@@ -121,8 +121,12 @@ export class SideBySide {
     const logIndex = visit.guarded.log.length;
     const storage = (await isCopyable(session)) && (await storageOf(session));
     const reopen = storage && (await session.ask(visit.copy()).catch(ignore));
-    if (storage && !reopen) this.#forks = [];
-    if (!reopen) return void release();
+    if (!reopen) {
+      // The login rules it out, and will at every later case.
+      if (storage) this.#forks = [];
+      release();
+      return undefined;
+    }
 
     const cancelling = new AbortController();
     const cancelled = above ? AbortSignal.any([above, cancelling.signal]) : cancelling.signal;

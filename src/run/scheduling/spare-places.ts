@@ -8,6 +8,8 @@ export class SparePlaces {
   take(): (() => void) | undefined {
     if (this.#taken >= this.unused()) return undefined;
     this.#taken++;
-    return () => void this.#taken--;
+    return () => {
+      this.#taken--;
+    };
   }
 }
