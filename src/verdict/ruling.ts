@@ -74,8 +74,8 @@ function account(opinion: Opinion, weight: Weight): string {
     case 'ungrounded':
       return `${who} said ${opinion.verdict}, which is ungrounded (${weight.why.replace(/\.$/, '')})`;
     case 'blocked':
-      if (opinion.by === 'second' && weight.cause === 'codex')
-        return `a second opinion is needed and could not be had (${opinion.note.replace(/\.$/, '')})`;
+      if (opinion.by === 'second' && /^(model|codex)$/.test(weight.cause))
+        return `a second opinion is needed and none could be had (${opinion.note.replace(/\.$/, '')})`;
       return `${who} was blocked (${opinion.note.replace(/\.$/, '') || weight.cause})`;
   }
 }

@@ -218,3 +218,13 @@ test('an absence shows nothing on an error page that is answered with 200', asyn
   await goto('/typo');
   expect((await absent()).vacuous).toContain('does not exist');
 });
+
+test('a list can be checked to have exactly one item', async () => {
+  const { check } = await at('<ul><li>Tea</ul><ol><li>Tea<li>Jam</ol>');
+  const only = (target: string, exact?: boolean) => check({ kind: 'order', target, expected: ['Tea'], exact });
+  expect([(await only('ul li', true)).result.outcome, (await only('ol li', true)).result.outcome]).toEqual([
+    'held',
+    'failed',
+  ]);
+  await expect(only('ul li')).rejects.toThrow('or one, with exact');
+});

@@ -89,3 +89,18 @@ test('a click that no longer changes anything is waited for only while the page 
   ];
   expect((await again(url, entries, { checkMs })).outcomes).toEqual(['fail']);
 });
+
+test.each([
+  ['closes', 'leaves', 'failed'],
+  ['moves on', 'comes', 'held'],
+])('a text that comes late, as its dialog %s, counts only if it stays', async (_, motion, outcome) => {
+  const { url } = await serve({
+    '/': `<style>@keyframes leaves { to { opacity: 0 } } @keyframes comes { from { opacity: 0.1 } }</style><h1>Doctors</h1>
+      <div role="dialog" id="box" onanimationend="${motion === 'leaves' ? 'this.remove()' : ''}">Booked</div>
+      <button onclick="setTimeout(() => { box.textContent = 'Fee $160'; box.style.animation = '${motion} 500ms forwards' }, 1500)">Go</button>`,
+  });
+  const agent = await live(url, { checkMs });
+  await agent.goto('/');
+  await agent.click('button');
+  expect((await agent.check({ kind: 'text', expected: '$160' })).result.outcome).toBe(outcome);
+});

@@ -42,7 +42,9 @@ test('qa mcp waits to be asked, serves a batch as one run, and takes second opin
   expect([project.shop.requests, project.has('set-up'), project.has('.qa/runs')]).toEqual([[], false, false]);
   expect(await first('qa_ticket')).toMatch(/Hard rules[^]*# Ticket A/);
   for (const check of [total, items]) await first('qa_check', check);
-  expect(await first('qa_finish', { summary: '', criteria: [pass, fail] })).toMatch(/A: disputed[^]*the next ticket/);
+  expect(await first('qa_finish', { summary: '', criteria: [pass, fail] })).toMatch(
+    /A: disputed[^]*none could be had[^]*still to come[^]*the next ticket/,
+  );
   expect(progress).toContain('A: replay is under way');
   expect(await first('qa_ticket')).toMatch(/^The rules are as before[^]*# Ticket B/);
   await first('qa_check', total);

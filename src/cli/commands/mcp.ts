@@ -86,6 +86,12 @@ function resultOf({ id, verdict, criteria, findings = [], warnings, report }: Ti
     const why = one.verdict === 'pass' ? doubts && `. For a person to look at: ${doubts}.` : `. ${one.reason}`;
     return `${index + 1}. ${one.verdict} (${one.proof})${why}`;
   });
+  // "Disputed" alone reads as if somebody had disagreed.
+  const lacksSecond = criteria.some(({ opinions }) =>
+    opinions.some(({ by, cause }) => by === 'second' && cause === 'model'),
+  );
+  if (lacksSecond)
+    lines.push('Where Codex could not give a second opinion, "disputed" means only that one is still to come.');
   const found = findings.map(({ title, proof }) => `Finding: ${title} (${proof})`);
   return [`${id}: ${verdict}`, ...lines, ...found, ...warnings, `Report: ${report}`].join('\n');
 }

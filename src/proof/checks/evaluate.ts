@@ -7,7 +7,7 @@ import { whatMoved } from './observed.js';
 import { leftovers, restsOnLeftover } from './vanished-text.js';
 import { isAbsence, kindOf } from './catalog.js';
 import { ANY_PAGE, type AnyCheck, type Observation, Lost, Malformed, Unsure } from './kind.js';
-import { awaited, calm, missingData, outage, readiness } from '../session/readiness.js';
+import { awaited, calm, missingData, outage, outlastFades, readiness } from '../session/readiness.js';
 import type { PageSession } from '../session/page-session.js';
 import { echoesReading } from '../rules/remembered.js';
 import { askScrolling } from './scroll-through.js';
@@ -134,8 +134,10 @@ async function poll(session: PageSession, check: AnyCheck): Promise<Conclusion> 
         continue;
       }
       const conclusion = await conclude(session, check, finding, late);
-      // The page was found ready after the look, and may be so because what was sought has come in between.
-      if (conclusion?.outcome === 'held' && isAbsence(check) && kind.readsContent && !session.dialog) {
+      const isOpen = conclusion?.outcome === 'held' && kind.readsContent && !session.dialog;
+      // An absence: the page was found ready after the look, and may be so because what was sought has come in between.
+      // Anything else that came late may only be what a dialog shows as it closes.
+      if (isOpen && (isAbsence(check) || (round > 0 && !finding.final && (await outlastFades(session))))) {
         const again = await askScrolling(session, kind.look(session, check));
         if (again.matches !== finding.matches) {
           if (late) return unknown('The page changed while it was being checked.');

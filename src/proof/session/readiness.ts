@@ -1,9 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Request } from 'playwright';
+import { bounded } from '../../browser/bounded.js';
+import { SHORT_TIMER_MS } from '../../browser/readiness/settle.js';
 import { shortUrl } from '../checks/kinds/address.js';
 import type { PageState } from '../in-page/page-state.js';
 import type { PageSession } from './page-session.js';
 import { simulationOf } from '../simulation/simulation.js';
+
+/** For the frame that announces the end of a fade, and the script that then removes what faded. */
+const AFTER_FADE_MS = 50;
 
 /** Addresses of requests that may stay open by design. A name only spares a wait: see `unanswered`. */
 const LONG_POLL =
@@ -69,6 +74,23 @@ export async function calm(session: PageSession, deadline: number): Promise<void
     if (soon.length === 0) return;
     await sleep(Math.max(...soon) - Date.now() + 10);
   }
+}
+
+/** Waits for the end of what is briefly fading in or out, and says whether there was any. */
+export async function outlastFades(session: PageSession): Promise<boolean> {
+  const outlast = async (longest: number): Promise<boolean> => {
+    const fades = document.getAnimations().filter(({ playState, effect }) => {
+      const isShort = playState === 'running' && Number(effect?.getComputedTiming().endTime) <= longest;
+      return isShort && (effect as KeyframeEffect).getKeyframes().some((frame) => 'opacity' in frame);
+    });
+    await Promise.allSettled(fades.map(({ finished }) => finished));
+    return fades.length > 0;
+  };
+  // The page may pause one for good.
+  const fading = bounded(session.page.evaluate(outlast, SHORT_TIMER_MS), 4 * SHORT_TIMER_MS);
+  if ((await session.ask(fading)) === false) return false;
+  await sleep(AFTER_FADE_MS);
+  return true;
 }
 
 export interface Readiness {

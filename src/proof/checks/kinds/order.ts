@@ -17,16 +17,17 @@ import { datesOf, guessSortBy, localeOf, numbersOf, type SortBy } from '../sort-
 
 type Wanted = string[] | { direction: 'ascending' | 'descending'; by?: SortBy };
 
-function wantedBy({ expected = '' }: AnyCheck): Wanted {
+function wantedBy({ expected = '', exact }: AnyCheck): Wanted {
   const sorted = /^(asc|desc)(?:ending)?(?:[ ,]+(?:by )?(number|date|text))?$/.exec(
     String(expected).trim().toLowerCase(),
   );
   if (sorted)
     return { direction: sorted[1] === 'asc' ? 'ascending' : 'descending', by: sorted[2] as SortBy | undefined };
   const items = typeof expected === 'string' ? expected.split(/\n|, /) : expected;
-  if (items.length > 1 && items.every((item) => item.trim())) return items;
+  const fewest = exact && Array.isArray(expected) ? 1 : 2;
+  if (items.length >= fewest && items.every((item) => item.trim())) return items;
   throw new Malformed(
-    'expected must list two or more items, or be "ascending" or "descending", optionally "by number", "by date" or "by text".',
+    'expected must list two or more items (or one, with exact), or be "ascending" or "descending", optionally "by number", "by date" or "by text".',
   );
 }
 
