@@ -58,9 +58,9 @@ async function meetingPlace(lastStep: Record<string, string>) {
   return { url, requests };
 }
 
-async function replayed(baseUrl: string, recordings: Record<string, Entry[]>, concurrency: number, settings = {}) {
+async function recorded(baseUrl: string, recordings: Record<string, Entry[]>, checkSeconds: number, settings = {}) {
   const files = Object.keys(recordings).map((id) => [`.qa/tickets/${id}.md`, ticket(['One.', 'Two.'], settings)]);
-  const config = `baseUrl: ${baseUrl}\ntimeouts: { check: ${concurrency > 1 ? 30 : 1} }\n`;
+  const config = `baseUrl: ${baseUrl}\ntimeouts: { check: ${checkSeconds} }\n`;
   const root = scratch({ '.qa/config.yaml': config, ...Object.fromEntries(files) });
   for (const one of (await loadPlan(root, { targets: [] })).tickets)
     await writeRecording(path.join(root, `.qa/recordings/${one.id}.json`), {
@@ -72,6 +72,11 @@ async function replayed(baseUrl: string, recordings: Record<string, Entry[]>, co
       criteria: one.criteria.map((text) => ({ text, verdict: 'pass' })),
       parts: [recordings[one.id]!],
     });
+  return root;
+}
+
+async function replayed(baseUrl: string, recordings: Record<string, Entry[]>, concurrency: number, settings = {}) {
+  const root = await recorded(baseUrl, recordings, concurrency > 1 ? 30 : 1, settings);
   return { root, ...outcomeOf(await qa(['replay', '--json', '--concurrency', String(concurrency)], { cwd: root })) };
 }
 
@@ -157,4 +162,18 @@ test("an agent's cases are replayed in copies of its login, and their one trace 
   const { cookies } = JSON.parse(project.read('.qa/auth/admin.storageState.json'));
   expect(cookies.length).toBeGreaterThan(0);
   for (const { value } of cookies) expect(Object.keys(files).map(textOf).join()).not.toContain(value);
+});
+
+test('a run that is stopped while a copy is at work ends, and passes nothing', async () => {
+  let stop = () => {};
+  const { url } = await serve({
+    '/': '<h1>Up</h1>',
+    '/one': '<button onclick="setInterval(() => {}, 100)">Keep</button><button>Wait</button><button>Last</button>',
+    '/two': () => stop(),
+  });
+  const root = await recorded(url, { T: twoCases('T', [shows(2, 'Kept')]) }, 4);
+  const running = qa(['replay', '--json'], { cwd: root });
+  stop = () => void running.kill('SIGINT');
+  const { exitCode, run } = outcomeOf(await running);
+  expect([exitCode, run.tickets]).toEqual([130, []]);
 });

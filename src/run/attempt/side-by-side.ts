@@ -1,6 +1,6 @@
 // A replay whose cases overlap. Whether a case that began early counts never depends on how it came out.
 import type { Reopen } from '../../auth/visit.js';
-import { ignore } from '../../browser/bounded.js';
+import { bounded, ignore } from '../../browser/bounded.js';
 import { offTrace, onTrace } from '../../browser/trace/off-trace.js';
 import { isAbsence } from '../../proof/checks/catalog.js';
 import { isStep } from '../../proof/recording/cases.js';
@@ -12,6 +12,8 @@ import { joinTranscripts, type Transcript } from '../../proof/recording/transcri
 import { asksServer, isCopyable, leavePage, storageOf } from '../../proof/session/carried-over.js';
 import type { SparePlaces } from '../scheduling/spare-places.js';
 import type { AttemptBrowser, AttemptBrowsers } from './browsers.js';
+
+const CLOSE_MS = 10_000;
 
 /** One step is over before a copy of the browser has opened. A check of an absence waits for the page's timers. */
 const takesAWhile = (entries: readonly Entry[]): boolean =>
@@ -105,7 +107,7 @@ export class SideBySide {
       if (!ahead || cancelled?.aborted || (origin && triedToWrite(browser))) return [own];
       const { stretches } = ahead;
       // Its context stays for the trace.
-      await browser.session.page.close();
+      await bounded(browser.session.page.close(), CLOSE_MS);
       ahead.release();
       ahead = undefined;
       return [own, ...(await stretches)];
