@@ -1,12 +1,10 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-
 import { timeAsleep } from '../../awake-clock.js';
 import type { Policy } from '../../browser/guarded.js';
 import { codeOf, isBug, messageOf, QaError } from '../../errors.js';
 import { mayRepeat } from '../../project/tickets/ticket.js';
-
 import { builtInVariables, type Variables } from '../../proof/text/variables.js';
 import type { ActorResult, AttemptPlan, AttemptResult } from '../../verdict/evidence.js';
 import {
