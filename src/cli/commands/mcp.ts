@@ -91,7 +91,9 @@ function resultOf({ id, verdict, criteria, findings = [], warnings, report }: Ti
     opinions.some(({ by, cause }) => by === 'second' && cause === 'model'),
   );
   if (lacksSecond)
-    lines.push('Where Codex could not give a second opinion, "disputed" means only that one is still to come.');
+    lines.push(
+      '"Disputed" need not mean that anybody disagreed. Codex could give no second opinion, so that is still to come.',
+    );
   const found = findings.map(({ title, proof }) => `Finding: ${title} (${proof})`);
   return [`${id}: ${verdict}`, ...lines, ...found, ...warnings, `Report: ${report}`].join('\n');
 }
