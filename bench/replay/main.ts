@@ -11,6 +11,7 @@ import { readRecording } from '../../src/proof/recording/file.js';
 import type { Run } from '../../src/record/schema.js';
 import { QA } from '../speed/site.js';
 import { assertNoTimeout, TELL_TIMEOUTS } from '../speed/timeouts.js';
+import { median } from '../median.js';
 import { markdownTable } from '../table.js';
 import { sampleProject } from './sample.js';
 
@@ -20,11 +21,6 @@ const command = new Command('npm run bench:replay --')
   .parse();
 const { runs } = command.opts<{ runs: number }>();
 const sample = command.args.length === 0 ? await sampleProject() : undefined;
-
-function median(values: number[]): number {
-  const sorted = values.toSorted((a, b) => a - b);
-  return (sorted[Math.floor((sorted.length - 1) / 2)]! + sorted[Math.floor(sorted.length / 2)]!) / 2;
-}
 
 /** Throws unless each recorded criterion has the verdict that it was recorded with. */
 async function ours(root: string, id: string, recorded: (string | undefined)[]): Promise<number> {

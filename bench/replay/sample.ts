@@ -5,11 +5,8 @@ import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { buildSync } from 'esbuild';
-import { resolveEmulation } from '../../src/browser/chromium/emulation.js';
-import { loadPlan } from '../../src/project/load.js';
-import { fingerprint } from '../../src/project/tickets/fingerprint.js';
+import { writeRecordings } from '../../fixtures/recordings.js';
 import type { Entry } from '../../src/proof/recording/entry.js';
-import { RECORDING_VERSION, writeRecording } from '../../src/proof/recording/file.js';
 
 const TASKS = 10;
 
@@ -37,22 +34,13 @@ export async function sampleProject(): Promise<{ root: string; close(): void }> 
   mkdirSync(path.join(root, '.qa/tickets'), { recursive: true });
   writeFileSync(path.join(root, '.qa/config.yaml'), `baseUrl: ${url}\n`);
   writeFileSync(path.join(root, '.qa/tickets/T.md'), '# Tasks\n\n## Acceptance criteria\n- A new task is counted.\n');
-  const ticket = (await loadPlan(root, { targets: [] })).tickets[0]!;
   const entries = Array.from({ length: TASKS }, (_, at): Entry[] => [
     { step: { action: 'click', target: [{ role: 'button', name: 'Add' }] } },
     { step: { action: 'type', target: [{ role: 'textbox', name: 'Name' }], text: `Task ${at + 1}` } },
     { step: { action: 'click', target: [{ role: 'button', name: 'Save' }] } },
     { check: { criterion: 1, kind: 'text', expected: `${41 + at} open` } },
   ]);
-  await writeRecording(path.join(root, '.qa/recordings/T.json'), {
-    version: RECORDING_VERSION,
-    ticket: ticket.id,
-    title: ticket.title,
-    fingerprint: fingerprint(ticket),
-    emulation: resolveEmulation({}),
-    criteria: ticket.criteria.map((text) => ({ text, verdict: 'pass' })),
-    parts: [[{ step: { action: 'goto', url: '/' } }, ...entries.flat()]],
-  });
+  await writeRecordings(root, { T: [{ step: { action: 'goto', url: '/' } }, ...entries.flat()] });
 
   return {
     root,

@@ -3,6 +3,7 @@ import { availableParallelism, cpus, totalmem } from 'node:os';
 import { Command, Option } from 'commander';
 import { whyMissing } from '../../fixtures/apps/installed.js';
 import { positiveInteger } from '../../src/cli/selection.js';
+import { median } from '../median.js';
 import { markdownTable } from '../table.js';
 import { MEASURES, type Figure } from './measures.js';
 
@@ -16,11 +17,6 @@ const command = new Command('npm run bench --')
   .parse();
 const { only, runs, json } = command.opts<{ only: Name[]; runs: number; json?: boolean }>();
 if (process.platform !== 'linux') command.error('The benchmark reads memory from /proc, so it needs Linux.');
-
-function median(values: number[]): number {
-  const sorted = values.toSorted((a, b) => a - b);
-  return (sorted[Math.floor((sorted.length - 1) / 2)]! + sorted[Math.floor(sorted.length / 2)]!) / 2;
-}
 
 const samples = new Map<string, Figure[]>();
 for (const name of only) {

@@ -4,11 +4,8 @@ import path from 'node:path';
 import { unzipSync } from 'fflate';
 import { expect, test } from 'vitest';
 import { check, type Move, open, openCase } from '../../fixtures/model/qa/tester.js';
-import { resolveEmulation } from '../../src/browser/chromium/emulation.js';
-import { loadPlan } from '../../src/project/load.js';
-import { fingerprint } from '../../src/project/tickets/fingerprint.js';
+import { writeRecordings } from '../../fixtures/recordings.js';
 import type { Entry } from '../../src/proof/recording/entry.js';
-import { RECORDING_VERSION, writeRecording } from '../../src/proof/recording/file.js';
 import { serve } from '../proof/bench.js';
 import { qa } from '../support/cli.js';
 import { outcomeOf, shopProject, ticket } from '../support/project.js';
@@ -62,16 +59,7 @@ async function recorded(baseUrl: string, recordings: Record<string, Entry[]>, ch
   const files = Object.keys(recordings).map((id) => [`.qa/tickets/${id}.md`, ticket(['One.', 'Two.'], settings)]);
   const config = `baseUrl: ${baseUrl}\ntimeouts: { check: ${checkSeconds} }\n`;
   const root = scratch({ '.qa/config.yaml': config, ...Object.fromEntries(files) });
-  for (const one of (await loadPlan(root, { targets: [] })).tickets)
-    await writeRecording(path.join(root, `.qa/recordings/${one.id}.json`), {
-      version: RECORDING_VERSION,
-      ticket: one.id,
-      title: one.title,
-      fingerprint: fingerprint(one),
-      emulation: resolveEmulation({}),
-      criteria: one.criteria.map((text) => ({ text, verdict: 'pass' })),
-      parts: [recordings[one.id]!],
-    });
+  await writeRecordings(root, recordings);
   return root;
 }
 

@@ -1,7 +1,15 @@
 import { type Unzipped, unzipSync } from 'fflate';
 import { parseJson } from '../../or-undefined.js';
 
-type Json = Record<string, unknown>;
+export type Json = Record<string, unknown>;
+
+/** The events in one of a trace's logs. */
+export function eventsIn(log: Uint8Array): Json[] {
+  return Buffer.from(log)
+    .toString()
+    .split('\n')
+    .flatMap((line) => (parseJson(line) ?? []) as Json[]);
+}
 
 /** Where an event, or its snapshot, says when it happened by the clock that the viewer sorts by. */
 function timesIn(event: Json): [holder: Json, key: string][] {
@@ -20,14 +28,7 @@ export function joinTraces(zips: Uint8Array[]): Unzipped {
     for (const [name, bytes] of Object.entries(unzipSync(zip))) {
       const own = name.startsWith('trace.') ? `${at}-${name}` : name;
       if (!/^trace\.(trace|network)$/.test(name)) joint[own] = bytes;
-      else
-        logs.set(
-          own,
-          Buffer.from(bytes)
-            .toString()
-            .split('\n')
-            .flatMap((line) => (parseJson(line) ?? []) as Json[]),
-        );
+      else logs.set(own, eventsIn(bytes));
     }
     const times = [...logs.values()].flat().flatMap(timesIn);
     const start = times.reduce((first, [holder, key]) => Math.min(first, holder[key] as number), Infinity);

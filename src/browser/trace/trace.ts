@@ -4,13 +4,12 @@ import { mkdir, mkdtemp, readFile, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { type Unzipped, zipSync } from 'fflate';
 import type { BrowserContext } from 'playwright';
-import { parseJson } from '../../or-undefined.js';
 import { namesSecret } from '../../redact/looks.js';
 import { REDACTED, type Redactor } from '../../redact/redactor.js';
 import { replaceFile } from '../../replace-file.js';
 import { bounded } from '../bounded.js';
 import { learnFromHeader, learnFromJson } from '../learn-secrets.js';
-import { joinTraces } from './join.js';
+import { eventsIn, joinTraces, type Json } from './join.js';
 
 const STOP_MS = 30_000;
 const EVENTS = /\.(trace|network|stacks|jsonl)$/;
@@ -21,7 +20,6 @@ const STATE_CALLS = /^(storageState|setStorageState|cookies|addCookies|addInitSc
 const HIDDEN_FIELD =
   /<(?:input|meta)\b[^<>]{0,300}?name=["']([^"']*(?:[cx]srf|token|sectok)[^"']*)["'][^<>]{0,300}?(?:value|content)=["']([^"']+)/gi;
 
-type Json = Record<string, unknown>;
 type Pair = { name: string; value: string };
 
 /** Snapshots only. A screencast costs a JPEG for each frame, and pixels cannot be scrubbed. */
@@ -118,13 +116,7 @@ export function scrubTrace(raw: Unzipped, redactor: Redactor, secretHeaders: str
   const resources = files.filter(({ name }) => !EVENTS.test(name));
   const logs = files
     .filter(({ name }) => EVENTS.test(name))
-    .map(({ name, bytes }) => ({
-      name,
-      events: bytes
-        .toString()
-        .split('\n')
-        .flatMap((line): Json[] => [parseJson(line) ?? []].flat() as Json[]),
-    }));
+    .map(({ name, bytes }) => ({ name, events: eventsIn(bytes) }));
 
   // Everything is learned first: a token may be used in one file and named only in another.
   const lowered = secretHeaders.map((name) => name.toLowerCase());

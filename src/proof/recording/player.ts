@@ -57,7 +57,7 @@ export class Player {
 
   /** Whether all has gone as recorded, so that there is nothing to hold against a later case. */
   get isOnCourse(): boolean {
-    return !this.#stuck && !this.#missedChange && this.setbacks.length === 0 && this.closedCovers.length === 0;
+    return !this.#stuck && this.setbacks.length === 0 && this.closedCovers.length === 0;
   }
 
   /** Waits for the app's answer to the last action, as the next step would. */
