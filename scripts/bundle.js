@@ -63,6 +63,9 @@ const { metafile } = await build({
   format: 'esm',
   platform: 'node',
   target: 'node20.19',
+  // Less to parse and to keep, here and in each page that a function is sent to. Names stay, for stack traces.
+  minifyWhitespace: true,
+  lineLimit: 160,
   external: Object.keys(dependencies).filter((name) => !INLINED.includes(name)),
   // For the CommonJS packages among them.
   banner: {
