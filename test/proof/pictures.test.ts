@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import type { Page } from 'playwright';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import type { Evaluated } from '../../src/proof/checks/check.js';
 import { replay } from '../../src/proof/recording/replay.js';
+import { masksIn, textIn } from '../../src/proof/session/screenshot.js';
 import { beginPicture } from '../../src/proof/session/early-picture.js';
 import { bench, serve } from './bench.js';
 
@@ -79,14 +80,44 @@ test('a picture taken while the page settles serves only if nothing has changed 
   await agent.goto('/');
   const { page, options } = agent.session;
   const servesAfter = async (change: () => unknown) => {
-    const early = beginPicture(agent.session);
+    const early = beginPicture(agent.session, AbortSignal.abort());
     expect(await early()).toBeInstanceOf(Buffer);
     await change();
     return (await early()) !== undefined;
   };
   expect(await servesAfter(() => {})).toBe(true);
   expect(await servesAfter(() => page.locator('h1').evaluate((one) => (one.style.color = 'red')))).toBe(false);
+  expect(await servesAfter(() => page.locator('input').evaluate((one) => (one.ariaInvalid = 'true')))).toBe(false);
   expect(await servesAfter(() => page.locator('input').fill('Ada'))).toBe(false);
   expect(await servesAfter(() => options.redactor.add('Wombat-Heron-31'))).toBe(false);
-  expect(await beginPicture(agent.session)()).toBeUndefined();
+  expect(await beginPicture(agent.session, AbortSignal.abort())()).toBeUndefined();
+});
+
+test('a page that changes while it settles is pictured again, also beside an endless animation', async () => {
+  const style = '<style>i { animation: pulse 1s infinite } @keyframes pulse { to { visibility: visible } }</style>';
+  const { url } = await serve({ '/': `${style}<h1>Shop</h1><i>Live</i>` });
+  const agent = await live(url);
+  await agent.goto('/');
+  const { page } = agent.session;
+  const taking = vi.spyOn(page, 'screenshot');
+  const settled = new AbortController();
+  const early = beginPicture(agent.session, settled.signal);
+  await expect.poll(() => taking.mock.settledResults[0]?.type, { timeout: 20_000 }).toBe('fulfilled');
+  await page.locator('h1').evaluate((one) => (one.textContent = 'Orders'));
+  await expect.poll(() => taking.mock.calls.length, { timeout: 20_000 }).toBe(2);
+  settled.abort();
+  expect(await early()).toBe(await taking.mock.results[1]!.value);
+});
+
+test('a field in a shadow root is searched for secrets too', async () => {
+  const { url } = await serve({
+    '/': '<input value="Ada"><p><template shadowrootmode="open"><input id="key" value="Marmot-Plover-58"></template></p>',
+  });
+  const agent = await live(url);
+  await agent.goto('/');
+  const [frame, { redactor }] = [agent.session.page.mainFrame(), agent.session.options];
+  expect(await masksIn(frame, await textIn(frame), redactor)).toEqual([]);
+  redactor.add('Marmot-Plover-58');
+  const masks = await masksIn(frame, await textIn(frame), redactor);
+  expect(await Promise.all(masks.map((mask) => mask.getAttribute('id')))).toEqual(['key']);
 });

@@ -88,6 +88,25 @@ async function targetWithoutRef(session: AgentPageSession, given: string, check:
   return [...outer, ...targetOf(rest!)];
 }
 
+interface Matches {
+  /** Of the visible ones, if there are any. */
+  count: number;
+  /** The target spells out what the check expects. */
+  betrays: boolean;
+  notice: boolean;
+}
+
+/** Runs in the page. */
+function matchesInPage(all: Element[], [target, brief]: [Target, Brief]): Matches {
+  const shown = all.filter((one) => __qa.isVisible(one));
+  const meant = shown.length > 0 ? shown : all;
+  return {
+    count: meant.length,
+    betrays: meant.length <= 1 && __qaNames.betrays(target, meant[0], brief),
+    notice: (meant.length === 1 ? meant : all).every((one) => __qa.isNotice(one)),
+  };
+}
+
 async function fromSelector(session: AgentPageSession, given: string, check: Check): Promise<Aim> {
   const target = await targetWithoutRef(session, given, check);
   const locator = locatorOf(session.page, target);
@@ -99,37 +118,24 @@ async function fromSelector(session: AgentPageSession, given: string, check: Che
     return { target, ...(items && { items }) };
   }
   const brief = briefOf(session, check);
-  const spellsOut = (): Promise<boolean> =>
-    session.page.evaluate(([a, b]) => __qaNames.betrays(a, undefined, b), [target, brief] as [Target, Brief]);
-  let { count, element } = await elementsOf(locator);
-  if (count === 0 && (await spellsOut())) {
+  const look = (): Promise<Matches> => locator.evaluateAll(matchesInPage, [target, brief] as [Target, Brief]);
+  let found = await look();
+  if (found.count === 0 && found.betrays) {
     const appears = locator.first().waitFor({ state: 'attached', timeout: session.options.checkMs });
-    ({ count, element } = await appears.then(
-      () => elementsOf(locator),
-      () => ({ count: 0, element: undefined }),
-    ));
-    if (count === 0) {
+    found = await appears.then(look, () => found);
+    if (found.count === 0) {
       throw new Malformed(
         `"${given}" matches nothing, and has the expected value in it, so a wrong value would look like a missing element. Use a ref or another selector${isText ? ', or no target' : ''}.`,
       );
     }
   }
 
-  if (!element) {
-    const notice =
-      isText &&
-      (count > 0
-        ? await locator.evaluateAll((all) => all.every((one) => __qa.isNotice(one)))
-        : NOTICE.test(JSON.stringify(target.at(-1))));
-    if (count > 1 && !notice && !(isText && check.not)) throw ambiguous(given, count);
-    return { target, ...(notice && { notice }) };
-  }
-  const { betrays, notice } = await element.evaluate(
-    (one: Element, [a, b]) => ({ betrays: __qaNames.betrays(a, one, b), notice: __qa.isNotice(one) }),
-    [target, brief] as [Target, Brief],
-  );
-  const better = betrays || isFragile(target) ? await fromElement(session, element, check) : undefined;
-  return better ?? { target, ...(isText && notice && { notice }) };
+  const { count, betrays } = found;
+  const notice = isText && (count > 0 ? found.notice : NOTICE.test(JSON.stringify(target.at(-1))));
+  if (count > 1 && !notice && !(isText && check.not)) throw ambiguous(given, count);
+  const element = count === 1 && (betrays || isFragile(target)) && (await elementsOf(locator)).element;
+  const better = element ? await fromElement(session, element, check) : undefined;
+  return better ?? { target, ...(notice && { notice }) };
 }
 
 /** Turns the agent's ref or selector into a durable target. `check` has its values filled in. */

@@ -84,10 +84,11 @@ async function picture(session: AgentPageSession, check: Check, evaluation: Eval
     viewOf(session),
   ]);
   const frame = frameFor(view, box && other ? around(box, other) : box);
+  const earlier = latest.get(session)?.screenshot;
   const screenshot = await shoot(session, view, frame);
   if (!screenshot) return {};
   // It may have gone, or moved, while the picture was taken.
-  const after = box && (await boxOf(session, check, evaluation));
+  const after = box && (screenshot === earlier ? box : await boxOf(session, check, evaluation));
   const stayed = box && after && Math.abs(after.x - box.x) + Math.abs(after.y - box.y) < MARGIN_PX;
   const [mark, otherMark] = [markOf(stayed ? box : undefined, frame), markOf(other, frame)];
   return { screenshot, ...(mark && { mark }), ...(otherMark && { otherMark }) };

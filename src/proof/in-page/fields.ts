@@ -6,6 +6,8 @@ export interface Fields {
   /** Each way to say what a control shows as its value. Undefined for what is no field. */
   valuesOf: (control: Element) => string[] | undefined;
   isPassword: (control: Element) => boolean;
+  /** What was typed into an input or a text area, to be searched for secrets. Null for a password, which is never read. */
+  valueToSearch: (field: Element) => string | null;
 }
 
 export function fields({ lineage, isVisible, textOf }: Sight): Fields {
@@ -92,5 +94,8 @@ export function fields({ lineage, isVisible, textOf }: Sight): Fields {
       'input[type=password],input[autocomplete*=password]:not([role=combobox]),[autocomplete=one-time-code]',
     );
 
-  return { controlOf, valuesOf, isPassword };
+  const valueToSearch = (field: Element): string | null =>
+    field.matches('[type=password i],[autocomplete*=password i]') ? null : (field as HTMLInputElement).value;
+
+  return { controlOf, valuesOf, isPassword, valueToSearch };
 }

@@ -1,7 +1,7 @@
 import { LOADING_SIGNS } from '../../browser/readiness/signs.js';
 import { clipping } from './clipping.js';
 import { covers } from './covers.js';
-import { fields } from './fields.js';
+import { type Fields, fields } from './fields.js';
 import { type LongLists, longLists } from './long-lists.js';
 import { type PageStates, pageStates } from './page-state.js';
 import { media } from './media.js';
@@ -14,7 +14,7 @@ import { movableClock } from './clock.js';
 
 declare global {
   /** Exists in the browser only, in every frame of a session. */
-  var __qa: Sight & View & LongLists & PageStates & Watch & Reader;
+  var __qa: Sight & View & Fields & LongLists & PageStates & Watch & Reader;
 }
 
 /** Source text that calls an in-page function. Some compilers wrap inner functions in `__name`, which a page lacks. */

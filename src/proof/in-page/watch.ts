@@ -40,6 +40,7 @@ export function watch({ lineage, textOf, hindranceOf }: Sight & View, signs: Loa
     .concat(LIVE)
     .join(',');
   const CONTENT = 'tr,dialog,[role=dialog],[role=menu],[role=listbox],[role=tooltip],nav,header';
+  const SHOWS_OR_HIDES = /^(class|style|hidden|open|data-state)$/;
   const PROGRESS = new RegExp(`(\\.\\.\\.|…)$|^(${signs.words})\\b`, 'i');
   const [now, later, cancel] = [Date.now, setTimeout.bind(window), clearTimeout.bind(window)];
   const timeout = AbortSignal.timeout.bind(AbortSignal);
@@ -208,8 +209,12 @@ export function watch({ lineage, textOf, hindranceOf }: Sight & View, signs: Loa
 
   const observer = new MutationObserver((mutations) => {
     changes++;
+    const telling = mutations.filter(
+      ({ attributeName }) => attributeName === null || SHOWS_OR_HIDES.test(attributeName),
+    );
+    if (telling.length === 0) return;
     firstChange ||= now();
-    for (const { type, target, addedNodes } of mutations) {
+    for (const { type, target, addedNodes } of telling) {
       for (const node of type === 'childList' ? addedNodes : [target]) {
         const element = node instanceof Element ? node : node.parentElement;
         if (element) dirty.add(element);
@@ -220,9 +225,9 @@ export function watch({ lineage, textOf, hindranceOf }: Sight & View, signs: Loa
     }
     schedule(30);
   });
-  const attributeFilter = ['class', 'style', 'hidden', 'open', 'data-state'];
+
   const observe = (root: Node): void =>
-    observer.observe(root, { subtree: true, childList: true, characterData: true, attributeFilter });
+    observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
   observe(document);
   // oxlint-disable-next-line typescript/unbound-method
   Element.prototype.attachShadow = new Proxy(Element.prototype.attachShadow, {

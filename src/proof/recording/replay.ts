@@ -32,9 +32,9 @@ export async function replay(
   entries: readonly Entry[],
   options: ReplayOptions,
 ): Promise<Transcript> {
-  let wantsEarlyPicture = false;
+  let begin: (() => EarlyPicture) | undefined;
   let early: EarlyPicture | undefined;
-  const onTaken = (): void => void (early = wantsEarlyPicture ? beginPicture(session) : undefined);
+  const onTaken = (): void => void (early ??= begin?.());
   const { from = 0, goesOn } = options;
   const player = new Player(session, { ...options, onTaken }, entries.slice(0, from).filter(isStep).length);
   const pictures = new Map<object | undefined, string | undefined>();
@@ -57,9 +57,10 @@ export async function replay(
       const awaitsTints = mayReadColours(entries.slice(at + 1), baseline !== undefined);
       // A picture takes time, and a toast's colour or size can be measured only while it shows. The check's serves.
       const isPictured = options.screenshots === 'steps' && !measuresMessage(entries.slice(at + 1));
-      [wantsEarlyPicture, early] = [isPictured && !awaitsTints, undefined];
-      await (awaitsTints ? take() : despiteTints(session.page, take));
-      wantsEarlyPicture = false;
+      const settled = new AbortController();
+      [begin, early] = [isPictured ? () => beginPicture(session, settled.signal, awaitsTints) : undefined, undefined];
+      await (awaitsTints ? take() : despiteTints(session.page, take)).finally(() => settled.abort());
+      begin = undefined;
       const [taken, before] = [player.steps.at(-1), player.steps.at(-2)];
       if (!isPictured || taken?.at !== at || options.signal?.aborted) continue;
       const unchanged = entry.step.action === 'read' ? pictures.get(before) : undefined;

@@ -41,17 +41,26 @@ export interface FrameText {
   lines: string[];
 }
 
+/** It takes no locator, for which Playwright would first send its large selector engine into the document. */
 export function textIn(frame: Frame): Promise<FrameText> {
-  return frame.locator(FIELDS).evaluateAll((all: HTMLInputElement[]) => ({
-    values: all.map((field) => (field.type === 'password' || /password/.test(field.autocomplete) ? null : field.value)),
-    lines: __qa.textOf(document.documentElement).replaceAll('\u2063', '').split('\n'),
-  }));
+  return frame.evaluate((selector) => {
+    const fieldsIn = (root: Document | ShadowRoot): Element[] => [
+      ...root.querySelectorAll(selector),
+      ...[...root.querySelectorAll('*')].flatMap(({ shadowRoot }) => (shadowRoot ? fieldsIn(shadowRoot) : [])),
+    ];
+    return {
+      values: fieldsIn(document).map(__qa.valueToSearch),
+      lines: __qa.textOf(document.documentElement).replaceAll('\u2063', '').split('\n'),
+    };
+  }, FIELDS);
 }
 
 /** What must be covered in a frame that has this text. */
 export async function masksIn(frame: Frame, { values, lines }: FrameText, redactor: Redactor): Promise<Locator[]> {
-  const isSecret = (text: string): boolean => redactor.redact(text) !== text;
-  const masks = values.flatMap((value, at) => (value === null || isSecret(value) ? frame.locator(FIELDS).nth(at) : []));
+  const isSecret = (text: string | null): boolean => text === null || redactor.redact(text) !== text;
+  const fields = frame.locator(FIELDS);
+  const inOrder = values.some(isSecret) ? await fields.evaluateAll((all) => all.map(__qa.valueToSearch)) : [];
+  const masks = inOrder.flatMap((value, at) => (isSecret(value) ? fields.nth(at) : []));
   if (!isSecret(lines.join('\n'))) return masks;
   for (const line of new Set(lines.filter(isSecret))) {
     const spaced = Array.from(line.replace(/\s+/g, '').slice(0, 2000), (mark) =>
