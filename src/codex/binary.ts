@@ -3,6 +3,7 @@ import { execFile } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
+import { cached } from '../cached.js';
 import { EnvironmentError } from '../errors.js';
 import { codexOwn } from './environment.js';
 
@@ -48,12 +49,16 @@ export function askCodex(
   });
 }
 
-const versions = new Map<string, string>();
+const versions = new Map<string, Promise<string>>();
 
-/** Gives Codex's version, and throws if it is missing or too old. */
-export async function checkCodex(binary: string = findCodex()): Promise<string> {
-  const known = versions.get(binary);
-  if (known) return known;
+/** Gives Codex's version, and throws if it is missing or too old. One that will do is asked once a process. */
+export function checkCodex(binary: string = findCodex()): Promise<string> {
+  const version = cached(versions, binary, () => versionOf(binary));
+  version.catch(() => versions.delete(binary));
+  return version;
+}
+
+async function versionOf(binary: string): Promise<string> {
   const answer = await askCodex(binary, ['--version']);
   if (!answer.ok) throw new EnvironmentError(`Codex could not be run as ${binary}: ${answer.stderr.trim()}`, REINSTALL);
   const version = /codex\S* (\d+\.\d+\.\d+)/.exec(answer.stdout)?.[1];
@@ -63,7 +68,7 @@ export async function checkCodex(binary: string = findCodex()): Promise<string> 
       `Codex ${version} at ${binary} is too old; ${OLDEST_CODEX} or later is needed.`,
       'Update it, or stop naming it, so that the version that comes with qa-fanout is used.',
     );
-  versions.set(binary, version);
+
   return version;
 }
 
