@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { secretVariables } from '../auth/logins.js';
 import { EnvironmentError } from '../errors.js';
 import { answerFormat } from '../jobs/answer-format.js';

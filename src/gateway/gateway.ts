@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import pLimit from 'p-limit';
 import type { Page } from 'playwright';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Guarded } from '../browser/guarded.js';
 import { offTrace } from '../browser/trace/off-trace.js';
 import { isBug, messageOf } from '../errors.js';

@@ -1,5 +1,5 @@
 import type { Tool as ListedTool } from '@modelcontextprotocol/sdk/types.js';
-import { z } from 'zod';
+import * as z from 'zod';
 import { cached } from '../cached.js';
 import type { Assignment } from './tool-context.js';
 import type { Tool } from './tool.js';

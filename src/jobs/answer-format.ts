@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseJson } from '../or-undefined.js';
 
 /** A schema for a turn's last message, and the reader of that message. */

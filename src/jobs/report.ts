@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { answerFormat } from './answer-format.js';
 
 const reportSchema = z.strictObject({

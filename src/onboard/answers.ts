@@ -1,7 +1,7 @@
 import { UsageError } from '../errors.js';
 import { secretReference, valueOrReference, webUrl } from '../project/config/values.js';
 import type { Role } from '../project/config/schema.js';
-import type { z } from 'zod';
+import type * as z from 'zod';
 
 export interface InitFlags {
   url?: string;

@@ -1,5 +1,5 @@
 // All that passes through Redis. It names tickets and never carries what a worker would run or sign in with.
-import { z } from 'zod';
+import * as z from 'zod';
 import { recordingSchema } from '../proof/recording/file.js';
 import { ticketResultSchema, pastSchema } from '../record/schema.js';
 import { progressSchema } from '../run/events.js';

@@ -1,5 +1,5 @@
 import { Redis } from 'ioredis';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { EnvironmentError } from '../errors.js';
 import { parseJson } from '../or-undefined.js';
 import type { RedisAddress } from './address.js';

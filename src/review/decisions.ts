@@ -1,6 +1,6 @@
 import { userInfo } from 'node:os';
 import { execa } from 'execa';
-import { z } from 'zod';
+import * as z from 'zod';
 import { ConflictError, UsageError } from '../errors.js';
 import { type CriterionResult, type TicketResult, decisionSchema, verdictSchema } from '../record/schema.js';
 import { worstVerdict } from '../record/totals.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { TicketResult } from '../record/schema.js';
 
 /** The events that a worker passes on to its submitter. */

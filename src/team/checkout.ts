@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { constants, cpSync, createReadStream, existsSync, mkdirSync, readlinkSync, rmSync } from 'node:fs';
 import { lstat } from 'node:fs/promises';
 import path from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { codeOf, UsageError } from '../errors.js';
 import { git, headOf, repositoryOf, tryGit } from '../jobs/git/git.js';
 import { ignoredFiles } from './ignored-files.js';

@@ -1,6 +1,6 @@
 import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { digest } from '../digest.js';
 import { ConflictError, EnvironmentError } from '../errors.js';
 import { isAlive, processInfo } from '../jobs/process/processes.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { BrowserEvent } from '../browser/guarded.js';
 import type { MadeCheck, Transcript } from '../proof/recording/transcript.js';
 import type { Variables } from '../proof/text/variables.js';

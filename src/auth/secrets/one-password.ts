@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
-import { z } from 'zod';
+import * as z from 'zod';
 import { EnvironmentError } from '../../errors.js';
 
 const answerSchema = z.object({

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { SavedState } from '../../browser/guarded.js';
 import { codeOf, EnvironmentError } from '../../errors.js';
 import { replaceFile } from '../../replace-file.js';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { z } from 'zod';
+import * as z from 'zod';
 import { isBug, messageOf } from '../../errors.js';
 import { checkRequestSchema } from '../../proof/checks/schema.js';
 import { refIn } from '../../proof/locators/selector.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { refIn, withinRef } from '../../proof/locators/selector.js';
 import { defineTool, type Tool } from '../tool.js';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Link, Message } from '../../mail/message.js';
 import { awaitMail, linksLike, MAIL_CODE, mailPatienceMs } from '../../proof/steps/mail.js';
 import { clip } from '../../proof/text/words.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { mediaOptions, type Step } from '../../proof/steps/schema.js';
 import { act, showPage, takeStep } from '../act.js';
 import type { ToolContext } from '../tool-context.js';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { clickOptions, positionSchema as position } from '../../proof/steps/schema.js';
 import { act } from '../act.js';
 import { defineTool, type Tool } from '../tool.js';

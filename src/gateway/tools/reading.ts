@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { refIn, selectorOf } from '../../proof/locators/selector.js';
 import { showPage } from '../act.js';
 import { callPlaywrightMcp } from '../playwright-mcp.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { aimSource } from '../../proof/rules/aim.js';
 import { sourceRequestSchema } from '../../proof/rules/source.js';
 import { describeReading } from '../../proof/rules/wording.js';

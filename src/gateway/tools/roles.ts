@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { z } from 'zod';
+import * as z from 'zod';
 import { showPage, takeStep } from '../act.js';
 import { defineTool, type Tool } from '../tool.js';
 import { goTo } from './navigation.js';

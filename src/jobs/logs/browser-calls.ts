@@ -1,5 +1,5 @@
 // Calls of the browser's tools in words. The log itself says what each ref was, in the pages that the agent was shown.
-import { z } from 'zod';
+import * as z from 'zod';
 
 type Input = Record<string, unknown>;
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** What Playwright can grant in Chromium. */
 const PERMISSIONS = [

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { geolocation, permissions } from './permissions.js';
 import { trackersSchema } from './trackers.js';
 import {

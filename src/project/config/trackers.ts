@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { meansNothing, refusalIn } from '../tickets/changes.js';
 import { fault, secretReference, text, valueOrReference, webUrl } from './values.js';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { orUndefined } from '../../or-undefined.js';
 
 export const text = z.string().min(1);

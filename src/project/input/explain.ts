@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { childShape, isMapping, type Shape } from './shape.js';
 import { suggest } from './suggest.js';
 

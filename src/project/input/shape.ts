@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { cached } from '../../cached.js';
 
 /** A schema as plain data, which says what belongs at each path of a file. */

@@ -1,5 +1,5 @@
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { explain } from './explain.js';
 import { LIMITS } from './limits.js';
 import { type Problem, problemsError } from './problem.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { emulationSchema, ruleSchema } from '../config/schema.js';
 import { fault, pageUrl, text } from '../config/values.js';
 import { quote } from '../input/problem.js';

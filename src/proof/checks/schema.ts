@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { KINDS } from './catalog.js';
 import { checkFields, requestFields } from './check.js';
 

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** What a step met and did when it was recorded. A replay has no thinking time, and waits for these instead. */
 export const effectFields = {

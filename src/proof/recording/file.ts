@@ -1,6 +1,6 @@
 import { mkdir, readFile } from 'node:fs/promises';
 import path from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { codeOf, messageOf, UsageError } from '../../errors.js';
 import { replaceFile } from '../../replace-file.js';
 import { entrySchema } from './entry.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** With no field, it ends all that is simulated. No status below 400 can be asked for, so no success can be forged. */
 export const simulationSchema = z.object({

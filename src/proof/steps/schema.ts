@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { targetSchema as target } from '../locators/target.js';
 import { sourceFields } from '../rules/source.js';
 import { simulationSchema } from '../simulation/schema.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { ConflictError } from '../../errors.js';
 import type { TicketResult } from '../../record/schema.js';
 import { listRunIds, readRunFile, runFile } from '../../record/store.js';

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Emulation } from '../../browser/guarded.js';
 import { messageOf, UsageError } from '../../errors.js';
 import { emulationSchema } from '../../project/config/schema.js';

@@ -1,7 +1,7 @@
 // A ticket whose second opinion could not be had keeps its evidence, so that a fresh MCP client can give one later.
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { messageOf, UsageError } from '../../errors.js';
 import { fingerprint } from '../../project/tickets/fingerprint.js';
 import type { Ticket } from '../../project/tickets/ticket.js';

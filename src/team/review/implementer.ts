@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { answerFormat } from '../../jobs/answer-format.js';
 import type { TurnResult } from '../../jobs/turn/conclude.js';
 import { runTurn } from '../../jobs/turn/turn.js';

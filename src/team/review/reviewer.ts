@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import path from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { answerFormat } from '../../jobs/answer-format.js';
 import type { TurnResult } from '../../jobs/turn/conclude.js';
 import { runTurn } from '../../jobs/turn/turn.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { baselineSchema } from '../checkout.js';
 import { TEAM_VERSION } from '../store.js';
 import type { Crew } from '../crew.js';

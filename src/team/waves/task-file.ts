@@ -1,6 +1,6 @@
 import { realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { fault } from '../../project/config/values.js';
 import { type Problem, problemsError, quote } from '../../project/input/problem.js';
 import { suggest } from '../../project/input/suggest.js';

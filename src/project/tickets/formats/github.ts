@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { LIMITS, TOO_MANY_TICKETS } from '../../input/limits.js';
 import { idFromTitle, unread, type Draft, type Reading } from './draft.js';
 import { labelSettings } from './labels.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { fault, text, webUrl } from '../../config/values.js';
 import { labelSettings } from '../formats/labels.js';
 import { isMapping } from '../../input/shape.js';
