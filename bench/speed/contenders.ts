@@ -1,3 +1,5 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { execa } from 'execa';
 import { writeCodexHome } from '../../fixtures/model/codex-home.js';
@@ -29,9 +31,11 @@ async function withModel(
   work: (env: Record<string, string>) => Promise<unknown>,
 ): Promise<Sample> {
   const model = await startModel(script, { delayMs });
+  // Both contenders' jobs work outside any repository, as a user's store is. Inside one, each job runs git 30 times.
+  const QA_HOME = mkdtempSync(path.join(tmpdir(), 'qa-speed-'));
   try {
     const CODEX_HOME = writeCodexHome(path.join(site.dir, 'codex'), model);
-    const env = { ...site.env, CODEX_HOME, QA_HOME: path.join(site.dir, 'jobs') };
+    const env = { ...site.env, CODEX_HOME, QA_HOME };
     // A home that has been used before, as a user's has: the first start builds Codex's databases.
     await execa(path.resolve(QA, '../../../node_modules/.bin/codex'), ['app-server'], {
       env,
@@ -43,6 +47,7 @@ async function withModel(
     return { ...cost, kilobytes, requests: model.requests.length };
   } finally {
     await model.close();
+    rmSync(QA_HOME, { recursive: true, force: true, maxRetries: 3 });
   }
 }
 

@@ -36,7 +36,7 @@ export async function runRecipe(site: Site, { concurrency, env, tasks }: RecipeO
   });
 
   async function test(ticket: Ticket): Promise<void> {
-    const dir = path.join(site.dir, 'stock', ticket.id);
+    const dir = path.join(env.QA_HOME!, 'stock', ticket.id);
     mkdirSync(dir, { recursive: true });
     const variables = { unique: randomUUID().slice(0, 8) };
     const hook = async (command?: string): Promise<void> => {

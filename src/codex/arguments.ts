@@ -82,7 +82,7 @@ function toolsOnlyConfig({ instructionsFile, seesUserInstructions }: ToolsOnlyAc
     'skills.include_instructions': false,
     'skills.bundled.enabled': false,
     project_doc_max_bytes: 0,
-    // Spares Codex the search for a repository, and the git commands that it would run there.
+    // Spares Codex the search for a project around its empty folder.
     project_root_markers: [],
     include_permissions_instructions: false,
     include_environment_context: false,
