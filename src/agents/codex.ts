@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { secretVariables } from '../auth/logins.js';
 import { awakeNow } from '../awake-clock.js';
-import { findCodex, codexHome } from '../codex/binary.js';
+import { checkCodex, findCodex, codexHome } from '../codex/binary.js';
 import { runsScripts } from '../codex/models.js';
 import { usageOnFile } from '../codex/usage.js';
 import { EnvironmentError } from '../errors.js';
@@ -36,6 +36,16 @@ export function jobSpecOf({ root, config }: Project): Omit<ToolsOnlySpec, 'inten
   const { model, effort, config: overrides, codex: named } = config.agent;
   const codex = named?.includes('/') ? path.resolve(root, named) : named;
   return { profile: 'tools-only', cwd: emptyDir(), model, effort, config: overrides, codex };
+}
+
+/** Asks Codex now what the first job would have to wait for. The job itself reports what is wrong. */
+export async function prepareCodex(project: Project): Promise<void> {
+  const { model, config } = project.config.agent;
+  const ask = async (): Promise<unknown> => {
+    const binary = findCodex(jobSpecOf(project).codex);
+    return Promise.all([checkCodex(binary), runsScripts(model, binary, config)]);
+  };
+  await ask().catch(() => undefined);
 }
 
 /** Runs a Codex job that has no tool but the gateway. One that ends without a verdict gets one more turn. */
