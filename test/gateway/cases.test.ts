@@ -254,3 +254,13 @@ test('a case says what would keep its criterion from a verdict, before qa_finish
   expect(await send('Found', shows('Dune'))).toContain('So far, qa_finish would refuse: Criterion 1 quotes "Emma"');
   expect(await send('Left out', shows('Dune'), shows('Emma', { not: true }))).not.toContain('would refuse');
 });
+
+test('a check that counts neither way does not close that gap', async () => {
+  const foreign = await serve({ '/': 'Elsewhere' });
+  const pages = { '/': `${library(true)['/']}<a href="${foreign.url}/" target=_blank>Buy</a>` };
+  const { call } = await sit(pages, { criteria: ['A search for "Dune" leaves out "Emma".'] });
+  const steps = [search, shows('Dune'), { tool: 'click', target: 'text=Buy' }, shows('Emma', { not: true })];
+  expect(await call('qa_case', { criterion: 1, title: 'Left out', steps })).toMatch(
+    /counts neither way[^]*would refuse: Criterion 1 quotes "Emma"/,
+  );
+});

@@ -5,6 +5,8 @@ import { checkRequestSchema } from '../../proof/checks/schema.js';
 import { refIn } from '../../proof/locators/selector.js';
 import { ungrounded } from '../../verdict/grounding.js';
 import { isLastCaseIdle } from '../../verdict/idle-cases.js';
+import { counts } from '../../verdict/interference.js';
+import { isStaged } from '../../verdict/simulated.js';
 import { showPage } from '../act.js';
 import type { ToolContext } from '../tool-context.js';
 import { defineTool, type Reply, type Tool } from '../tool.js';
@@ -71,11 +73,15 @@ function startsAfresh(calls: Call[]): boolean {
 }
 
 /** What `qa_finish` would object to if the criterion got no further case. To hear of it only then costs a turn. */
-function gapIn({ assignment, evidence, recorder }: ToolContext, number: number): string | undefined {
+function gapIn({ assignment, evidence, recorder, guarded }: ToolContext, number: number): string | undefined {
   const { criteria, variables } = assignment;
   const criterion = criteria[number - 1];
   if (criterion === undefined) return undefined;
-  const checks = evidence.checks.filter(({ check, withdrawn }) => check.criterion === number && !withdrawn);
+  const checks = evidence.checks
+    .filter(({ check, withdrawn }) => check.criterion === number && !withdrawn)
+    .filter((made) => counts(made, guarded.log) && !isStaged(made, evidence.entries, criterion));
+  // Each check that does not count has said why.
+  if (checks.length === 0) return undefined;
   const { labels } = recorder.baseline;
   const gap = ungrounded({
     criterion,
