@@ -104,3 +104,15 @@ test.each([
   await agent.click('button');
   expect((await agent.check({ kind: 'text', expected: '$160' })).result.outcome).toBe(outcome);
 });
+
+test.each([
+  ['a text', { expected: 'Ready' }],
+  ['an absence', { expected: 'Ready', not: true }],
+])('a check that waits for %s ends with no result when the run is stopped', async (_, check) => {
+  const { url } = await serve({ '/': '<h1>Cart</h1><script>setTimeout(() => {}, 1_800_000)</script>' });
+  const agent = await live(url, { checkMs });
+  await agent.goto('/');
+  agent.session.options.signal = AbortSignal.timeout(500);
+  const { result } = await agent.check({ kind: 'text', ...check });
+  expect(result).toMatchObject({ outcome: 'unknown', found: 'The run was stopped.' });
+});

@@ -31,6 +31,8 @@ export interface PageSessionOptions {
   variables: Variables;
   redactor: { redact(text: string): string };
   mailbox?: Mailbox;
+  /** Ends the waits of checks, when the run is stopped. */
+  signal?: AbortSignal;
 }
 
 export type TransientText = TextReport & { page: Page };

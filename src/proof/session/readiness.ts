@@ -55,8 +55,9 @@ function silentStream(session: PageSession, state: PageState): string | undefine
   )?.url;
 }
 
-/** Why the page is not the app's at all, so that nothing on it says anything about a ticket. */
+/** Why nothing on the page says anything about a ticket, as when it is not the app's at all. */
 export function outage(session: PageSession): string | undefined {
+  if (session.options.signal?.aborted) return 'The run was stopped.';
   if (session.host.lost.aborted) return 'The page or the browser crashed.';
   if (session.page.isClosed()) return 'The tab was closed.';
   const status = session.host.requests.statusOf(session.page) ?? 0;
@@ -65,14 +66,15 @@ export function outage(session: PageSession): string | undefined {
 
 /** Waits for what the page has set in motion: its requests, then the timers that they and the action started. */
 export async function calm(session: PageSession, deadline: number): Promise<void> {
+  const { signal } = session.options;
   for (let round = 0; round < 3 && Date.now() < deadline; round++) {
     await session.ask(session.host.settle(session.page));
-    while (awaited(session).length > 0 && Date.now() < deadline) await sleep(25);
+    while (awaited(session).length > 0 && Date.now() < deadline) await sleep(25, undefined, { signal });
     // A page that polls always has another timer, so only two in a row are followed.
     const timers = round < 2 ? await session.ask(session.page.evaluate(() => __qa.timers())) : [];
     const soon = timers.filter((time) => time < deadline);
     if (soon.length === 0) return;
-    await sleep(Math.max(...soon) - Date.now() + 10);
+    await sleep(Math.max(...soon) - Date.now() + 10, undefined, { signal });
   }
 }
 

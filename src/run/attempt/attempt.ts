@@ -110,7 +110,8 @@ async function inBrowser(
   const asleep = timeAsleep();
   let result = blank;
   const { checkMs } = runContext.timeouts;
-  const browsers = new AttemptBrowsers(path.join(dir, 'screenshots', task), { checkMs, variables, redactor, mailbox });
+  const options = { checkMs, variables, redactor, mailbox, signal: runContext.signal };
+  const browsers = new AttemptBrowsers(path.join(dir, 'screenshots', task), options);
   let firstEvent: number | undefined;
   let fatal: Error | undefined;
   try {
