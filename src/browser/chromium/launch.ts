@@ -15,8 +15,8 @@ const NEEDED =
 const PREFERENCES = { plugins: { always_open_pdf_externally: true } };
 
 /**
- * These save a twentieth of a run's memory and CPU, and change nothing that a page can see: the network is served by the
- * browser's own process, a frame is kept from one page of a site to the next, and freed memory is given back sooner.
+ * These save about a twentieth of a run's memory and CPU: the network is served by the browser's own process, a frame is
+ * kept from one page of a site to the next, and freed memory is given back sooner.
  */
 const FEATURES_ON = 'NetworkServiceInProcess2';
 const FEATURES_OFF = 'RenderDocument,PartitionAllocLargeEmptySlotSpanRing,PartitionAllocLargeThreadCacheSize';
