@@ -264,3 +264,11 @@ test('a check that counts neither way does not close that gap', async () => {
     /counts neither way[^]*would refuse: Criterion 1 quotes "Emma"/,
   );
 });
+
+test('a check held before an action that only set an attribute', async () => {
+  const { call, check } = await sit({
+    '/': `<ul><li>Dune<li>Emma</ul><button onclick="this.dataset.used = 1">Sort</button>`,
+  });
+  await call('browser_click', { target: 'text=Sort' });
+  expect(await check('count', { target: 'li', expected: '2' })).toContain('held before its actions too');
+});

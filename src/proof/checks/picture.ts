@@ -28,7 +28,7 @@ function viewOf({ page }: AgentPageSession): Promise<View> {
   return page.evaluate(() => {
     const { scrollWidth, scrollHeight } = document.documentElement;
     const moving = document.getAnimations().filter(({ playState }) => playState === 'running').length;
-    const moment = [performance.timeOrigin, __qa.changes(), moving];
+    const moment = [performance.timeOrigin, __qa.allChanges(), moving];
     return { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight, scrollWidth, scrollHeight, moment };
   });
 }

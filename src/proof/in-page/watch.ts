@@ -26,8 +26,10 @@ export interface Watch {
   flush(): Promise<unknown>;
   /** When each timer that the page has set will fire. */
   timers(): number[];
-  /** Counts changes to the document. */
+  /** Counts changes to what the document holds, shows or hides. */
   changes(): number;
+  /** Counts those to any other attribute too, which may alter how it looks. */
+  allChanges(): number;
   /** Milliseconds from the user's last input after `since` to the element's last change. None: it has not changed. */
   timeToChange(element: Element, since: number): number | undefined;
 }
@@ -68,6 +70,7 @@ export function watch({ lineage, textOf, hindranceOf }: Sight & View, signs: Loa
   const unsent: TextReport[] = [];
   let dirty = new Set<Element>();
   let [changes, scheduled, followsFade, lastAnswer, lastAddition] = [0, false, false, 0, 0];
+  let allChanges = 0;
   let sent: Promise<unknown> = Promise.resolve();
 
   const isSmall = (element: Element): boolean => (element.textContent ?? '').replace(/\s+/g, ' ').length <= LONGEST;
@@ -208,11 +211,12 @@ export function watch({ lineage, textOf, hindranceOf }: Sight & View, signs: Loa
   }
 
   const observer = new MutationObserver((mutations) => {
-    changes++;
+    allChanges++;
     const telling = mutations.filter(
       ({ attributeName }) => attributeName === null || SHOWS_OR_HIDES.test(attributeName),
     );
     if (telling.length === 0) return;
+    changes++;
     firstChange ||= now();
     for (const { type, target, addedNodes } of telling) {
       for (const node of type === 'childList' ? addedNodes : [target]) {
@@ -298,6 +302,7 @@ export function watch({ lineage, textOf, hindranceOf }: Sight & View, signs: Loa
     flush: () => (scan(), sent),
     timers: () => [...due.values()].filter((time) => time > now()),
     changes: () => changes,
+    allChanges: () => allChanges,
     timeToChange(element, since) {
       const parts = [...lineage(element), ...element.querySelectorAll('*')];
       const { at: changed, early: by } = parts

@@ -30,7 +30,7 @@ async function poseInPage({ awaitsTints, unlike }: PoseQuery): Promise<string> {
   const read = (): string => {
     if (document.getAnimations().some(moves) || document.querySelector('canvas,video')) return '';
     const loading = [...document.images].filter(({ complete }) => !complete).length;
-    return [performance.timeOrigin, __qa.changes(), loading, scrollX, scrollY, innerWidth, innerHeight].join();
+    return [performance.timeOrigin, __qa.allChanges(), loading, scrollX, scrollY, innerWidth, innerHeight].join();
   };
   let pose = read();
   if (unlike === undefined) return pose;
