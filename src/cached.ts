@@ -8,3 +8,14 @@ export function cached<Key, Value>(
   map.set(key, value);
   return value;
 }
+
+/** As `cached`, for work that is tried anew once it has failed. */
+export function cachedUnlessFailed<Key, Value>(
+  map: Map<Key, Promise<Value>>,
+  key: Key,
+  make: () => Promise<Value>,
+): Promise<Value> {
+  const work = cached(map, key, make);
+  work.catch(() => map.delete(key));
+  return work;
+}

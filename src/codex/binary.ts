@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
-import { cached } from '../cached.js';
+import { cachedUnlessFailed } from '../cached.js';
 import { EnvironmentError } from '../errors.js';
 import { codexOwn } from './environment.js';
 
@@ -53,9 +53,7 @@ const versions = new Map<string, Promise<string>>();
 
 /** Gives Codex's version, and throws if it is missing or too old. One that will do is asked once a process. */
 export function checkCodex(binary: string = findCodex()): Promise<string> {
-  const version = cached(versions, binary, () => versionOf(binary));
-  version.catch(() => versions.delete(binary));
-  return version;
+  return cachedUnlessFailed(versions, binary, () => versionOf(binary));
 }
 
 async function versionOf(binary: string): Promise<string> {

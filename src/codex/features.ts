@@ -1,5 +1,5 @@
 import { mkdirSync } from 'node:fs';
-import { cached } from '../cached.js';
+import { cachedUnlessFailed } from '../cached.js';
 import { EnvironmentError } from '../errors.js';
 import { askCodex } from './binary.js';
 import type { UserConfig } from './user-config.js';
@@ -38,7 +38,5 @@ export function featuresTurnedOn(
     ]);
     return theirs.filter((name) => !stock.includes(name) && !PLUMBING.has(name));
   };
-  const list = cached(lists, key, compare);
-  list.catch(() => lists.delete(key));
-  return list;
+  return cachedUnlessFailed(lists, key, compare);
 }

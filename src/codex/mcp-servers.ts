@@ -1,4 +1,4 @@
-import { cached } from '../cached.js';
+import { cachedUnlessFailed } from '../cached.js';
 import { EnvironmentError } from '../errors.js';
 import { askCodex } from './binary.js';
 
@@ -38,7 +38,5 @@ export function listMcpServers(
   browserUrl?: string,
 ): Promise<string[]> {
   const key = JSON.stringify([binary, cwd, env.CODEX_HOME, Boolean(browserUrl)]);
-  const list = cached(lists, key, () => ask(binary, cwd, env, browserUrl));
-  list.catch(() => lists.delete(key));
-  return list;
+  return cachedUnlessFailed(lists, key, () => ask(binary, cwd, env, browserUrl));
 }
