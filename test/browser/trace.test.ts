@@ -76,3 +76,14 @@ test('a kept trace holds no secret in any byte, and opens in the trace viewer', 
   await snapshot.getByText('Done [redacted]').waitFor();
   expect(await snapshot.getByRole('heading').textContent()).toBe('Quarterly orders');
 });
+
+test('a page that closes while the trace pictures its arrival ends that call, and not the process', async () => {
+  // The picture after the call waits for this page, which is busy once it has arrived.
+  const app = await serve({
+    '/': `<script>addEventListener('DOMContentLoaded', () => setTimeout(() => { for (;;); }))</script>`,
+  });
+  const { guarded, page } = await open(app.url, { trace: true });
+  page.on('domcontentloaded', () => void guarded.close());
+  const outcome = await page.goto('/', { waitUntil: 'domcontentloaded' }).then(() => 'pictured first', String);
+  expect(outcome).toMatch(/has been closed|pictured first/);
+});

@@ -6,6 +6,7 @@ import type { Browser } from 'playwright';
 import { EnvironmentError, messageOf } from '../../errors.js';
 import { playwright } from '../../playwright.js';
 import { findBrowser } from './find.js';
+import { surviveLateAnswers } from './late-answers.js';
 
 /** A list of what may pass, because an `env:` secret can have any name. */
 const NEEDED =
@@ -48,7 +49,9 @@ export async function launch(headed: boolean, artifactsDir?: string): Promise<Br
   const tether = path.join(folder, 'tether');
   try {
     await writeFile(tether, TETHER, { mode: 0o700 });
-    return await playwright().chromium.launch({
+    const { chromium } = playwright();
+    surviveLateAnswers(chromium);
+    return await chromium.launch({
       executablePath: tether,
       headless: !headed,
       artifactsDir,
