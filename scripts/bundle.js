@@ -29,7 +29,7 @@ const INLINED = [
   'smol-toml',
   'tinyglobby',
   'tldts',
-  'xmlbuilder2',
+  'xmlbuilder',
   'yaml',
   'zod',
 ];

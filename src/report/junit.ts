@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { create } from 'xmlbuilder2';
+import xmlbuilder from 'xmlbuilder';
 import type { Run, TicketResult } from '../record/schema.js';
 import { decisiveCheck, evidenceLines, findingLines, gist, leadingOpinion, limitsOf } from './evidence.js';
 import { entriesOf, troublesOf, type TicketRow } from './triage.js';
@@ -8,7 +8,7 @@ import { oneLine, printable, shorten } from './words.js';
 interface Case {
   name: string;
   problem?: { tag: 'failure' | 'error' | 'skipped'; type: string; message: string; body: string };
-  /** Escaped already: what limits a pass, or the screenshot of a problem. */
+  /** Made safe already: what limits a pass, or the screenshot of a problem. */
   output?: string | undefined;
 }
 
@@ -28,7 +28,7 @@ export function junitXml(run: Run, project = ''): string {
   const suites = [...runSuite(run), ...entriesOf(run).map((entry) => ticketSuite(entry, project))];
   const seconds = suites.reduce((sum, suite) => sum + suite.seconds, 0);
   const all = suites.flatMap((suite) => suite.cases);
-  const top = create({ version: '1.0', encoding: 'UTF-8' }).ele('testsuites', {
+  const top = xmlbuilder.create('testsuites', { version: '1.0', encoding: 'UTF-8' }).att({
     name: attribute(`qa ${run.command}`),
     ...totals(all, seconds),
   });
@@ -58,7 +58,7 @@ export function junitXml(run: Run, project = ''): string {
     if (suite.findings?.length) parent.ele('system-out').txt(text(suite.findings.join('\n')));
     if (suite.warnings.length > 0) parent.ele('system-err').txt(text(suite.warnings.join('\n')));
   }
-  return `${top.end({ prettyPrint: true })}\n`;
+  return `${top.end({ pretty: true })}\n`;
 }
 
 /** The project's path from the top of the checkout, which is where GitLab looks for attachments. */
@@ -117,13 +117,8 @@ function totals(cases: Case[], seconds: number): object {
 }
 
 function text(value: string): string {
-  return (
-    printable(value)
-      // Jenkins and GitLab publish any file that is named in this way.
-      .replaceAll('[[ATTACHMENT|', '[[ATTACHMENT |')
-      // xmlbuilder2 leaves alone what looks like an entity, and one such as &nbsp; would break the file.
-      .replaceAll('&', '&amp;')
-  );
+  // Jenkins and GitLab publish any file that is named in this way.
+  return printable(value).replaceAll('[[ATTACHMENT|', '[[ATTACHMENT |');
 }
 
 function attribute(value: string): string {
