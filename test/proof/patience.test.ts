@@ -90,6 +90,21 @@ test('a click that no longer changes anything is waited for only while the page 
   expect((await again(url, entries, { checkMs })).outcomes).toEqual(['fail']);
 });
 
+test('an animation that loops does not keep a replay waiting for a handler that the click has met', async () => {
+  const page = (script: string) => `<style>@keyframes pulse { to { opacity: 0.5 } }</style>
+    <h1 style="animation: pulse 1s infinite">Prompts</h1><button id="go">Go</button><script>${script}</script>`;
+  // Nothing but the animation tells that this handler is on its way.
+  const unannounced = `go.onmouseup = () => AbortSignal.timeout(2200).addEventListener('abort', () => (go.onclick = () => go.append('ne')))`;
+  const { url } = await serve({ '/handled': page('go.onclick = () => {}'), '/late': page(unannounced) });
+  const tried = (url: string, expected: string, handler?: 'element'): Entry[] => [
+    { step: { action: 'goto', url } },
+    { step: { action: 'click', target: [{ css: 'button' }] }, effect: 'change', handler },
+    { check: { criterion: 1, kind: 'text', expected } },
+  ];
+  expect((await again(url, tried('/handled', 'Prompts', 'element'), { checkMs })).outcomes).toEqual(['pass']);
+  expect((await again(url, tried('/late', 'Gone'), { checkMs })).outcomes).toEqual(['pass']);
+});
+
 test.each([
   ['closes', 'leaves', 'failed'],
   ['moves on', 'comes', 'held'],

@@ -1,6 +1,6 @@
 declare global {
   /** Exists in the browser only. For how long the page has set nothing in motion that falls due within `withinMs`. */
-  var __qaIdleMs: ((withinMs: number) => number) | undefined;
+  var __qaIdleMs: ((withinMs: number, despiteLoops: boolean) => number) | undefined;
 }
 
 /** Runs in every frame before the page's own scripts, so it may use nothing from around it. */
@@ -31,9 +31,12 @@ export function watchActivity(): void {
     after(name, (_, [id]) => due.delete(id) || intervals.delete(id));
   for (const name of ['requestAnimationFrame', 'requestIdleCallback']) after(name, () => (busyAt = now()));
 
-  const idleMs = (withinMs: number): number => {
+  const idleMs = (withinMs: number, despiteLoops: boolean): number => {
     const isPlaying = [...document.querySelectorAll<HTMLMediaElement>('audio,video')].some(({ paused }) => !paused);
-    const isMoving = document.getAnimations().some(({ playState }) => playState === 'running');
+    const isLoop = ({ effect }: Animation): boolean => effect?.getComputedTiming().endTime === Infinity;
+    const isMoving = document
+      .getAnimations()
+      .some((one) => one.playState === 'running' && !(despiteLoops && isLoop(one)));
     // A clock that was put in place of the browser's keeps timers that cannot be seen from here.
     const hasOwnClock = Date !== NativeDate || !String(Date).includes('[native code]');
     if (intervals.size > 0 || isPlaying || isMoving || hasOwnClock || document.readyState !== 'complete') return 0;

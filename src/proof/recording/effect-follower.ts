@@ -44,8 +44,9 @@ export class EffectFollower {
       return false;
     }
     if (element && !notes.dismisses) await this.closeNewCover(element);
+    let isHandled = false;
     const attempt = async (): Promise<void> => {
-      if (element && notes.handler && !session.dialog) await this.#untilHandled(element, notes.handler);
+      if (element && notes.handler && !session.dialog) isHandled = await this.#untilHandled(element, notes.handler);
       await this.perform(step);
     };
     await attempt().catch(async (error: unknown) => {
@@ -56,7 +57,7 @@ export class EffectFollower {
     });
     // A write is never sent twice, and what a step does to a dialog or a field cannot be told from nothing.
     const mayRepeat = step.action === 'click' && !notes.wrote && !notes.refused && notes.accepted === undefined;
-    if (mayRepeat && notes.effect && (await this.#cameTooEarly())) await this.perform(step);
+    if (mayRepeat && notes.effect && (await this.#cameTooEarly(isHandled))) await this.perform(step);
     const opened = step.action === 'goto' || step.action === 'back' || step.action === 'mail';
     if (!isPassive(step.action)) this.#latest = { notes, label, watched: session.watch.latest, opened };
     return true;
@@ -159,23 +160,24 @@ export class EffectFollower {
     return this.#shows(element);
   }
 
-  /** A page from a server shows its controls before its scripts have come. Input until then is lost. */
-  async #untilHandled(element: Locator, where: Handler): Promise<void> {
+  /** A page from a server shows its controls before its scripts have come. Input until then is lost. True if it had them at once. */
+  async #untilHandled(element: Locator, where: Handler): Promise<boolean> {
     const { session, options } = this;
     const look = (): Promise<boolean | undefined> =>
       session.watch.ask(() =>
         element.evaluateAll(([one], wanted) => (one ? __qaEffects.hasHandler(one, wanted) : undefined), where),
       );
     const first = await look();
-    if (first) return;
+    if (first) return true;
     if (first === undefined) await element.waitFor({ state: 'attached', timeout: options.actionMs });
     // The app may have moved its handler since, so a page that has had its time is not waited for again and again.
     const ms = Math.max(1000, session.since('load').time + 2 * options.actionMs - Date.now());
     await this.#until(async () => (await look()) !== false, ms);
+    return false;
   }
 
   /** Whether a click did nothing at all, and the page has got further since. One that needs two clicks is at fault. */
-  async #cameTooEarly(): Promise<boolean> {
+  async #cameTooEarly(wasHandled: boolean): Promise<boolean> {
     const { watch, host, options, patience } = this.session;
     const watched = watch.latest;
     const first = watched && (await watch.reaction(watched));
@@ -187,7 +189,8 @@ export class EffectFollower {
     const isOver = async (): Promise<boolean> => {
       const now = await watch.reaction(watched);
       if (!now || now.changed || hasGotFurther(now.handlers)) return true;
-      return (await watch.ask(() => patience.isStill(watched.page))) === true;
+      // A spinner may announce a handler that is still to come, but not one that the click has met.
+      return (await watch.ask(() => patience.isStill(watched.page, { despiteLoops: wasHandled }))) === true;
     };
     await this.#until(isOver, options.checkMs, isLoading);
     await this.session.untilDialog(host.settle(watched.page));

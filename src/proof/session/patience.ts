@@ -38,14 +38,16 @@ export class Patience {
     return page.context().pages().length > 1 || page.workers().length > 0 || this.#withSockets.has(page);
   }
 
-  /** Whether nothing is under way that could change the page within a check's time. */
-  async isStill(page: Page): Promise<boolean> {
+  /** Whether nothing is under way that could change the page within a check's time. A looping animation may be a spinner. */
+  async isStill(page: Page, { despiteLoops = false } = {}): Promise<boolean> {
     const isQuiet = Date.now() - Math.max(this.#since, this.#lastAnswerAt) >= IDLE_MS;
     if (!isQuiet || this.hasCompany(page) || [...this.#open].some((request) => (pageOf(request) ?? page) === page))
       return false;
     const idle = page
       .frames()
-      .map((frame) => frame.evaluate((within) => window.__qaIdleMs?.(within) ?? 0, this.checkMs));
+      .map((frame) =>
+        frame.evaluate((asked) => window.__qaIdleMs?.(...asked) ?? 0, [this.checkMs, despiteLoops] as const),
+      );
     return (await Promise.all(idle)).every((ms) => ms >= IDLE_MS);
   }
 }
