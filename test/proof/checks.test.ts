@@ -78,6 +78,34 @@ test('a malformed check is refused and not recorded, and a hollow one is marked'
   for (const request of vacuous) expect((await check(request)).result.vacuous, request.kind).toBeDefined();
 });
 
+test('what comes as a part of a dialog is news only if it goes by itself', async () => {
+  const agent = await at(`<button onclick="show()">Pick</button><script>
+    function show() {
+      setTimeout(() => {}, 600000);
+      document.body.insertAdjacentHTML('beforeend', \`<div role="dialog" id="box"><p aria-live="polite" id="month">May</p>
+        <button onclick="month.textContent = 'June'">Next</button><button onclick="box.remove()">Close</button></div>\`);
+    }</script>`);
+  const { session } = agent;
+  const newsAfter = async (button: string) => (await agent.click(`text=${button}`), session.news());
+  expect(await newsAfter('Pick')).toEqual([]);
+  expect(await newsAfter('Close')).toEqual([]);
+  expect(await newsAfter('Pick')).toEqual([]);
+  await session.page.evaluate('box.remove()');
+  expect(await session.news()).toEqual(['A message showed and vanished: "May"']);
+  await newsAfter('Pick');
+  expect(await newsAfter('Next')).toEqual(['A message shows: "June"']);
+});
+
+test('a count that fails for want of hidden matches says so', async () => {
+  const agent = await at('<h1>Shop</h1><a>Buy</a><a style="opacity: 0">Buy</a><a style="opacity: 0">Buy</a>');
+  const counted = (expected: number) => agent.check({ kind: 'count', target: 'a', expected });
+  expect(await counted(3)).toMatchObject({
+    result: { outcome: 'failed', found: '1' },
+    advice: expect.stringContaining('2 more match and are hidden'),
+  });
+  expect((await counted(5)).advice).toBeUndefined();
+});
+
 test('a toast can be checked after it has gone, and a replay agrees', async () => {
   const agent = await at(
     `${TOAST}<button onclick="toast('Order saved', 'status', 600000)">Save</button><button>Other</button>`,

@@ -39,7 +39,7 @@ export function firstLine(error: unknown): string {
 }
 
 const MAY_BE_ANY_PAGE =
-  'nothing tells this page from an error page. Add a check, for the same criterion, of something that only the right page shows, such as its heading';
+  'nothing tells this page from an error page. Before any further step, also check something that only the right page shows, such as its heading. If you have gone on, withdraw this check and make both again';
 
 const unknown = (found: string): Conclusion => ({ outcome: 'unknown', found });
 

@@ -16,6 +16,8 @@ export interface TextReport {
   replaced?: boolean;
   /** It was written, stayed long enough to be read, and went by itself, as a "Thank you" screen does. */
   passing?: boolean;
+  /** It came as a part of a dialog, like a calendar's caption, and has not gone by itself. */
+  inDialog?: boolean;
 }
 
 export interface Watch {
@@ -104,6 +106,14 @@ export function watch({ lineage, textOf, hindranceOf }: Sight & View, signs: Loa
     return false;
   }
 
+  function cameWithDialog(element: Element): boolean {
+    const around = lineage(element);
+    const depth = around.findIndex((one) => one.matches('dialog,[role=dialog],[role=alertdialog]'));
+    return (
+      depth >= 0 && ![...around.slice(0, depth), ...element.querySelectorAll('*')].some((one) => changedAt.has(one))
+    );
+  }
+
   function bare(element: Element, inner: string, isAround = false): string {
     const safe = (text: string): string => text.replace(/[&"<]/g, (mark) => `&#${mark.charCodeAt(0)};`);
     const framed = element.localName === 'iframe';
@@ -170,11 +180,13 @@ export function watch({ lineage, textOf, hindranceOf }: Sight & View, signs: Loa
         !/<(tr|li|dialog)[ >]/.test(before.html);
       const notice = before.notice || (timed && !replaced && endedAt - lastAddition > 400);
       const passing = timed && written.has(before) && !unseen.has(before) && endedAt - before.from > 900;
-      send({ ...before, notice, until: now(), replaced, passing });
+      const inDialog = before.inDialog && lastInput > before.from;
+      send({ ...before, notice, until: now(), replaced, passing, inDialog });
     }
     if (text === '') return;
     const notice = isNotice(element) && !isProgress(element, text);
-    const report = { id: Math.random().toString(36), text, html: htmlOf(element), notice, from: now() };
+    const inDialog = notice && cameWithDialog(element);
+    const report = { id: Math.random().toString(36), text, html: htmlOf(element), notice, inDialog, from: now() };
     tracked.set(element, report);
     shownUnder.set(report, media());
     if (rewritten.has(element)) written.add(report);

@@ -85,16 +85,18 @@ export class AgentPageSession extends PageSession {
     const say = (text: string): string => JSON.stringify(clip(this.options.redactor.redact(tidy(text))));
     const alerts = this.dialogs.slice(this.#dialogsTold).filter(({ type }) => type === 'alert');
     this.#dialogsTold = this.dialogs.length;
-    const fresh = [...this.transients.values()].filter(
+    const untold = [...this.transients.values()].filter(
       ({ id, notice, replaced, until }) =>
         notice && !replaced && (mayVanish || until !== undefined) && !this.#told.has(id),
     );
+    const fresh = untold.filter(({ inDialog }) => !inDialog);
     for (const { id } of fresh) this.#told.add(id);
-    const showing = fresh.filter(({ until, page }) => until === undefined && page === this.page);
-    if (showing.length > 0) await this.pictureMessages(showing, this.screenshot());
+    const shows = ({ until, page }: TransientText): boolean => until === undefined && page === this.page;
+    const unpictured = untold.filter((one) => shows(one) && !this.toastScreenshots.has(one.id));
+    if (unpictured.length > 0) await this.pictureMessages(unpictured, this.screenshot());
     const isOld = ({ text, until }: TransientText): boolean => until !== undefined && this.#showing.delete(text);
     const news = fresh.filter((one) => !isOld(one));
-    for (const { text } of showing) this.#showing.add(text);
+    for (const { text } of fresh.filter(shows)) this.#showing.add(text);
     // A toast is seen together with its container and its parts.
     const distinct = news.filter(({ text }, at) =>
       news.every((other, index) => index === at || !hasWords(other.text, text) || (other.text === text && index > at)),

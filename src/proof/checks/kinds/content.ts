@@ -112,7 +112,10 @@ export const count: Kind = {
     if (gone) return { ...gone, matches: false };
     const vacuous = comparison.always || shown.some(({ shell }) => shell) ? ANY_PAGE : undefined;
     const found = `${reach === 'enough' ? 'at least ' : ''}${shown.length}${behind.length > 0 ? `, and ${behind.length} ${behind[0]!.hindrance}` : ''}`;
-    const advice = behind.length > 0 ? CLOSE_IT : undefined;
+    const hidden = rendered.filter(({ hindrance }) => hindrance === 'hidden').length;
+    const mayNeedHover = hidden > 0 && holds(shown.length + hidden);
+    const ofHidden = `${hidden} more match and are hidden. If they show on hover, hover over each and check that it is visible.`;
+    const advice = behind.length > 0 ? CLOSE_IT : mayNeedHover ? ofHidden : undefined;
     return { matches: comparison.test(shown.length), found, vacuous, seen: together(rendered), advice };
   },
 };
