@@ -1,7 +1,7 @@
 import type { AgentPageSession } from '../../proof/session/agent-page-session.js';
 import { everyNode, type SnapshotNode } from '../../proof/session/snapshot.js';
 
-const MOST = 24;
+const MOST = 60;
 const LOOK_MS = 1000;
 
 /** Runs in the page. A selector for the icon in a control, by what icon libraries put on it. */

@@ -217,6 +217,7 @@ export function watch({ lineage, textOf, hindranceOf }: Sight & View, signs: Loa
     unawaited(() => ((followsFade = false), scan()), 100);
   }
 
+  /** A step waits for this timer too. That gives a page the two frames which many take to begin a transition. */
   function schedule(delay: number): void {
     if (!scheduled) later(scan, delay);
     scheduled = true;
