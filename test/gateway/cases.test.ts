@@ -102,7 +102,7 @@ test('a look around goes on at its next page after an error, and names the icons
     title: 'Look',
     steps: [{ tool: 'click', target: 'text=No' }, look, open, look],
   });
-  expect(tour).toMatch(/^Error in step 1; those before step 3 were not taken/);
+  expect(tour).toMatch(/^Error in step 1; the next ones, up to step 2, were not taken/);
   expect(tour.match(/(?<=\[icon=)\S+(?=\] )/g)).toEqual(['.lucide-trash2', '[data-testid=EditIcon]']);
   expect(await call('browser_click', { target: 'button:has(.lucide-trash2)' })).not.toContain('Error');
 });
@@ -253,6 +253,16 @@ test('a case says what would keep its criterion from a verdict, before qa_finish
     call('qa_case', { criterion: 1, title, steps: [{ tool: 'navigate', url: '/' }, search, ...checks] });
   expect(await send('Found', shows('Dune'))).toContain('So far, qa_finish would refuse: Criterion 1 quotes "Emma"');
   expect(await send('Left out', shows('Dune'), shows('Emma', { not: true }))).not.toContain('would refuse');
+});
+
+test('a case warns of an absence on a bare page once, and only if its next checks do not vouch for the page', async () => {
+  const send = async (...checks: object[]) => {
+    const { call } = await sit({ '/': '<p>No favourites yet</p>' }, { criteria: ['The list starts empty.'] });
+    return call('qa_case', { criterion: 1, title: 'Empty', steps: [{ tool: 'navigate', url: '/' }, ...checks] });
+  };
+  const none = { tool: 'check', kind: 'count', target: 'li', expected: 0 };
+  expect((await send(none)).match(/nothing tells this page/g)).toHaveLength(1);
+  expect(await send(none, shows('No favourites yet'))).not.toContain('shows nothing');
 });
 
 test('a check that counts neither way does not close that gap', async () => {

@@ -134,7 +134,7 @@ async function takeSteps(
     } catch (error) {
       if (isBug(error)) evidence.bugs.push(error.stack ?? error.message);
       goesOnAt = nextAfterError(calls, at, criterion === undefined);
-      const skipped = goesOnAt < calls.length ? `; those before step ${goesOnAt + 1}` : '; the later ones';
+      const skipped = goesOnAt < calls.length ? `; the next ones, up to step ${goesOnAt},` : '; the later ones';
       lines.push(`Error in step ${at + 1}${goesOnAt > at + 1 ? `${skipped} were not taken` : ''}: ${messageOf(error)}`);
       isError = true;
       if (!criterion || LOOKS.test(name)) continue;

@@ -33,13 +33,14 @@ export const provingTools: Tool[] = [
       // Within a whole case the agent has its own checks before it, and need not hear them again.
       const isAsExpected = view.isHeldBack && outcome === 'held';
       const own = evidence.checks.filter(({ check }) => check.criterion === request.criterion);
-      const isVouchedFor = outcome === 'held' && made.result.absence && !vacuousCheck(own);
+      // A case's next check may yet vouch for the page, and its end says so if none has.
+      const needsNoWarning = outcome === 'held' && made.result.absence && (view.isHeldBack || !vacuousCheck(own));
       const lines = [
         `Check ${number} ${OUTCOMES[outcome]}.${isAsExpected ? '' : ` Expected: ${expected}.`} Found: ${isAsExpected ? clip(context.redactor.redact(found), HELD_LIMIT) : found}`,
         // A target says where already. Words on the page may have been found in the menu.
         !isAsExpected && !request.target && !made.result.absence && where && `Where: ${where}`,
         interference && `It counts neither way. ${interference.message}`,
-        !isVouchedFor && advice,
+        !needsNoWarning && advice,
         request.criterion <= count &&
           isStaged(made, evidence.entries, assignment.criteria[request.criterion - 1]!) &&
           STAGED,
