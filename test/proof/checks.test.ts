@@ -96,6 +96,17 @@ test('what comes as a part of a dialog is news only if it goes by itself', async
   expect(await newsAfter('Next')).toEqual(['A message shows: "June"']);
 });
 
+test('a live region that comes amid new content is no news, unlike an alert there or one that comes alone', async () => {
+  const agent = await at('<main></main><script>setTimeout(() => {}, 600000)</script>');
+  const newsOf = async (html: string) => {
+    await agent.session.page.locator('main').evaluate((main, more) => main.insertAdjacentHTML('beforeend', more), html);
+    return agent.session.news();
+  };
+  expect(await newsOf('<div><p aria-live="polite">May</p>1 2 3</div>')).toEqual([]);
+  expect(await newsOf('<div><p role="alert">Too late</p>1 2 3</div>')).toEqual(['A message shows: "Too late"']);
+  expect(await newsOf('<div><p aria-live="polite">Saved</p></div>')).toEqual(['A message shows: "Saved"']);
+});
+
 test('a count that fails for want of hidden matches says so', async () => {
   const agent = await at('<h1>Shop</h1><a>Buy</a><a style="opacity: 0">Buy</a><a style="opacity: 0">Buy</a>');
   const counted = (expected: number) => agent.check({ kind: 'count', target: 'a', expected });

@@ -159,7 +159,7 @@ async function takeSteps(
 export const caseTool: Tool = defineTool({
   name: 'qa_case',
   description: `Opens one titled try at a criterion: the steps and checks that follow. It goes on from the open page.
-steps: the whole case at once, as [{tool:"navigate",url:"/"},{tool:"type",target,text},{tool:"click",target},{tool:"check",kind,…}], with any tool's arguments. It stops at an error, and shows the last page in brief unless all checks held (page:true shows it anyway). With no criterion it only looks around: {tool:"snapshot"} shows each page on the way.
+steps: the whole case at once, at most ${MAX_STEPS}, as [{tool:"navigate",url:"/"},{tool:"type",target,text},{tool:"click",target},{tool:"check",kind,…}], with any tool's arguments. It stops at an error, and shows the last page in brief unless all checks held (page:true shows it anyway). With no criterion it only looks around: {tool:"snapshot"} shows each page on the way.
 unchanged: its point is that something stays the same. finding, in place of criterion: why this is a defect that no criterion rules out; let the title name the defect, and show it with a check that fails.`,
   input: caseInput,
   duringDialog: true,

@@ -16,8 +16,8 @@ export interface TextReport {
   replaced?: boolean;
   /** It was written, stayed long enough to be read, and went by itself, as a "Thank you" screen does. */
   passing?: boolean;
-  /** It came as a part of a dialog, like a calendar's caption, and has not gone by itself. */
-  inDialog?: boolean;
+  /** It came as a part of something larger, like a calendar's caption, and has not gone by itself. */
+  isPart?: boolean;
 }
 
 export interface Watch {
@@ -106,12 +106,15 @@ export function watch({ lineage, textOf, hindranceOf }: Sight & View, signs: Loa
     return false;
   }
 
-  function cameWithDialog(element: Element): boolean {
-    const around = lineage(element);
-    const depth = around.findIndex((one) => one.matches('dialog,[role=dialog],[role=alertdialog]'));
-    return (
-      depth >= 0 && ![...around.slice(0, depth), ...element.querySelectorAll('*')].some((one) => changedAt.has(one))
-    );
+  /** What a dialog opens with, or a live region amid new content. A screen reader announces neither as a message. */
+  function cameAsPart(element: Element): boolean {
+    if ([...element.querySelectorAll('*')].some((one) => changedAt.has(one))) return false;
+    const isDialog = (one: Element): boolean => one.matches('dialog,[role=dialog],[role=alertdialog]');
+    const whole = lineage(element).find((one) => isDialog(one) || changedAt.has(one));
+    if (!whole) return false;
+    const hasMore = whole.textContent.trim() !== element.textContent.trim();
+    const isOnlyLive = element.matches('[aria-live]:not([role=alert],[role=status])');
+    return isDialog(whole) || (isOnlyLive && hasMore && !isNotice(whole));
   }
 
   function bare(element: Element, inner: string, isAround = false): string {
@@ -180,13 +183,13 @@ export function watch({ lineage, textOf, hindranceOf }: Sight & View, signs: Loa
         !/<(tr|li|dialog)[ >]/.test(before.html);
       const notice = before.notice || (timed && !replaced && endedAt - lastAddition > 400);
       const passing = timed && written.has(before) && !unseen.has(before) && endedAt - before.from > 900;
-      const inDialog = before.inDialog && lastInput > before.from;
-      send({ ...before, notice, until: now(), replaced, passing, inDialog });
+      const isPart = before.isPart && lastInput > before.from;
+      send({ ...before, notice, until: now(), replaced, passing, isPart });
     }
     if (text === '') return;
     const notice = isNotice(element) && !isProgress(element, text);
-    const inDialog = notice && cameWithDialog(element);
-    const report = { id: Math.random().toString(36), text, html: htmlOf(element), notice, inDialog, from: now() };
+    const isPart = notice && cameAsPart(element);
+    const report = { id: Math.random().toString(36), text, html: htmlOf(element), notice, isPart, from: now() };
     tracked.set(element, report);
     shownUnder.set(report, media());
     if (rewritten.has(element)) written.add(report);

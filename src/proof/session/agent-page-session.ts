@@ -89,7 +89,7 @@ export class AgentPageSession extends PageSession {
       ({ id, notice, replaced, until }) =>
         notice && !replaced && (mayVanish || until !== undefined) && !this.#told.has(id),
     );
-    const fresh = untold.filter(({ inDialog }) => !inDialog);
+    const fresh = untold.filter(({ isPart }) => !isPart);
     for (const { id } of fresh) this.#told.add(id);
     const shows = ({ until, page }: TransientText): boolean => until === undefined && page === this.page;
     const unpictured = untold.filter((one) => shows(one) && !this.toastScreenshots.has(one.id));

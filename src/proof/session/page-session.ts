@@ -129,7 +129,7 @@ export class PageSession {
         for (const one of this.transients.values()) {
           if (one.page !== page || one.from >= asked || one.until !== undefined) continue;
           // One that was there before this step is no news.
-          Object.assign(one, { until: asked, inDialog: false, notice: one.notice && one.from >= this.began.time });
+          Object.assign(one, { until: asked, isPart: false, notice: one.notice && one.from >= this.began.time });
         }
       });
       page.on('close', () => {
