@@ -17,6 +17,7 @@ import {
   reportProgress,
 } from './page-script.js';
 import { showNotificationsGranted } from './permissions.js';
+import { countLocalWork } from './readiness/local-work.js';
 import { Requests } from './readiness/requests.js';
 import { SHORT_TIMER_MS } from './readiness/settle.js';
 import { relaySockets } from './guard/socket-relay.js';
@@ -185,6 +186,7 @@ export class GuardedContext implements Guarded {
       callOf(limitConsole),
       callOf(removeSpeculationRules),
       callOf(countTimers, SHORT_TIMER_MS),
+      callOf(countLocalWork),
       callOf(answerNativePrompts, PAGE_BINDING),
       plan.emulation.permissions?.includes('notifications') && callOf(showNotificationsGranted),
     ];

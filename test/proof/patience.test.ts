@@ -13,7 +13,56 @@ test('a failing check ends once nothing on the page can still change', async () 
     expect((await agent.check({ kind: 'text', expected })).result.outcome).toBe('failed');
 });
 
+/** Keeps a transaction open for `ms`, with no timer, and then calls `done`. */
+const reading = (ms: number) => `const opening = indexedDB.open("app"), end = Date.now() + ${ms};
+  opening.onupgradeneeded = () => opening.result.createObjectStore("auth");
+  opening.onsuccess = () => {
+    const store = opening.result.transaction("auth").objectStore("auth");
+    (function next() { Date.now() > end ? done() : (store.get(1).onsuccess = next) })();
+  }`;
+
+test('a step ends only when the page has read its database', async () => {
+  const { url } = await serve({
+    '/': `<body><script>const done = () => document.body.append("Ready"); ${reading(400)}</script>`,
+  });
+  const agent = await live(url);
+  await agent.goto('/');
+  expect(await agent.session.page.innerText('body')).toBe('Ready');
+});
+
 test.each([
+  ['a file', 'new Blob(["a"]).text()', 'a'],
+  [
+    'a reader',
+    'new Promise((done) => Object.assign(new FileReader(), { onload: ({ target }) => done(target.result) }).readAsText(new Blob(["a"])))',
+    'a',
+  ],
+  ['a cache', 'caches.match("/a").then(String)', 'undefined'],
+  ['a digest', 'crypto.subtle.digest("SHA-1", new Uint8Array()).then((sum) => sum.byteLength)', 20],
+  [
+    'a key that is refused',
+    'crypto.subtle.generateKey("none", true, []).catch(({ name }) => name)',
+    'NotSupportedError',
+  ],
+])('work on %s counts until it ends, and gives the page its result', async (_, work, result) => {
+  const agent = await live((await serve({ '/': '<h1>Cart</h1>' })).url);
+  await agent.goto('/');
+  const counts = `(async () => { const work = ${work}; return [__qaLocalWork, await work, await new Promise((done) => setTimeout(() => done(__qaLocalWork), 50))] })()`;
+  expect(await agent.session.page.evaluate(counts)).toEqual([1, result, 0]);
+});
+
+test('counted work that fails unhandled is still an error of the page', async () => {
+  const { url } = await serve({
+    '/': `<h1>Keys</h1><button onclick="crypto.subtle.generateKey('none', true, [])">Go</button>`,
+  });
+  const agent = await live(url);
+  await agent.goto('/');
+  await agent.click('button');
+  expect((await agent.check({ kind: 'console' })).result.outcome).toBe('failed');
+});
+
+test.each([
+  ['a database', reading(3200)],
   ['a timer', 'setTimeout(done, 2200)'],
   ['an interval', 'let n = 0; setInterval(() => ++n > 1 && done(), 1100)'],
   [

@@ -139,7 +139,8 @@ test('on a staging site, no secret leaves .qa/auth, even when the run is killed'
   const processes = await watchProcesses(running);
   const { stdout, stderr } = await running;
   const { verdicts, byId, run } = outcomeOf(await running);
-  expect(verdicts).toEqual({
+  const reasons = run.tickets.flatMap(({ id, criteria }) => criteria.map(({ reason }) => `${id}: ${reason}`));
+  expect(verdicts, reasons.join('\n')).toEqual({
     LEAK: 'pass/replayed blocked/none',
     LOGIN: 'pass/replayed blocked/none',
     SOCKET: 'pass/replayed pass/replayed',

@@ -58,7 +58,8 @@ function quietInPage(quietMs: number, limitMs: number, shortMs: number, awaitsTi
       const now = performance.now();
       const timers = (window as unknown as { __qaTimers?: number }).__qaTimers;
       const ending = document.getAnimations().filter(isEnding);
-      if (timers || awaitsFrame || document.readyState === 'loading' || !ending.every(isSkippable)) busyAt = now;
+      const isWaiting = timers || window.__qaLocalWork || awaitsFrame || document.readyState === 'loading';
+      if (isWaiting || !ending.every(isSkippable)) busyAt = now;
       // A page that got no processor since the last look had no chance to change, so that time is not quiet.
       busyAt = Math.min(now, busyAt + Math.max(0, now - lookedAt - quietMs / 2));
       lookedAt = now;

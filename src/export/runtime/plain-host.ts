@@ -2,6 +2,7 @@ import type { BrowserContext, Page, Route } from '@playwright/test';
 import { isOwnUrl } from '../../browser/guard/trust.js';
 import type { BrowserEvent } from '../../browser/guarded.js';
 import { answerNativePrompts, countTimers, PAGE_BINDING } from '../../browser/page-script.js';
+import { countLocalWork } from '../../browser/readiness/local-work.js';
 import { Requests } from '../../browser/readiness/requests.js';
 import { settle, SHORT_TIMER_MS } from '../../browser/readiness/settle.js';
 import { callOf, type TargetSession } from '../../browser/chromium/target-session.js';
@@ -27,7 +28,12 @@ export async function plainHost(context: BrowserContext, site: Host['site']): Pr
   await context.exposeBinding(PAGE_BINDING, (_source, news: unknown, what: unknown) => {
     if (news === 'asked') log.push({ type: 'asked', what: String(what) });
   });
-  await context.addInitScript(`${callOf(countTimers, SHORT_TIMER_MS)};${callOf(answerNativePrompts, PAGE_BINDING)}`);
+  const scripts = [
+    callOf(countTimers, SHORT_TIMER_MS),
+    callOf(countLocalWork),
+    callOf(answerNativePrompts, PAGE_BINDING),
+  ];
+  await context.addInitScript(scripts.join(';'));
 
   return {
     context,

@@ -41,6 +41,7 @@ export function watchActivity(): void {
     const hasOwnClock = Date !== NativeDate || !String(Date).includes('[native code]');
     if (intervals.size > 0 || isPlaying || isMoving || hasOwnClock || document.readyState !== 'complete') return 0;
     if (navigator.serviceWorker?.controller) return 0;
+    if (window.__qaLocalWork) busyAt = now();
     const soon = [...due.values()].filter((time) => time < now() + withinMs);
     return Math.max(0, now() - Math.max(busyAt, ...soon));
   };

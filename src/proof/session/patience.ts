@@ -1,7 +1,7 @@
 import type { BrowserContext, Page, Request } from 'playwright';
 import { pageOf } from '../../browser/readiness/requests.js';
 
-/** Work that no timer or request announces, such as reading a file or a database, is given this long. */
+/** Work that nothing announces, such as decoding a picture, is given this long. */
 const IDLE_MS = 1000;
 
 /** Tells when it is no use for a check to wait any longer. */
