@@ -9,17 +9,10 @@ import type { ContextPlan, Guarded, BrowserEvent, SavedState, Site } from './gua
 import type { Interceptor } from './guard/interceptor.js';
 import { learnFromResponses, learnFromSite, learnFromState } from './learn-secrets.js';
 import { observe, answerDialogs } from './observe.js';
-import {
-  answerNativePrompts,
-  countTimers,
-  PAGE_BINDING,
-  removeSpeculationRules,
-  reportProgress,
-} from './page-script.js';
+import { PAGE_BINDING, removeSpeculationRules, reportProgress } from './page-script.js';
 import { showNotificationsGranted } from './permissions.js';
-import { countLocalWork } from './readiness/local-work.js';
+import { COMMON_SCRIPTS } from './common-scripts.js';
 import { Requests } from './readiness/requests.js';
-import { SHORT_TIMER_MS } from './readiness/settle.js';
 import { relaySockets } from './guard/socket-relay.js';
 import { SOCKET_BINDING } from './guard/socket-script.js';
 import { Tab } from './chromium/tab.js';
@@ -185,9 +178,7 @@ export class GuardedContext implements Guarded {
       callOf(reportProgress, PAGE_BINDING),
       callOf(limitConsole),
       callOf(removeSpeculationRules),
-      callOf(countTimers, SHORT_TIMER_MS),
-      callOf(countLocalWork),
-      callOf(answerNativePrompts, PAGE_BINDING),
+      ...COMMON_SCRIPTS,
       plan.emulation.permissions?.includes('notifications') && callOf(showNotificationsGranted),
     ];
     await context.addInitScript(scripts.filter(Boolean).join(';\n'));

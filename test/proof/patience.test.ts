@@ -51,6 +51,44 @@ test.each([
   expect(await agent.session.page.evaluate(counts)).toEqual([1, result, 0]);
 });
 
+/** As `reading`, in one transaction after another. */
+const readingInPortions = (ms: number) => `const opening = indexedDB.open("app"), end = Date.now() + ${ms};
+  opening.onupgradeneeded = () => opening.result.createObjectStore("auth");
+  opening.onsuccess = function next() {
+    if (Date.now() > end) return done();
+    opening.result.transaction("auth").objectStore("auth").get(1).transaction.oncomplete = next;
+  }`;
+
+async function afterClickThat(script: string, checkMs: number) {
+  const { url } = await serve({
+    '/': `<h1>Orders</h1><ul><li>Order 1<li>Order 2</ul>
+      <button onclick='const done = () => document.body.append("Order 3"); ${script}'>Go</button>`,
+  });
+  const agent = await live(url, { checkMs });
+  await agent.goto('/');
+  await agent.click('button');
+  return async (check: object) => (await agent.check({ kind: 'text', expected: 'Order 3', ...check })).result;
+}
+
+test.each([
+  ['at once', reading],
+  ['in portions', readingInPortions],
+])('nothing is absent, and nothing fails, while the page still reads its database %s', async (_, read) => {
+  const check = await afterClickThat(read(checkMs), 1000);
+  for (const not of [true, false])
+    expect(await check({ not })).toMatchObject({ outcome: 'unknown', found: expect.stringMatching(/its storage/) });
+});
+
+test('an absence waits for what the page reads from its database', async () => {
+  const check = await afterClickThat(reading(3500), checkMs);
+  expect((await check({ not: true })).outcome).toBe('failed');
+});
+
+test('a page that polls its database has finished loading', async () => {
+  const check = await afterClickThat('setInterval(() => indexedDB.open("app"), 800)', 1000);
+  expect([(await check({ not: true })).outcome, (await check({})).outcome]).toEqual(['held', 'failed']);
+});
+
 test('counted work that fails unhandled is still an error of the page', async () => {
   const { url } = await serve({
     '/': `<h1>Keys</h1><button onclick="crypto.subtle.generateKey('none', true, [])">Go</button>`,

@@ -1,6 +1,8 @@
 declare global {
   /** Exists in the browser only. How many things the page has asked of the browser itself, and still waits for. */
   var __qaLocalWork: number | undefined;
+  /** Exists in the browser only. For how long such work has gone on without a pause. Undefined: there is none. */
+  var __qaLocalWorkMs: number | undefined;
 }
 
 /**
@@ -9,8 +11,21 @@ declare global {
  */
 export function countLocalWork(): void {
   if ('__qaLocalWork' in window) return;
+  /** A page that reads in portions lets a few frames pass between them. One that polls leaves far more. */
+  const PAUSE_MS = 100;
+  const now = Date.now;
   const pending = new Set<unknown>();
+  let [beganAt, endedAt] = [0, 0];
+  const isBusy = (): boolean => pending.size > 0 || now() - endedAt < PAUSE_MS;
+  const begin = (work: unknown): void => {
+    if (!isBusy()) beganAt = now();
+    pending.add(work);
+  };
+  const end = (work: unknown): void => {
+    if (pending.delete(work)) endedAt = now();
+  };
   Object.defineProperty(window, '__qaLocalWork', { get: () => pending.size });
+  Object.defineProperty(window, '__qaLocalWorkMs', { get: () => (isBusy() ? now() - beganAt : undefined) });
 
   type Method = (...args: unknown[]) => unknown;
   type Follow = (result: unknown, self: unknown) => unknown;
@@ -28,14 +43,14 @@ export function countLocalWork(): void {
     }
   };
   const until = (target: unknown, ...ends: string[]): unknown => {
-    pending.add(target);
-    for (const end of ends) listen.call(target, end, () => pending.delete(target));
+    begin(target);
+    for (const type of ends) listen.call(target, type, () => end(target));
     return target;
   };
   // The page gets the derived promise, so a rejection that it does not handle is still reported.
   const untilSettled: Follow = (promise) => {
-    pending.add(promise);
-    return (promise as Promise<unknown>).finally(() => pending.delete(promise));
+    begin(promise);
+    return (promise as Promise<unknown>).finally(() => end(promise));
   };
 
   wrap('IDBFactory', 'open deleteDatabase', (request) => until(request, 'success', 'error', 'blocked'));

@@ -1,11 +1,11 @@
 import type { BrowserContext, Page, Route } from '@playwright/test';
 import { isOwnUrl } from '../../browser/guard/trust.js';
 import type { BrowserEvent } from '../../browser/guarded.js';
-import { answerNativePrompts, countTimers, PAGE_BINDING } from '../../browser/page-script.js';
-import { countLocalWork } from '../../browser/readiness/local-work.js';
+import { COMMON_SCRIPTS } from '../../browser/common-scripts.js';
+import { PAGE_BINDING } from '../../browser/page-script.js';
 import { Requests } from '../../browser/readiness/requests.js';
-import { settle, SHORT_TIMER_MS } from '../../browser/readiness/settle.js';
-import { callOf, type TargetSession } from '../../browser/chromium/target-session.js';
+import { settle } from '../../browser/readiness/settle.js';
+import type { TargetSession } from '../../browser/chromium/target-session.js';
 import type { Host } from '../../proof/session/page-session.js';
 import { observe } from '../../browser/observe.js';
 
@@ -28,12 +28,7 @@ export async function plainHost(context: BrowserContext, site: Host['site']): Pr
   await context.exposeBinding(PAGE_BINDING, (_source, news: unknown, what: unknown) => {
     if (news === 'asked') log.push({ type: 'asked', what: String(what) });
   });
-  const scripts = [
-    callOf(countTimers, SHORT_TIMER_MS),
-    callOf(countLocalWork),
-    callOf(answerNativePrompts, PAGE_BINDING),
-  ];
-  await context.addInitScript(scripts.join(';'));
+  await context.addInitScript(COMMON_SCRIPTS.join(';'));
 
   return {
     context,

@@ -17,6 +17,8 @@ export interface PageState {
   /** It has something that an error page lacks, in whatever language. */
   substantial: boolean;
   timers: number[];
+  /** For how long it has been at work on a database, a cache, a file or a key. */
+  localWorkMs?: number;
   eventStreams: EventStream[];
 }
 
@@ -127,6 +129,8 @@ export function pageStates(page: Sight & View, watcher: Watch, signs: LoadingSig
   }
 
   async function pageState(): Promise<PageState> {
+    // Read first, as the time that the rest takes would count as a pause in the work.
+    const localWorkMs = window.__qaLocalWorkMs;
     await watcher.flush();
     const root = document.body ?? document.documentElement;
     const all = everyElement();
@@ -179,6 +183,7 @@ export function pageStates(page: Sight & View, watcher: Watch, signs: LoadingSig
       hasEmptyList,
       substantial: !!root && isSubstantial(),
       timers: watcher.timers(),
+      localWorkMs,
       eventStreams: underWay.eventStreams(),
     };
     if (state.placeholder) return state;

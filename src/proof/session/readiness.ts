@@ -109,7 +109,7 @@ export interface Readiness {
   blank: boolean;
 }
 
-/** `patienceMs` is how long a request must have been open to count, so that steady polling does not. */
+/** `patienceMs` is how long a request or local work must have lasted to count, so that steady polling does not. */
 export async function readiness(session: PageSession, patienceMs: number): Promise<Readiness> {
   const { page, host } = session;
   const state = await session.ask(page.evaluate(() => __qa.pageState()));
@@ -128,6 +128,7 @@ export async function readiness(session: PageSession, patienceMs: number): Promi
   };
   if (request) result.loading = `${request.method()} ${shortUrl(request.url(), host.site.baseUrl)} has no answer yet`;
   else if (!state.ready) result.loading = 'its document is not complete';
+  else if ((state.localWorkMs ?? -1) >= patienceMs) result.loading = 'it is busy with its storage, a file or a key';
   else if (shows && state.timers.some((time) => time < Date.now() + 60_000)) result.loading = shows;
   if (page.url().startsWith('chrome-error:')) result.unloaded = 'the page could not be loaded';
   else if (status >= 400) result.unloaded = `the page was answered with ${status}`;
