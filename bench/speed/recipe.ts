@@ -82,5 +82,8 @@ export async function runRecipe(site: Site, { concurrency, env, tasks }: RecipeO
     await hook(ticket.teardown);
   }
   const [pool, line] = [pLimit(concurrency), new OwnersLine()];
-  await Promise.all(tickets.map((ticket) => line.join(ticket.owns, () => pool(() => test(ticket)))));
+  const tests = tickets.map((ticket) => line.join(ticket.owns, () => pool(() => test(ticket))));
+  // No job may still be writing when a failure has their folder removed.
+  await Promise.allSettled(tests);
+  await Promise.all(tests);
 }

@@ -72,8 +72,13 @@ export function stockScript(tasks: Map<string, StockTask>): Script {
       }
     }
     await send();
-    const missing = wanted.filter((text) => !seen.includes(text));
-    if (missing.length > 0) throw new Error(`${id}: the stock agent never saw ${missing.join(', ')}.`);
+    const missing = (): string[] => wanted.filter((text) => !seen.includes(text));
+    // On a busy machine its last look may come before the page's answer.
+    if (missing().length > 0) {
+      [batch, hasLooked] = [missing().map((text) => ['browser_wait_for', { text }]), false];
+      await send();
+    }
+    if (missing().length > 0) throw new Error(`${id}: the stock agent never saw ${missing().join(', ')}.`);
     await agent.say({ ticket: id, verdict: plan.blocked ? 'blocked' : 'pass' });
   };
 }
