@@ -91,8 +91,8 @@ export class McpClient {
     this.changes.emit('status', status);
   }
 
-  endTicket(result: string | undefined): void {
-    if (result) this.unread.push(result);
+  endTicket(result: string): void {
+    this.unread.push(result);
     [this.isTicketUnderWay, this.ticketsLeft] = [false, this.ticketsLeft - 1];
     this.changes.emit('change');
   }
@@ -124,15 +124,13 @@ export class McpClient {
   private async nextTicket(onProgress: OnProgress): Promise<string> {
     if (!this.isTicketUnderWay) this.isAsking = true;
     this.changes.emit('change');
-    const wasUnderWay = this.isTicketUnderWay;
-    await this.waitFor(() => wasUnderWay && !this.isTicketUnderWay && this.ticketsLeft > 0, onProgress);
+    // A ticket may end with no need of the client, as when its setup fails or only its replay was left.
+    const hasEnded = (): boolean => !this.isAsking && !this.isTicketUnderWay;
+    await this.waitFor(() => hasEnded() && this.ticketsLeft > 0, onProgress);
     const { briefing, briefed } = this;
     const unread = this.unread.splice(0);
     if (!briefing) {
-      const next =
-        wasUnderWay && !this.isTicketUnderWay
-          ? 'Call qa_ticket for the next ticket.'
-          : `${this.status}. Call qa_ticket again.`;
+      const next = hasEnded() ? 'Call qa_ticket for the next ticket.' : `${this.status}. Call qa_ticket again.`;
       return [...unread, this.outcome ?? next].join('\n');
     }
     this.briefed = briefing;

@@ -61,3 +61,13 @@ export function assertSameApp({ runId, baseUrl }: Run, { config }: Project): voi
   if (baseUrl !== config.baseUrl)
     throw new UsageError(`Run ${runId} tested ${baseUrl}, not ${config.baseUrl}.`, 'Start a new run.');
 }
+
+export function runToResume(command: 'fanout' | 'mcp', named: string | true, targets: string[]): Run {
+  if (targets.length > 0) throw new UsageError('--resume takes its tickets from the run.', 'Leave out the tickets.');
+  const run = readRun(findRoot('.'), named === true ? undefined : named);
+  if (run.command === command) return run;
+  throw new UsageError(
+    `Run ${run.runId} was made by \`qa ${run.command}\`.`,
+    `Name a run of \`qa ${command}\` after --resume.`,
+  );
+}

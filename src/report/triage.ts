@@ -164,3 +164,8 @@ function rank({ probe, status, needsAttention }: TicketRow): number {
   if (probe && needsAttention) return -1;
   return (needsAttention ? 0 : STATUS_ORDER.length) + STATUS_ORDER.indexOf(status);
 }
+
+/** Whether the command that made a run takes `--resume`. */
+export function canResume({ command }: Pick<Run, 'command'>): boolean {
+  return command === 'fanout' || command === 'mcp';
+}

@@ -1,9 +1,34 @@
+import { writeFileSync } from 'node:fs';
+import path from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { expect, onTestFinished, test } from 'vitest';
 import { readRun } from '../../src/record/store.js';
 import { QA } from '../support/cli.js';
 import { shopProject, ticket } from '../support/project.js';
+import { proxy } from '../support/proxy.js';
+
+async function connect(project: { root: string; env: object }, args: string[] = [], progress: unknown[] = []) {
+  const client = new Client({ name: 'test', version: '1' });
+  const env = { ...(process.env as Record<string, string>), ...project.env };
+  const command = { command: process.execPath, args: [QA, 'mcp', ...args], cwd: project.root, env };
+  await client.connect(new StdioClientTransport({ ...command, stderr: 'ignore' }));
+  onTestFinished(() => client.close());
+  await client.listTools();
+  return async function call(name: string, input = {}): Promise<string> {
+    const onprogress = ({ message }: { message?: string }) => progress.push(message);
+    const { content } = await client.callTool({ name, arguments: input }, undefined, { onprogress });
+    const { text } = (content as { text: string }[])[0]!;
+    return text.includes('is under way') ? call('qa_ticket') : text;
+  };
+}
+
+const total = { criterion: 1, kind: 'visible', target: '#total' };
+const items = { criterion: 2, kind: 'text', target: '#item-count', expected: '3 items' };
+const [pass, fail] = [
+  { criterion: 1, verdict: 'pass' },
+  { criterion: 2, verdict: 'fail' },
+];
 
 test('qa mcp waits to be asked, serves a batch as one run, and takes second opinions from a fresh client', async () => {
   const settings = { url: '/orders/1001', setup: 'echo >> set-up' };
@@ -17,28 +42,7 @@ test('qa mcp waits to be asked, serves a batch as one run, and takes second opin
     config: { roles: {}, agent: { codex: '/nowhere/codex' } },
   });
   const progress: unknown[] = [];
-  async function connect(...args: string[]) {
-    const client = new Client({ name: 'test', version: '1' });
-    const env = { ...(process.env as Record<string, string>), ...project.env };
-    const command = { command: process.execPath, args: [QA, 'mcp', ...args], cwd: project.root, env };
-    await client.connect(new StdioClientTransport({ ...command, stderr: 'ignore' }));
-    onTestFinished(() => client.close());
-    await client.listTools();
-    return async function call(name: string, input = {}): Promise<string> {
-      const onprogress = ({ message }: { message?: string }) => progress.push(message);
-      const { content } = await client.callTool({ name, arguments: input }, undefined, { onprogress });
-      const { text } = (content as { text: string }[])[0]!;
-      return text.includes('is under way') ? call('qa_ticket') : text;
-    };
-  }
-  const total = { criterion: 1, kind: 'visible', target: '#total' };
-  const items = { criterion: 2, kind: 'text', target: '#item-count', expected: '3 items' };
-  const [pass, fail] = [
-    { criterion: 1, verdict: 'pass' },
-    { criterion: 2, verdict: 'fail' },
-  ];
-
-  const first = await connect();
+  const first = await connect(project, [], progress);
   expect([project.shop.requests, project.has('set-up'), project.has('.qa/runs')]).toEqual([[], false, false]);
   expect(await first('qa_ticket')).toMatch(/Hard rules[^]*# Ticket A/);
   for (const check of [total, items]) await first('qa_check', check);
@@ -50,7 +54,7 @@ test('qa mcp waits to be asked, serves a batch as one run, and takes second opin
   await first('qa_check', total);
   expect(await first('qa_finish', { summary: '', criteria: [pass] })).toMatch(/B: pass[^]*qa mcp --second/);
 
-  const second = await connect('--second');
+  const second = await connect(project, ['--second']);
   const prompt = await second('qa_ticket');
   expect([prompt.includes('2. The summary says'), prompt.includes('It has a total.')]).toEqual([true, false]);
   await second('qa_check', items);
@@ -61,4 +65,47 @@ test('qa mcp waits to be asked, serves a batch as one run, and takes second opin
     'pass',
     'fail',
   ]);
+});
+
+/** A run of two tickets, whose app went down between the client's verdict on the first and its replay. */
+async function stoppedRun() {
+  const hasTotal = ticket(['It has a total.'], { url: '/orders/1001' });
+  let isDown = false;
+  const front = await proxy((_asked, answer) => isDown && answer.writeHead(503).end('Down'));
+  const project = await shopProject({
+    tickets: { A: hasTotal, B: hasTotal },
+    playbook: {},
+    shop: { login: 'none' },
+    config: { baseUrl: front.url, roles: {}, timeouts: { outage: 1 } },
+  });
+  front.to = project.shop.url;
+  const call = await connect(project);
+  await call('qa_ticket');
+  await call('qa_check', total);
+  isDown = true;
+  expect(await call('qa_finish', { summary: '', criteria: [pass] })).toMatch(/The run stopped[^]*qa mcp --resume \S/);
+  isDown = false;
+  return project;
+}
+
+test("a client's verdicts outlast an outage, and --resume replays them without asking again", async () => {
+  const project = await stoppedRun();
+  const call = await connect(project, ['--resume']);
+  expect(await call('qa_ticket')).toMatch(/^A: pass\n1. pass \(replayed\)[^]*for the next ticket/);
+  expect(await call('qa_ticket')).toMatch(/Hard rules[^]*# Ticket B/);
+  await call('qa_check', total);
+  expect(await call('qa_finish', { summary: '', criteria: [pass] })).toContain('The run has finished');
+  const { runId, tickets } = readRun(project.root);
+  expect(tickets.map(({ attempts }) => attempts.map(({ task }) => task))).toEqual([
+    ['A', 'A/replay-1'],
+    ['B', 'B/replay-1'],
+  ]);
+  expect([project.list('.qa/runs'), project.list(`.qa/runs/${runId}/awaiting`)]).toEqual([[runId], []]);
+});
+
+test('--resume asks again about a ticket that was edited since its verdict', async () => {
+  const project = await stoppedRun();
+  writeFileSync(path.join(project.root, '.qa/tickets/A.md'), ticket(['It has no total.'], { url: '/orders/1001' }));
+  const call = await connect(project, ['--resume']);
+  expect(await call('qa_ticket')).toMatch(/# Ticket A[^]*It has no total/);
 });

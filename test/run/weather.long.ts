@@ -1,34 +1,15 @@
-import { once } from 'node:events';
-import { createServer, request, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { check, open } from '../../fixtures/model/qa/tester.js';
 import { QA } from '../support/cli.js';
 import { outcomeOf, shopProject, ticket } from '../support/project.js';
+import { proxy } from '../support/proxy.js';
 
 vi.setConfig({ testTimeout: 400_000 });
 
 const greeting = check(1, 'text', { expected: 'Welcome back' });
 const greets = (settings = {}) => ticket(['The page says "Welcome back".'], settings);
-
-/** A proxy for the app at `to`. `weather` may answer a request in its place. */
-async function proxy(weather: (asked: IncomingMessage, answer: ServerResponse) => unknown) {
-  const front = { url: '', to: '' };
-  async function serve(asked: IncomingMessage, answer: ServerResponse) {
-    if (await weather(asked, answer)) return;
-    const onward = request(front.to + asked.url, { method: asked.method, headers: asked.headers }, (response) =>
-      response.pipe(answer.writeHead(response.statusCode!, response.headers)),
-    );
-    asked.pipe(onward.on('error', () => answer.destroy()));
-  }
-  const server = createServer((asked, answer) => void serve(asked, answer));
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => server.close().closeAllConnections());
-  front.url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-  return front;
-}
 
 test('a rate limit, a restart, a talkative setup and a merge conflict cost no other verdict', async () => {
   let [visits, refusals, restarted] = [0, 0, false];

@@ -2,7 +2,6 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 import { UsageError } from '../../errors.js';
 import { findRoot } from '../../project/load.js';
 import { RedisAddress } from '../../queue/address.js';
-import type { Run } from '../../record/schema.js';
 import { readRun } from '../../record/store.js';
 import { fanOut } from '../../run/scheduling/fanout.js';
 import type { RunSettings } from '../../run/run-context.js';
@@ -13,6 +12,7 @@ import {
   assertSameApp,
   planOf,
   positiveInteger,
+  runToResume,
   selectPlan,
   selectsTickets,
   type SelectionOptions,
@@ -62,7 +62,7 @@ function shardName(text: string): ShardName {
 
 async function fanout(targets: string[], options: Options): Promise<void> {
   const address = options.queue === undefined ? undefined : new RedisAddress(options.queue);
-  const resumed = options.resume === undefined ? undefined : runToResume(options.resume, targets);
+  const resumed = options.resume === undefined ? undefined : runToResume('fanout', options.resume, targets);
   if (options.shard && options.lastFailed) assertLastRunIsWhole();
   const whole = resumed ? await planOf(resumed.planned) : await selectPlan(targets, options);
   const { project } = whole;
@@ -108,15 +108,5 @@ function assertLastRunIsWhole(): void {
   throw new UsageError(
     `--last-failed cannot be split: the last run, ${runId}, is only shard ${shard.index}/${shard.count}.`,
     "Start every shard from a checkout whose last run is `qa merge`'s, or name the tickets.",
-  );
-}
-
-function runToResume(named: string | true, targets: string[]): Run {
-  if (targets.length > 0) throw new UsageError('--resume takes its tickets from the run.', 'Leave out the tickets.');
-  const run = readRun(findRoot('.'), named === true ? undefined : named);
-  if (run.command === 'fanout') return run;
-  throw new UsageError(
-    `Run ${run.runId} was made by \`qa ${run.command}\`.`,
-    'Name a run of `qa fanout` after --resume.',
   );
 }

@@ -3,6 +3,8 @@ import { Option, type Command } from 'commander';
 import { McpClient } from '../../agents/mcp-client.js';
 import { UsageError } from '../../errors.js';
 import { loadPlan } from '../../project/load.js';
+import type { Project } from '../../project/project.js';
+import type { Ticket } from '../../project/tickets/ticket.js';
 import type { Run, TicketResult } from '../../record/schema.js';
 import { latestRunWith, readRun } from '../../record/store.js';
 import { doubtsOf, headline } from '../../report/triage.js';
@@ -10,12 +12,13 @@ import type { RunEvent } from '../../run/events.js';
 import { fanOut } from '../../run/scheduling/fanout.js';
 import { awaitsSecondOpinion } from '../../run/ticket/awaiting.js';
 import { showRun } from '../run-command.js';
-import { assertSameApp } from '../selection.js';
+import { assertSameApp, planOf, runToResume } from '../selection.js';
 
 interface Options {
   verify: boolean;
   second?: boolean;
   run?: string;
+  resume?: string | true;
 }
 
 export function define(command: Command): void {
@@ -28,18 +31,41 @@ export function define(command: Command): void {
       ),
     )
     .addOption(new Option('--run <run>', 'with --second: another run than the last').implies({ second: true }))
+    .addOption(
+      new Option('--resume [run]', 'finish a run that was stopped (default: the last)').conflicts(['second', 'run']),
+    )
     .action(serve);
 }
 
-async function serve(targets: string[], { verify, second, run: named }: Options): Promise<void> {
-  const { project, tickets: chosen } = await loadPlan('.', { targets });
-  const only = chosen.length === 1 && !named ? chosen[0] : undefined;
-  const lastRun = (): Run => (only ? latestRunWith(project.root, only.id) : readRun(project.root, named));
-  const earlier = second ? lastRun() : undefined;
-  const tickets = earlier ? chosen.filter((ticket) => awaitsSecondOpinion(project.root, earlier, ticket)) : chosen;
-  if (earlier && tickets.length === 0) {
-    throw new UsageError(`No ticket of run ${earlier.runId} awaits a second opinion.`, 'Name another run with --run.');
+interface Work {
+  project: Project;
+  /** Every ticket that the command is about. */
+  chosen: Ticket[];
+  /** Those that are still to be tested. */
+  tickets: Ticket[];
+  /** The run that is carried on. */
+  earlier?: Run;
+}
+
+async function workOf(targets: string[], { second, run: named, resume }: Options): Promise<Work> {
+  if (resume) {
+    const earlier = runToResume('mcp', resume, targets);
+    const { project, tickets: chosen } = await planOf(earlier.planned);
+    const done = new Set(earlier.tickets.map(({ id }) => id));
+    return { project, chosen, tickets: chosen.filter(({ id }) => !done.has(id)), earlier };
   }
+  const { project, tickets: chosen } = await loadPlan('.', { targets });
+  if (!second) return { project, chosen, tickets: chosen };
+  const only = chosen.length === 1 && !named ? chosen[0] : undefined;
+  const earlier = only ? latestRunWith(project.root, only.id) : readRun(project.root, named);
+  const tickets = chosen.filter((ticket) => awaitsSecondOpinion(project.root, earlier, ticket));
+  if (tickets.length > 0) return { project, chosen, tickets, earlier };
+  throw new UsageError(`No ticket of run ${earlier.runId} awaits a second opinion.`, 'Name another run with --run.');
+}
+
+async function serve(targets: string[], options: Options): Promise<void> {
+  const { verify, second } = options;
+  const { project, chosen, tickets, earlier } = await workOf(targets, options);
   if (earlier) assertSameApp(earlier, project);
 
   const gone = new AbortController();
@@ -61,9 +87,10 @@ async function serve(targets: string[], { verify, second, run: named }: Options)
     },
     output: 'nothing',
     onEvent: (event) => tell(client, event),
-    async work(runContext, writer) {
+    async work(runContext, writer, open) {
       const mayStart = (): Promise<boolean> => client.takesTicket(runContext.signal);
-      await fanOut(runContext, writer, tickets, { concurrency: 1, places: project.config.concurrency, mayStart });
+      const pool = { concurrency: 1, places: project.config.concurrency, mayStart };
+      await fanOut(runContext, writer, second ? tickets : open, pool);
       return writer.all.length < writer.run.planned.length ? 'The MCP client left before the last ticket.' : undefined;
     },
   });
@@ -77,7 +104,8 @@ async function serve(targets: string[], { verify, second, run: named }: Options)
 
 function tell(client: McpClient, event: RunEvent): void {
   if (event.type === 'stage') client.report(`${event.id}: ${event.stage} is under way`);
-  if (event.type === 'done' && !event.probe) client.endTicket(event.result && resultOf(event.result));
+  // A ticket ends with no result only when the run is stopping, and the client is to hear of that.
+  if (event.type === 'done' && !event.probe && event.result) client.endTicket(resultOf(event.result));
 }
 
 function resultOf({ id, verdict, criteria, findings = [], warnings, report }: TicketResult): string {
@@ -99,6 +127,8 @@ function resultOf({ id, verdict, criteria, findings = [], warnings, report }: Ti
 }
 
 function outcomeOf(run: Run | undefined): string {
-  if (run?.state !== 'finished') return `The run stopped: ${run?.stopReason ?? 'It was interrupted.'}`;
-  return `The run has finished: ${headline(run)}.`;
+  if (run?.state === 'finished') return `The run has finished: ${headline(run)}.`;
+  const stopped = `The run stopped: ${run?.stopReason ?? 'It was interrupted.'}`;
+  if (!run || run.tickets.length === run.planned.length) return stopped;
+  return `${stopped} The verdicts given so far are kept, and \`qa mcp --resume ${run.runId}\` goes on from there.`;
 }

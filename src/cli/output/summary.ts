@@ -3,7 +3,7 @@ import type { CriterionResult, Run, TicketResult } from '../../record/schema.js'
 import { decisiveCheck, leadingOpinion, limitsOf } from '../../report/evidence.js';
 import { leftBehindIn } from '../../report/left-behind.js';
 import { canAccept } from '../../report/new-values.js';
-import { asidesOf, doubtsOf, entriesOf, headline, isOpen } from '../../report/triage.js';
+import { asidesOf, canResume, doubtsOf, entriesOf, headline, isOpen } from '../../report/triage.js';
 import { duration, oneLine, shorten, tokens } from '../../report/words.js';
 import { paintFor, verdictLabel, type Paint } from './paint.js';
 
@@ -76,7 +76,7 @@ function why(criterion: CriterionResult): string {
 
 function nextCommand(run: Run, urgent: TicketResult[]): string {
   if (run.command === 'probe') return run.state === 'finished' ? 'qa fanout' : 'qa doctor';
-  if (run.state === 'stopped' && run.command === 'fanout') return `qa fanout --resume ${run.runId}`;
+  if (run.state === 'stopped' && canResume(run)) return `qa ${run.command} --resume ${run.runId}`;
   if (run.command === 'merge' && run.tickets.length < run.planned.length) return 'qa fanout --last-failed';
   const causes = new Set(urgent.flatMap(({ criteria }) => criteria.filter(isOpen).map(({ cause }) => cause)));
   if (run.command === 'replay' && causes.size === 1 && causes.has('no-recording')) return 'qa fanout';

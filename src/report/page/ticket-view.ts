@@ -1,5 +1,5 @@
 import type { TicketResult } from '../../record/schema.js';
-import type { TicketRow } from '../triage.js';
+import { canResume, type TicketRow } from '../triage.js';
 import { duration, RECORDING_WORDS, tokens } from '../words.js';
 import { attemptsView, writesView } from './attempt-view.js';
 import { criterionView, wantsALook } from './criterion-view.js';
@@ -55,6 +55,6 @@ function resultView(context: ViewContext, ticket: TicketResult): Child {
 function notRunView({ run }: ViewContext): Child {
   return [
     h('p', {}, 'The run ended before this ticket had a result, so nothing is known about it.'),
-    run.command === 'fanout' && snippet(`qa fanout --resume ${shellWord(run.runId)}`, 'the resume command'),
+    canResume(run) && snippet(`qa ${run.command} --resume ${shellWord(run.runId)}`, 'the resume command'),
   ];
 }

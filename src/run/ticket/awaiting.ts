@@ -1,4 +1,4 @@
-// A ticket whose second opinion could not be had keeps its evidence, so that a fresh MCP client can give one later.
+// An MCP client's work cannot be had again for the asking. So its evidence is kept while it awaits a replay or a second opinion.
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
@@ -13,6 +13,7 @@ import type { TicketRun } from './ticket-run.js';
 
 const awaitingSchema = z.object({
   version: z.literal(1),
+  fingerprint: z.string().optional(),
   notes: notesSchema,
   records: z.array(attemptSchema),
   warnings: z.array(z.string()),
@@ -20,6 +21,7 @@ const awaitingSchema = z.object({
 });
 
 const fileOf = (dir: string, id: string): string => path.join(dir, 'awaiting', `${id}.json`);
+const isMissedOpinion = ({ plan, fault }: AttemptResult): boolean => plan.kind === 'second' && fault !== undefined;
 
 /** Whether a run's result for a ticket lacks a second opinion, and nothing has changed or been decided since. */
 export function awaitsSecondOpinion(root: string, run: Run, ticket: Ticket): boolean {
@@ -29,30 +31,46 @@ export function awaitsSecondOpinion(root: string, run: Run, ticket: Ticket): boo
   return isUntouched && existsSync(fileOf(runDir(root, run.runId), ticket.id));
 }
 
-export function saveIfAwaiting(
+/** Keeps the attempts so far, less the second opinions that could not be had. */
+export function saveAwaiting(
   { runContext, ticket, checkpoint, attempts: records, warnings }: TicketRun,
   evidence: TicketEvidence,
 ): void {
-  const file = fileOf(runContext.dir, ticket.id);
-  const attempts = evidence.attempts.filter(({ plan, fault }) => plan.kind !== 'second' || !fault);
-  if (attempts.length === evidence.attempts.length) return rmSync(file, { force: true });
-  const awaiting = { version: 1, notes: checkpoint.notes, records, warnings, attempts };
+  const attempts = evidence.attempts.filter((attempt) => !isMissedOpinion(attempt));
+  const { notes } = checkpoint;
+  const awaiting = { version: 1, fingerprint: fingerprint(ticket), notes, records, warnings, attempts };
   // A download is a handle on the browser, and its name is all that a verdict needs of it.
   writeWhole(
-    file,
+    fileOf(runContext.dir, ticket.id),
     JSON.stringify(awaiting, (key, value: unknown) => (key === 'download' ? undefined : value)),
   );
 }
 
-/** Puts a ticket back where it stood, and gives its attempts so far. */
+/** Once a ticket is ruled on, only a second opinion can still be awaited. */
+export function endAwaiting(ticketRun: TicketRun, evidence: TicketEvidence): void {
+  if (evidence.attempts.some(isMissedOpinion)) saveAwaiting(ticketRun, evidence);
+  else rmSync(fileOf(ticketRun.runContext.dir, ticketRun.ticket.id), { force: true });
+}
+
+/** Puts a ticket back where it stood, and gives its attempts so far. It has none if it was edited since. */
 export function takeUpAwaiting(ticketRun: TicketRun): AttemptResult[] {
-  const file = fileOf(ticketRun.runContext.dir, ticketRun.ticket.id);
+  const { runContext, ticket, checkpoint } = ticketRun;
+  const awaiting = read(fileOf(runContext.dir, ticket.id));
+  if (!awaiting || (awaiting.fingerprint && awaiting.fingerprint !== fingerprint(ticket))) return [];
+  const { notes, records, warnings, attempts } = awaiting;
+  // The checkpoint may know of a later attempt, which was cut off.
+  checkpoint.note({
+    tasks: Math.max(notes.tasks, checkpoint.notes.tasks),
+    wrote: notes.wrote || checkpoint.notes.wrote,
+  });
+  ticketRun.attempts.push(...records);
+  ticketRun.warnings.push(...warnings);
+  return attempts;
+}
+
+function read(file: string): z.infer<typeof awaitingSchema> | undefined {
   try {
-    const { notes, records, warnings, attempts } = awaitingSchema.parse(JSON.parse(readFileSync(file, 'utf8')));
-    ticketRun.checkpoint.note(notes);
-    ticketRun.attempts.push(...records);
-    ticketRun.warnings.push(...warnings);
-    return attempts;
+    return existsSync(file) ? awaitingSchema.parse(JSON.parse(readFileSync(file, 'utf8'))) : undefined;
   } catch (error) {
     throw new UsageError(`${file} cannot be read: ${messageOf(error)}`, 'Test the ticket again with `qa mcp`.');
   }
