@@ -128,6 +128,15 @@ test('a part that has gone back to an earlier state is shown again', async () =>
   expect(await look(reload)).toContain('(unchanged) article "Basket"');
 });
 
+test('a part that the agent has seen is not left out while a dialog is open in it', async () => {
+  const { call } = await sit({
+    '/': `<article><h2>Basket</h2><p>${'Delivery is free. '.repeat(10)}</p><div role=dialog aria-label=Voucher>Code?</div></article>`,
+  });
+  const look = () => call('qa_case', { title: 'Look', steps: [{ tool: 'navigate', url: '/' }, { tool: 'snapshot' }] });
+  await look();
+  expect(await look()).toContain('dialog "Voucher"');
+});
+
 test('a case answers with every screenshot that it took', async () => {
   const { gateway } = await sit(library(true));
   const steps = [{ tool: 'take_screenshot' }, search, { tool: 'take_screenshot' }];

@@ -43,6 +43,11 @@ function labelOf(node: OutlineNode): string {
   return `${node.role === 'generic' ? 'part' : node.role} "${clip(words ?? '', LABEL)}"`;
 }
 
+/** The name of such a part would not tell that a dialog is open. */
+function holdsDialog({ children }: OutlineNode): boolean {
+  return everyNode(children).some(({ role }) => role === 'dialog' || role === 'alertdialog');
+}
+
 /**
  * Pages in few words, for an agent that sends whole cases and so aims by selector: no refs, a card or a row on one line,
  * and only the name of a part that it has seen already.
@@ -70,7 +75,8 @@ export class Digest {
 
     for (const node of nodes) {
       const whole = inline(node);
-      if (whole.length > WORTH_FOLDING && this.seen.get(labelOf(node))?.has(keyOf(whole))) {
+      const isKnown = whole.length > WORTH_FOLDING && this.seen.get(labelOf(node))?.has(keyOf(whole));
+      if (isKnown && !holdsDialog(node)) {
         const last = lines.at(-1);
         if (last?.line.startsWith(FOLDED) && last.line.length < ONE_LINE) last.line += `, ${labelOf(node)}`;
         else lines.push({ ...node, line: `${FOLDED} ${labelOf(node)}`, children: [] });
