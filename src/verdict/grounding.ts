@@ -3,7 +3,7 @@ import { kindOf } from '../proof/checks/catalog.js';
 import type { Check, Evaluated } from '../proof/checks/check.js';
 import type { Entry } from '../proof/recording/entry.js';
 import { abandonedValue, skipsReload } from './shortcuts.js';
-import { vacuousCheck } from './vacuity.js';
+import { vacuousChecks } from './vacuity.js';
 import { fillIn, spellingsOfToday, textsOf, type Variables } from '../proof/text/variables.js';
 import { hasWords, wordsOf } from '../proof/text/words.js';
 
@@ -90,7 +90,7 @@ export function ungrounded(grounds: Grounds): string | undefined {
   const failed = checks.filter(({ result }) => result.outcome === 'failed');
 
   const weighed = checks.map((one) => ({ ...one, afterSteps: stepsBefore(placeOf(one.check)).length }));
-  const vacuous = failed.length === 0 ? vacuousCheck(weighed)?.result : undefined;
+  const vacuous = failed.length === 0 ? vacuousChecks(weighed)[0]?.result : undefined;
   if (vacuous) {
     return `The check on ${vacuous.description} shows nothing about criterion ${number}: ${vacuous.vacuous}. Check something that would be different if the criterion were not met, on a page that has loaded.`;
   }

@@ -3,7 +3,7 @@ import type { Transcript } from '../proof/recording/transcript.js';
 import type { Cause, ReplayResult } from '../record/schema.js';
 import type { AttemptPlan, Fault } from './evidence.js';
 import { counts, interferenceIn, interferenceWith } from './interference.js';
-import { vacuousCheck } from './vacuity.js';
+import { vacuousChecks } from './vacuity.js';
 
 export type ReplayOutcome = Pick<ReplayResult, 'outcome' | 'detail'> & { cause?: Cause };
 
@@ -42,7 +42,7 @@ export function replayOutcome(
   if (outage) return voided({ cause: 'app', message: outage.detail });
   if (setbacks[0]) return broken(setbacks[0].detail);
   if (checks.length === 0) return broken('The recording has no check for it.');
-  const vacuous = vacuousCheck(checks)?.result;
+  const vacuous = vacuousChecks(checks)[0]?.result;
   if (vacuous) return broken(`The check on ${vacuous.description} shows nothing: ${vacuous.vacuous}.`);
   if (failures.length > 0) {
     const changes = failures.map(

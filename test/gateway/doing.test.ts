@@ -121,6 +121,23 @@ test('the style of what shows only on hover is read before and after', async () 
   await replays();
 });
 
+test('a rule asks which of two styles or attributes is more, by their numbers', async () => {
+  const { agent, holds, replays } = await at({
+    '/': '<h1 style="font-size: 10px" data-size="9 kB">Files</h1><p style="font-size: 9px" aria-level="9">Notes</p>',
+  });
+  const values = {
+    heading: { target: 'h1', as: 'style:font-size' },
+    body: { target: 'p', as: 'style:font-size' },
+    level: { target: 'p', as: 'attribute:aria-level' },
+    file: { target: 'h1', as: 'attribute:data-size' },
+  };
+  await holds({ kind: 'rule', expected: 'heading > body * 1.1 && level < 10', values });
+  await replays();
+  const check = (expected: string) => agent.call('qa_check', { criterion: 1, kind: 'rule', expected, values });
+  expect(await check('heading < body')).toContain('not true: heading 10px < body 9px');
+  expect(await check('file < 10')).toContain('file is text');
+});
+
 test('a rule on the look of something hidden shows nothing', async () => {
   const { call } = await at({ '/': '<h1>Files</h1><p style="color: red" hidden>Too large</p>' });
   await call('qa_read', { name: 'colour', target: 'p', as: 'style:color' });

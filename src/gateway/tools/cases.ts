@@ -7,6 +7,7 @@ import { ungrounded } from '../../verdict/grounding.js';
 import { isLastCaseIdle } from '../../verdict/idle-cases.js';
 import { counts } from '../../verdict/interference.js';
 import { isStaged } from '../../verdict/simulated.js';
+import { vacuousChecks } from '../../verdict/vacuity.js';
 import { showPage } from '../act.js';
 import type { ToolContext } from '../tool-context.js';
 import { defineTool, type Reply, type Tool } from '../tool.js';
@@ -92,7 +93,9 @@ function gapIn({ assignment, evidence, recorder, guarded }: ToolContext, number:
     variables,
     labels,
   });
-  return gap && `So far, qa_finish would refuse: ${gap}`;
+  const isPassing = checks.every(({ result }) => result.outcome !== 'failed');
+  const which = (isPassing ? vacuousChecks(checks) : []).map((made) => evidence.checks.indexOf(made) + 1);
+  return gap && `So far, qa_finish would refuse${which.length > 0 ? ` (check ${which.join(', ')})` : ''}: ${gap}`;
 }
 
 const LOOKS = /^(qa_inspect|browser_(snapshot|find|take_screenshot))$/;
@@ -159,7 +162,7 @@ async function takeSteps(
 export const caseTool: Tool = defineTool({
   name: 'qa_case',
   description: `Opens one titled try at a criterion: the steps and checks that follow. It goes on from the open page.
-steps: the whole case at once, at most ${MAX_STEPS}, as [{tool:"navigate",url:"/"},{tool:"type",target,text},{tool:"click",target},{tool:"check",kind,…}], with any tool's arguments. It stops at an error, and shows the last page in brief unless all checks held (page:true shows it anyway). With no criterion it only looks around: {tool:"snapshot"} shows each page on the way.
+steps: the whole case at once, at most ${MAX_STEPS}, as [{tool:"navigate",url:"/"},{tool:"type",target,text},{tool:"click",target},{tool:"check",kind,…}], with any tool's arguments. It stops at an action's error, and shows the last page in brief unless all checks held (page:true shows it anyway). With no criterion it only looks around: {tool:"snapshot"} shows each page on the way.
 unchanged: its point is that something stays the same. finding, in place of criterion: why this is a defect that no criterion rules out; let the title name the defect, and show it with a check that fails.`,
   input: caseInput,
   duringDialog: true,

@@ -1,7 +1,7 @@
 import { CHECK_GUIDE, checkRequestSchema } from '../../proof/checks/schema.js';
 import { clip } from '../../proof/text/words.js';
 import { finishSchema } from '../../verdict/claims.js';
-import { vacuousCheck } from '../../verdict/vacuity.js';
+import { vacuousChecks } from '../../verdict/vacuity.js';
 import { interferenceWith } from '../../verdict/interference.js';
 import { isLastCaseIdle } from '../../verdict/idle-cases.js';
 import { isStaged, STAGED } from '../../verdict/simulated.js';
@@ -34,7 +34,8 @@ export const provingTools: Tool[] = [
       const isAsExpected = view.isHeldBack && outcome === 'held';
       const own = evidence.checks.filter(({ check }) => check.criterion === request.criterion);
       // A case's next check may yet vouch for the page, and its end says so if none has.
-      const needsNoWarning = outcome === 'held' && made.result.absence && (view.isHeldBack || !vacuousCheck(own));
+      const needsNoWarning =
+        outcome === 'held' && made.result.absence && (view.isHeldBack || vacuousChecks(own).length === 0);
       const lines = [
         `Check ${number} ${OUTCOMES[outcome]}.${isAsExpected ? '' : ` Expected: ${expected}.`} Found: ${isAsExpected ? clip(context.redactor.redact(found), HELD_LIMIT) : found}`,
         // A target says where already. Words on the page may have been found in the menu.

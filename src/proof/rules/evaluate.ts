@@ -68,24 +68,37 @@ const listsIn = (bound: Record<string, unknown>): Record<string, unknown> =>
   Object.fromEntries(Object.entries(bound).filter(([, value]) => Array.isArray(value)));
 
 /** As text, "9" is more than "10". */
-function assertNoTextOrdered({ nodes, names }: Expression, readings: Reading[]): void {
-  for (const node of nodes) {
-    if (node.op !== '<' && node.op !== '<=' && node.op !== '>' && node.op !== '>=') continue;
-    const named = node.args.map((side) => (side.op === 'id' ? names.get(side.args) : side.op === '.' && side.args[1]));
-    const text = readings.find(({ name, items }) => named.includes(name) && /\d/.test(items[0]?.text ?? ''));
-    if (text) throw new Malformed(`${text.name} is text. Read it with as:"number" or as:"date".`);
-  }
+function orderedText({ nodes, names }: Expression, readings: Reading[]): Reading | undefined {
+  const ordered = nodes.flatMap((node) =>
+    node.op === '<' || node.op === '<=' || node.op === '>' || node.op === '>='
+      ? node.args.map((side) => (side.op === 'id' ? names.get(side.args) : side.op === '.' && side.args[1]))
+      : [],
+  );
+  return readings.find(({ name, items }) => ordered.includes(name) && /\d/.test(items[0]?.text ?? ''));
+}
+
+function asMeasures(reading: Reading): Reading {
+  if (reading.items.some(({ measure }) => measure === undefined)) return reading;
+  return { ...reading, items: reading.items.map(({ shown, measure }) => ({ shown, number: measure })) };
+}
+
+/** In a rule that asks which is more, styles and attributes that state numbers are numbers. */
+function comparable(expression: Expression, readings: Reading[]): Reading[] {
+  if (!orderedText(expression, readings)) return readings;
+  const measured = readings.map(asMeasures);
+  const text = orderedText(expression, measured);
+  if (text) throw new Malformed(`${text.name} is text. Read it with as:"number" or as:"date".`);
+  return measured;
 }
 
 /** Throws a `Malformed` if the rule makes no sense, and an `Unsure` if these values cannot decide it. */
 export async function evaluateRule(rule: string, scope: Scope): Promise<RuleResult> {
   const language = await ruleLanguage();
   const expression = parseRule(language, rule, scope.fill);
-  const readings = readingsFor(expression, scope);
+  const readings = comparable(expression, readingsFor(expression, scope));
   if (readings.length === 0) throw new Malformed('The rule uses no value from the page, so it proves nothing.');
   const empty = readings.find(({ isList, items }) => isList && items.every(({ text, number }) => !(text ?? number)));
   if (empty) throw new Unsure(`${empty.name} is an empty list, and a rule over that proves nothing.`);
-  assertNoTextOrdered(expression, readings);
 
   const run = (some: Reading[]): unknown => expression.run(bindings(language, expression, scope, some));
   const found = withValues(language, expression, rule, readings, scope.redact);

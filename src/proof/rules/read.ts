@@ -31,6 +31,7 @@ export function assertWay(as = 'text'): void {
 }
 
 const whole = (number: number, unit = ''): Item => ({ shown: `${number}${unit}`, number: String(number) });
+const property = (text: string): Item => ({ shown: text, text, measure: /^(-?\d+(?:\.\d+)?)(?:px)?$/.exec(text)?.[1] });
 
 function textOf(session: PageSession, { name, after }: Playable<Source>, seen: Seen): string {
   if (seen.password) throw new Malformed('A password is never read.');
@@ -58,8 +59,7 @@ async function itemsOf(session: PageSession, source: Playable<Source>, elements:
   if (as === 'ms') return [await timeTaken(session, source)];
   const side = SIDES[as];
   if (side) return elements.map(({ box }) => whole(Number(side(box).toFixed(1)), ' px'));
-  if (as.includes(':'))
-    return elements.map(({ style, attribute }) => style ?? attribute ?? '').map((text) => ({ shown: text, text }));
+  if (as.includes(':')) return elements.map(({ style, attribute }) => property(style ?? attribute ?? ''));
   const texts = elements.map((seen) => textOf(session, source, seen));
   if (as === 'text') return texts.map((text) => ({ shown: text, text }));
   const items = await amountsOf(session, texts, as as 'number' | 'date' | 'duration');

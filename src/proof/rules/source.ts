@@ -29,6 +29,8 @@ export interface Item {
   text?: string;
   /** Exact, as "19.90" or "21/2". A date is a number of days, and a duration one of hours. */
   number?: string;
+  /** The number that a style or an attribute states, as "16px" does. No locale can make it another. */
+  measure?: string;
 }
 
 export interface Reading {
