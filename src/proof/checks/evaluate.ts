@@ -7,7 +7,7 @@ import { whatMoved } from './observed.js';
 import { leftovers, restsOnLeftover } from './vanished-text.js';
 import { isAbsence, kindOf } from './catalog.js';
 import { ANY_PAGE, type AnyCheck, type Observation, Lost, Malformed, Unsure } from './kind.js';
-import { awaited, calm, missingData, outage, outlastFades, readiness } from '../session/readiness.js';
+import { awaited, stayCalm, missingData, outage, outlastFades, readiness } from '../session/readiness.js';
 import type { PageSession } from '../session/page-session.js';
 import { echoesReading } from '../rules/remembered.js';
 import { askScrolling } from './scroll-through.js';
@@ -112,7 +112,7 @@ async function poll(session: PageSession, check: AnyCheck): Promise<Conclusion> 
   const kind = kindOf(check);
   let deadline = Date.now() + session.options.checkMs;
   // If the page navigates meanwhile, the looks below find it loading.
-  if (isAbsence(check) && !session.dialog) await calm(session, deadline).catch(() => undefined);
+  if (isAbsence(check) && !session.dialog) await stayCalm(session, deadline).catch(() => undefined);
   let extended = false;
   for (let round = 0; ; round++) {
     const late = Date.now() >= deadline;

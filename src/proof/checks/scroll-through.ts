@@ -3,7 +3,7 @@ import type { Frame } from 'playwright';
 import type { LongList, Scrolled, Stop } from '../in-page/long-lists.js';
 import { locatorOf } from '../locators/locate.js';
 import type { PageSession } from '../session/page-session.js';
-import { awaited, calm } from '../session/readiness.js';
+import { awaited, stayCalm } from '../session/readiness.js';
 import type { AnyCheck } from './kind.js';
 
 const MOST_STOPS = 500;
@@ -70,7 +70,7 @@ async function move(session: PageSession, list: List, stop: Stop): Promise<Scrol
   const { length } = state;
   state = await stateOf(list);
   if (state.length !== length || !state.atEnd) return state;
-  await calm(session, Date.now() + 2000);
+  await stayCalm(session, Date.now() + 2000);
   return stateOf(list);
 }
 

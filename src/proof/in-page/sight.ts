@@ -10,10 +10,28 @@ export interface Sight {
   isVisible: (element: Element) => boolean;
   /** What a person can read: a line for each block. `styled` applies CSS text-transform. */
   textOf: (element: Element, styled?: boolean, filter?: TextFilter) => string;
+  /** Does work that changes nothing in the page. Elements that share ancestors or parts then have those read once. */
+  atOneMoment: (work: () => void) => void;
 }
 
 export function sight(): Sight {
   const GAP = '\u2063';
+  let known: { concealing: Map<Element, boolean>; texts: [Map<Element, string>, Map<Element, string>] } | undefined;
+
+  function atOneMoment(work: () => void): void {
+    known = { concealing: new Map(), texts: [new Map(), new Map()] };
+    try {
+      work();
+    } finally {
+      known = undefined;
+    }
+  }
+
+  function once<Value>(answers: Map<Element, Value> | undefined, element: Element, compute: () => Value): Value {
+    const answer = answers?.get(element) ?? compute();
+    answers?.set(element, answer);
+    return answer;
+  }
 
   function lineage(element: Element): Element[] {
     const all: Element[] = [];
@@ -51,8 +69,9 @@ export function sight(): Sight {
     return box.right <= 0 || box.bottom <= 0 || box.left >= innerWidth || box.top >= innerHeight;
   }
 
-  const isExposed = (element: Element): boolean =>
-    element.isConnected && !lineage(element).some((around) => conceals(around, getComputedStyle(around)));
+  const isConcealing = (element: Element): boolean =>
+    once(known?.concealing, element, () => conceals(element, getComputedStyle(element)));
+  const isExposed = (element: Element): boolean => element.isConnected && !lineage(element).some(isConcealing);
 
   function isVisible(element: Element): boolean {
     const list = element.localName === 'option' && element.closest('select');
@@ -102,52 +121,57 @@ export function sight(): Sight {
       : undefined;
   }
 
+  /** An icon, whose strokes need not be read one by one. */
+  const isWordless = (element: Element): boolean =>
+    element instanceof SVGSVGElement && element.textContent === '' && !element.querySelector('foreignObject');
+
   function textOf(root: Element, styled = false, filter?: TextFilter): string {
     if (!isExposed(root) || (getComputedStyle(root).display !== 'contents' && !root.checkVisibility())) {
       return root instanceof HTMLOptionElement && isVisible(root) ? root.label : '';
     }
-    const pieces: string[] = [];
     // Reading ::before and ::after triples the cost, which a table of thousands of rows cannot afford.
     let budget = 3000;
-    const visit = (element: Element, inRow: boolean): void => {
+    const texts = styled || filter ? undefined : known?.texts;
+    const visit = (element: Element, inRow: boolean): string =>
+      once(texts?.[inRow ? 1 : 0], element, () => read(element, inRow));
+    const read = (element: Element, inRow: boolean): string => {
       const style = getComputedStyle(element);
-      if (conceals(element, style) || style.contentVisibility === 'hidden') return;
+      if (conceals(element, style) || style.contentVisibility === 'hidden') return '';
       const { display } = style;
       let edge = element.localName === 'br' ? '\n' : '';
       if (display === 'inline') {
         const spaces = [style.marginLeft, style.marginRight, style.paddingLeft, style.paddingRight];
         if (spaces.some((space) => parseFloat(space) > 0) || element instanceof SVGElement) edge = GAP;
       } else if (display !== 'contents') edge = inRow || display.startsWith('inline') ? GAP : '\n';
+      if (isWordless(element)) return edge;
+      let inner = '';
       const shows = style.visibility === 'visible' && style.fontSize !== '0px';
       const folds = style.whiteSpace.startsWith('pre') ? /[ \t]+/g : /[ \t\r\n]+/g;
       const add = (whole: string, node?: Text): void => {
         if (!shows || !whole) return;
         const kept = filter ? filter(whole, element, node) || GAP : whole;
         const text = node ? kept.replace(folds, ' ') : kept;
-        pieces.push(styled ? transformed(text, style.textTransform) : text);
+        inner += styled ? transformed(text, style.textTransform) : text;
       };
-      pieces.push(edge);
       const caption = captionOf(element);
       if (caption === undefined) {
         const decorated = budget-- > 0;
         const isRow = display.endsWith('flex') && style.flexDirection.startsWith('row');
         if (decorated) add(generated(element, '::before'));
         for (const child of childrenOf(element)) {
-          if (child instanceof Element) visit(child, isRow);
+          if (child instanceof Element) inner += visit(child, isRow);
           else if (child instanceof Text) add(child.data, child);
         }
         if (decorated) add(generated(element, '::after'));
       } else add(caption);
-      pieces.push(edge);
+      return edge + inner + edge;
     };
-    visit(root, false);
-    return pieces
-      .join('')
+    return visit(root, false)
       .split('\n')
       .map((line) => line.replace(/^[\s\u2063]+|[\s\u2063]+$/g, ''))
       .filter(Boolean)
       .join('\n');
   }
 
-  return { lineage, isVisible, textOf };
+  return { lineage, isVisible, textOf, atOneMoment };
 }

@@ -36,7 +36,7 @@ export interface Watch {
   timeToChange(element: Element, since: number): number | undefined;
 }
 
-export function watch({ lineage, textOf, hindranceOf }: Sight & View, signs: LoadingSigns): Watch {
+export function watch({ lineage, textOf, atOneMoment, hindranceOf }: Sight & View, signs: LoadingSigns): Watch {
   const LONGEST = 400;
   const LIVE = '[role=alert],[role=status],[aria-live=polite],[aria-live=assertive]';
   const MARKED = ['toast', 'snack', 'notif', 'flash', 'alert', 'error', 'success', 'notice', 'warning']
@@ -205,7 +205,7 @@ export function watch({ lineage, textOf, hindranceOf }: Sight & View, signs: Loa
     const marked = (few ? changed : [document]).flatMap((root) => [...root.querySelectorAll(MARKED)].slice(0, 30));
     // What the parser adds is the page itself, not news.
     const fresh = few && document.readyState !== 'loading' ? changed : [];
-    for (const element of new Set([...tracked.keys(), ...marked, ...fresh])) review(element);
+    atOneMoment(() => new Set([...tracked.keys(), ...marked, ...fresh]).forEach(review));
     rewritten.clear();
     firstChange = 0;
     let room = 60;

@@ -7,7 +7,7 @@ import { readWhole } from '../checks/whole-list.js';
 import type { Seen } from '../in-page/read.js';
 import { locatorOf, type Playable } from '../locators/locate.js';
 import type { PageSession } from '../session/page-session.js';
-import { calm, readiness } from '../session/readiness.js';
+import { stayCalm, readiness } from '../session/readiness.js';
 import { tidy } from '../text/words.js';
 import { amountsOf } from './amounts.js';
 import type { Item, Reading, Source } from './source.js';
@@ -115,7 +115,7 @@ export async function remember(session: PageSession, source: Playable<Source>): 
   const deadline = Date.now() + session.options.checkMs;
   // What shows only on hover has a style before that too, which a rule will compare with.
   const evenHidden = source.as?.startsWith('style:') === true;
-  await calm(session, deadline);
+  await stayCalm(session, deadline);
   for (;;) {
     const late = Date.now() >= deadline;
     try {

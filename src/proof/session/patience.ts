@@ -40,14 +40,21 @@ export class Patience {
 
   /** Whether nothing is under way that could change the page within a check's time. A looping animation may be a spinner. */
   async isStill(page: Page, { despiteLoops = false } = {}): Promise<boolean> {
-    const isQuiet = Date.now() - Math.max(this.#since, this.#lastAnswerAt) >= IDLE_MS;
-    if (!isQuiet || this.hasCompany(page) || [...this.#open].some((request) => (pageOf(request) ?? page) === page))
-      return false;
+    if (Date.now() - Math.max(this.#since, this.#lastAnswerAt) < IDLE_MS) return false;
+    return (await this.#idleMs(page, this.checkMs, despiteLoops)) >= IDLE_MS;
+  }
+
+  /** Whether nothing has stirred since the last step let the page settle, and nothing will within `withinMs`. */
+  async isAsStepLeftIt(page: Page, withinMs: number): Promise<boolean> {
+    const idleMs = await this.#idleMs(page, withinMs, true);
+    return this.#lastAnswerAt < this.#since && idleMs > Date.now() - this.#since;
+  }
+
+  async #idleMs(page: Page, withinMs: number, despiteLoops: boolean): Promise<number> {
+    if (this.hasCompany(page) || [...this.#open].some((request) => (pageOf(request) ?? page) === page)) return 0;
     const idle = page
       .frames()
-      .map((frame) =>
-        frame.evaluate((asked) => window.__qaIdleMs?.(...asked) ?? 0, [this.checkMs, despiteLoops] as const),
-      );
-    return (await Promise.all(idle)).every((ms) => ms >= IDLE_MS);
+      .map((frame) => frame.evaluate((asked) => window.__qaIdleMs?.(...asked) ?? 0, [withinMs, despiteLoops] as const));
+    return Math.min(...(await Promise.all(idle)));
   }
 }

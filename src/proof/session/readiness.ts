@@ -78,6 +78,13 @@ export async function calm(session: PageSession, deadline: number): Promise<void
   }
 }
 
+/** As `calm`, where nothing was done to the page since it last settled. Most often there is then nothing to wait for. */
+export async function stayCalm(session: PageSession, deadline: number): Promise<void> {
+  const withinMs = Math.max(SHORT_TIMER_MS, deadline - Date.now());
+  const isCalm = await session.ask(session.patience.isAsStepLeftIt(session.page, withinMs)).catch(() => false);
+  if (!isCalm) await calm(session, deadline);
+}
+
 /** Waits for the end of what is briefly fading in or out, and says whether there was any. */
 export async function outlastFades(session: PageSession): Promise<boolean> {
   const outlast = async (longest: number): Promise<boolean> => {

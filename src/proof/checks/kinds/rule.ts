@@ -2,7 +2,7 @@ import { evaluateRule } from '../../rules/evaluate.js';
 import { RULE_PACKAGES } from '../../rules/language.js';
 import { readSource } from '../../rules/read.js';
 import type { PageSession } from '../../session/page-session.js';
-import { calm } from '../../session/readiness.js';
+import { stayCalm } from '../../session/readiness.js';
 import { type AnyCheck, expectedOf, type Kind, Malformed } from '../kind.js';
 
 const LONGEST = 1000;
@@ -14,7 +14,7 @@ const calmed = new WeakSet<AnyCheck>();
 async function letPageFinish(session: PageSession, check: AnyCheck): Promise<void> {
   if (calmed.has(check) || !check.remembers) return;
   calmed.add(check);
-  await calm(session, Date.now() + Math.min(session.options.checkMs, 10_000));
+  await stayCalm(session, Date.now() + Math.min(session.options.checkMs, 10_000));
 }
 
 export const rule: Kind = {
