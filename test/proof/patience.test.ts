@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import type { Entry } from '../../src/proof/recording/entry.js';
 import { bench, serve } from './bench.js';
@@ -87,6 +88,15 @@ test('an absence waits for what the page reads from its database', async () => {
 test('a page that polls its database has finished loading', async () => {
   const check = await afterClickThat('setInterval(() => indexedDB.open("app"), 800)', 1000);
   expect([(await check({ not: true })).outcome, (await check({})).outcome]).toEqual(['held', 'failed']);
+});
+
+test.each([
+  ['a timer', 'setTimeout(() => setTimeout(done, 400), 800)'],
+  ['an answer', 'setTimeout(() => fetch("/").then(() => setTimeout(done, 400)), 800)'],
+])('an absence waits for what %s has set in motion since the step', async (_, script) => {
+  const check = await afterClickThat(script, checkMs);
+  await sleep(900);
+  expect((await check({ not: true })).outcome).toBe('failed');
 });
 
 test('counted work that fails unhandled is still an error of the page', async () => {

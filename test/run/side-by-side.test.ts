@@ -79,6 +79,29 @@ test('a case begins while the one before goes on, with all that this has stored,
   expect(new Set(pictures.map((file) => readFileSync(path.join(root, file), 'base64'))).size).toBeGreaterThan(3);
 });
 
+test('a place that comes free goes to the next case, even while the one before is in the middle of a check', async () => {
+  // Each page shows "Met" only once the next has pressed its button, and the third at once.
+  const waiting: ServerResponse[] = [];
+  const { url } = await serve({
+    '/meet': ({ url: asked }, response) => {
+      waiting.pop()?.end();
+      if (asked === '/meet?3') response.end();
+      else waiting.push(response);
+    },
+    '*': `<h1>Page</h1><button>Look</button>
+      <button onclick="Object.assign(new Image(), { src: '/meet' + location.search, onerror: () => document.body.append('Met') })">Wait</button>`,
+  });
+  const meets = (page: number, criterion: number): Entry[] => [
+    { case: { criterion } },
+    goto(`/?${page}`),
+    press('Look'),
+    press('Wait'),
+    shows(criterion, 'Met'),
+  ];
+  const { verdicts } = await replayed(url, { T: [...meets(1, 1), ...meets(2, 2), ...meets(3, 2)] }, 2);
+  expect(verdicts).toEqual({ T: 'pass/replayed pass/replayed' });
+});
+
 test('a replay takes no more pages than the concurrency allows', async () => {
   const { byId } = await replayed((await meetingPlace({})).url, { T: twoCases('T', [shows(2, 'Kept')]) }, 1);
   expect(byId.T!.criteria.map(({ opinions }) => opinions[0]!.verdict)).toEqual(['fail', 'pass']);

@@ -7,7 +7,7 @@ import { whatMoved } from './observed.js';
 import { leftovers, restsOnLeftover } from './vanished-text.js';
 import { isAbsence, kindOf } from './catalog.js';
 import { ANY_PAGE, type AnyCheck, type Observation, Lost, Malformed, Unsure } from './kind.js';
-import { awaited, stayCalm, missingData, outage, outlastFades, readiness } from '../session/readiness.js';
+import { awaited, missingData, outage, outlastFades, readiness, stayCalm } from '../session/readiness.js';
 import type { PageSession } from '../session/page-session.js';
 import { echoesReading } from '../rules/remembered.js';
 import { askScrolling } from './scroll-through.js';

@@ -231,5 +231,5 @@ export function reader(page: Sight & View & Fields & Media & LongLists, watcher:
     });
   }
 
-  return { read, withPlainColours };
+  return { read: (...asked) => page.atOneMoment(() => read(...asked)), withPlainColours };
 }

@@ -11,17 +11,17 @@ export interface Sight {
   /** What a person can read: a line for each block. `styled` applies CSS text-transform. */
   textOf: (element: Element, styled?: boolean, filter?: TextFilter) => string;
   /** Does work that changes nothing in the page. Elements that share ancestors or parts then have those read once. */
-  atOneMoment: (work: () => void) => void;
+  atOneMoment: <Result>(work: () => Result) => Result;
 }
 
 export function sight(): Sight {
   const GAP = '\u2063';
   let known: { concealing: Map<Element, boolean>; texts: [Map<Element, string>, Map<Element, string>] } | undefined;
 
-  function atOneMoment(work: () => void): void {
+  function atOneMoment<Result>(work: () => Result): Result {
     known = { concealing: new Map(), texts: [new Map(), new Map()] };
     try {
-      work();
+      return work();
     } finally {
       known = undefined;
     }

@@ -7,7 +7,7 @@ import { readWhole } from '../checks/whole-list.js';
 import type { Seen } from '../in-page/read.js';
 import { locatorOf, type Playable } from '../locators/locate.js';
 import type { PageSession } from '../session/page-session.js';
-import { stayCalm, readiness } from '../session/readiness.js';
+import { readiness, stayCalm } from '../session/readiness.js';
 import { tidy } from '../text/words.js';
 import { amountsOf } from './amounts.js';
 import type { Item, Reading, Source } from './source.js';

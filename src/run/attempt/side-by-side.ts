@@ -10,7 +10,7 @@ import type { Player } from '../../proof/recording/player.js';
 import { replay, type ReplayOptions } from '../../proof/recording/replay.js';
 import { joinTranscripts, type Transcript } from '../../proof/recording/transcript.js';
 import { asksServer, isCopyable, leavePage, storageOf } from '../../proof/session/carried-over.js';
-import type { SparePlaces } from '../scheduling/spare-places.js';
+import type { Place, SparePlaces } from '../scheduling/spare-places.js';
 import type { AttemptBrowser, AttemptBrowsers } from './browsers.js';
 
 const CLOSE_MS = 10_000;
@@ -32,14 +32,14 @@ interface Origin {
   reopen: Reopen;
 }
 
-/** The later cases, under way in a copy. */
+/** The later cases, under way in a copy or waiting for a place. */
 interface Ahead {
   from: number;
   stretches: Promise<Stretch[]>;
   /** Leaves the page, and says whether the copy was made of all that there was to pass on. */
   isSound(): Promise<boolean>;
   cancel(): Promise<void>;
-  release(): void;
+  place: Place;
 }
 
 const triedToWrite = ({ visit }: AttemptBrowser): boolean =>
@@ -83,6 +83,10 @@ export class SideBySide {
     let mayFork = true;
     const goesOn = async (at: number, player: Player): Promise<boolean> => {
       if (cancelled?.aborted || (origin && triedToWrite(browser))) return false;
+      if (ahead?.from === at && !ahead.place.isGranted) {
+        await ahead.cancel();
+        ahead = undefined;
+      }
       if (ahead?.from === at) {
         await player.endCase();
         if (player.isOnCourse && (await ahead.isSound())) return false;
@@ -108,7 +112,7 @@ export class SideBySide {
       const { stretches } = ahead;
       // Its context stays for the trace.
       await bounded(browser.session.page.close(), CLOSE_MS);
-      ahead.release();
+      ahead.place.release();
       ahead = undefined;
       return [own, ...(await stretches)];
     } finally {
@@ -116,23 +120,26 @@ export class SideBySide {
     }
   }
 
-  /** Undefined if there is no room for a copy, or none can be made. */
+  /** Undefined if no room for a copy is in sight, or none can be made. */
   async #begin({ visit, session }: AttemptBrowser, from: number, above?: AbortSignal): Promise<Ahead | undefined> {
-    const release = this.places.take();
-    if (!release) return undefined;
+    const place = this.places.ask();
+    if (!place) return undefined;
     const logIndex = visit.guarded.log.length;
     const storage = (await isCopyable(session)) && (await storageOf(session));
     const reopen = storage && (await session.ask(visit.copy()).catch(ignore));
     if (!reopen) {
       // The login rules it out, and will at every later case.
       if (storage) this.#forks = [];
-      release();
+      place.release();
       return undefined;
     }
 
     const cancelling = new AbortController();
     const cancelled = above ? AbortSignal.any([above, cancelling.signal]) : cancelling.signal;
-    const stretches = onTrace(() => this.#playCopy({ from, reopen }, cancelled));
+    const stretches = onTrace(async () => {
+      await place.decided;
+      return place.isGranted ? this.#playCopy({ from, reopen }, cancelled) : [];
+    });
     stretches.catch(ignore);
     const isUnchanged = async (): Promise<boolean> =>
       (await isCopyable(session)) &&
@@ -143,13 +150,14 @@ export class SideBySide {
     return {
       from,
       stretches,
-      release,
+      place,
       isSound: () => offTrace(session.page, isSound),
       cancel: async () => {
         cancelling.abort();
+        if (!place.isGranted) place.release();
         await stretches.catch(ignore);
         await this.browsers.dropAfter(visit);
-        release();
+        place.release();
       },
     };
   }
