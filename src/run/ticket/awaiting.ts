@@ -1,4 +1,4 @@
-// An MCP client's work cannot be had again for the asking. So its evidence is kept while it awaits a replay or a second opinion.
+// `qa` cannot start an MCP client again, so its evidence is kept while a replay or a second opinion is still to come.
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
