@@ -136,6 +136,8 @@ test('a rule asks which of two styles or attributes is more, by their numbers', 
   const check = (expected: string) => agent.call('qa_check', { criterion: 1, kind: 'rule', expected, values });
   expect(await check('heading < body')).toContain('not true: heading 10px < body 9px');
   expect(await check('file < 10')).toContain('file is text');
+  for (const mixed of ['heading > body && !(level in ["9"])', 'heading > body && !(level in [file])'])
+    expect(await check(mixed)).toContain('Make two rules');
 });
 
 test('a rule on the look of something hidden shows nothing', async () => {

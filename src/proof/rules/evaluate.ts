@@ -84,10 +84,14 @@ function asMeasures(reading: Reading): Reading {
 
 /** In a rule that asks which is more, styles and attributes that state numbers are numbers. */
 function comparable(expression: Expression, readings: Reading[]): Reading[] {
-  if (!orderedText(expression, readings)) return readings;
+  const ordered = orderedText(expression, readings);
+  if (!ordered) return readings;
   const measured = readings.map(asMeasures);
   const text = orderedText(expression, measured);
   if (text) throw new Malformed(`${text.name} is text. Read it with as:"number" or as:"date".`);
+  // A value that became a number would no longer be found in a list of texts.
+  if (expression.texts.length > 0 || measured.some(({ items }) => items.some((item) => item.text !== undefined)))
+    throw new Malformed(`${ordered.name} is a number only in a rule that has no text. Make two rules of this one.`);
   return measured;
 }
 
