@@ -270,7 +270,8 @@ test('a case warns of an absence on a bare page once, and only if its next check
     return call('qa_case', { criterion: 1, title: 'Empty', steps: [{ tool: 'navigate', url: '/' }, ...checks] });
   };
   const none = { tool: 'check', kind: 'count', target: 'li', expected: 0 };
-  expect((await send(none, none)).match(/refuse \(check 1, 2\)|nothing tells this page/g)).toHaveLength(2);
+  expect((await send(none)).match(/nothing tells this page/g)).toHaveLength(1);
+  expect(await send(none, none)).toContain('would refuse (check 1, 2)');
   expect(await send(none, shows('No favourites yet'))).not.toContain('shows nothing');
 });
 

@@ -109,3 +109,14 @@ test('--resume asks again about a ticket that was edited since its verdict', asy
   const call = await connect(project, ['--resume']);
   expect(await call('qa_ticket')).toMatch(/# Ticket A[^]*It has no total/);
 });
+
+test('a client hears at once of a ticket that ended before it was needed', async () => {
+  const project = await shopProject({
+    tickets: { A: ticket(['It has a total.'], { setup: 'exit 1' }), B: ticket(['It has a total.']) },
+    playbook: {},
+    shop: { login: 'none' },
+    config: { roles: {} },
+  });
+  const call = await connect(project);
+  expect(await call('qa_ticket')).toMatch(/^A: blocked[^]*for the next ticket/);
+});

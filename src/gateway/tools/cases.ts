@@ -93,9 +93,10 @@ function gapIn({ assignment, evidence, recorder, guarded }: ToolContext, number:
     variables,
     labels,
   });
+  if (!gap) return undefined;
   const isPassing = checks.every(({ result }) => result.outcome !== 'failed');
   const which = (isPassing ? vacuousChecks(checks) : []).map((made) => evidence.checks.indexOf(made) + 1);
-  return gap && `So far, qa_finish would refuse${which.length > 0 ? ` (check ${which.join(', ')})` : ''}: ${gap}`;
+  return `So far, qa_finish would refuse${which.length > 0 ? ` (check ${which.join(', ')})` : ''}: ${gap}`;
 }
 
 const LOOKS = /^(qa_inspect|browser_(snapshot|find|take_screenshot))$/;
