@@ -76,7 +76,7 @@ export class Gateway {
     const view = new PageView(session, redactor, () => guarded.learnSecrets());
     const budget = new Budget({ calls: assignment.maxToolCalls, seconds: assignment.maxSeconds ?? Infinity });
     const tools = {
-      has: (name: string): boolean => this.tools.some((tool) => tool.name === name),
+      inputOf: (name: string): z.ZodType | undefined => this.tools.find((tool) => tool.name === name)?.input,
       call: (name: string, args: unknown): Promise<Reply> => this.use(name, args),
     };
     const unfinished = new UnfinishedCases();

@@ -1,3 +1,4 @@
+import type { ZodType } from 'zod';
 import type { Guarded } from '../browser/guarded.js';
 import type { Recorder } from '../proof/recording/recorder.js';
 import type { AgentPageSession } from '../proof/session/agent-page-session.js';
@@ -64,7 +65,8 @@ export interface ToolContext {
   unfinished: UnfinishedCases;
   /** The job's other tools. A call throws where it fails. */
   tools: {
-    has(name: string): boolean;
+    /** The arguments of a tool, if the job has it. */
+    inputOf(name: string): ZodType | undefined;
     call(name: string, args: unknown): Promise<{ text: string; images?: string[] }>;
   };
 }

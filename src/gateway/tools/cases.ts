@@ -9,6 +9,7 @@ import { counts } from '../../verdict/interference.js';
 import { isStaged } from '../../verdict/simulated.js';
 import { vacuousChecks } from '../../verdict/vacuity.js';
 import { showPage } from '../act.js';
+import { type Call, type CaseStep, caseStepSchema, readSteps } from '../case-steps.js';
 import type { ToolContext } from '../tool-context.js';
 import { defineTool, type Reply, type Tool } from '../tool.js';
 import { endSimulation } from './simulate.js';
@@ -27,16 +28,11 @@ const caseInput = z.object({
   title: z.string().trim().min(1).max(200),
   unchanged: z.boolean().optional(),
   finding: z.string().trim().min(1).max(2000).optional(),
-  steps: z
-    .array(z.looseObject({ tool: z.string() }))
-    .max(MAX_STEPS)
-    .optional(),
+  steps: z.array(caseStepSchema).max(MAX_STEPS).optional(),
   page: z.boolean().optional(),
 });
 
 type CaseInput = z.infer<typeof caseInput>;
-type Step = NonNullable<CaseInput['steps']>[number];
-type Call = { name: string; input: Record<string, unknown> };
 
 /** A finding gets the next number beyond the ticket's criteria. */
 function numberOf({ assignment, evidence }: ToolContext, { criterion, finding }: CaseInput): number {
@@ -57,11 +53,8 @@ async function waitForTarget({ session }: ToolContext, target: unknown): Promise
   while (!session.patience.isSpent && !(await session.ask(isHere()).catch(() => true))) await sleep(50);
 }
 
-function callsOf({ assignment, tools }: ToolContext, steps: Step[], criterion: number | undefined): Call[] {
-  return steps.map(({ tool: given, ...input }) => {
-    const name = [given, `browser_${given}`, `qa_${given}`].find((one) => tools.has(one));
-    if (!name || name === 'qa_case' || name === 'qa_finish')
-      throw new Error(`"${given}" cannot be a step, so none was taken.`);
+function callsOf({ assignment, tools }: ToolContext, steps: CaseStep[], criterion: number | undefined): Call[] {
+  return readSteps(steps, tools).map(({ name, input }) => {
     if (name !== 'qa_check' || !criterion) return { name, input };
     return { name, input: { criterion, ...input, ...(criterion > assignment.criteria.length && { criterion }) } };
   });
@@ -163,7 +156,7 @@ async function takeSteps(
 export const caseTool: Tool = defineTool({
   name: 'qa_case',
   description: `Opens one titled try at a criterion: the steps and checks that follow. It goes on from the open page.
-steps: the whole case at once, at most ${MAX_STEPS}, as [{tool:"navigate",url:"/"},{tool:"type",target,text},{tool:"click",target},{tool:"check",kind,…}], with any tool's arguments. It stops at an action's error, and shows the last page in brief unless all checks held (page:true shows it anyway). With no criterion it only looks around: {tool:"snapshot"} shows each page on the way.
+steps: the whole case at once, at most ${MAX_STEPS}, each [tool, its arguments in order, {any others}]: ["navigate","/"], ["type",target,text,{submit:true}], ["click",target], ["select",target,option], ["press",key], ["read",name,target,as]. A check is [kind or "not kind", those it has of target, name, other, expected]: ["text","Saved"], ["not text",target,"Draft"], ["style",target,"color","red"], ["rule","n == size(a)",{n:[target,"number"],a:[target,{all:true}]}]. It stops at an action's error, and shows the last page in brief unless all checks held (page:true shows it anyway). With no criterion it only looks around: ["snapshot"] shows each page on the way.
 unchanged: its point is that something stays the same. finding, in place of criterion: why this is a defect that no criterion rules out; let the title name the defect, and show it with a check that fails.`,
   input: caseInput,
   duringDialog: true,

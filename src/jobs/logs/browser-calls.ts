@@ -111,9 +111,14 @@ export class BrowserCalls {
     const tried =
       criterion === undefined ? `Look around: ${quote(title)}` : `Case ${quote(title)} (criterion ${plain(criterion)})`;
     const head = finding ? `Finding ${quote(title)}` : tried;
-    const lines = inputs
-      .parse(steps)
-      .map(({ tool, ...input }) => this.#words(plain(tool), input) ?? `${plain(tool)} ${quote(input)}`);
-    return [head, ...lines.map((line) => `  ${line}`)].join('\n');
+    const lines = Array.isArray(steps) ? steps.map((step) => `  ${this.#step(step)}`) : [];
+    return [head, ...lines].join('\n');
+  }
+
+  /** A step that is a list reads well as it stands. */
+  #step(step: unknown): string {
+    if (Array.isArray(step)) return [plain(step[0]), ...step.slice(1).map(quote)].join(' ');
+    const [{ tool, ...input } = {}] = inputs.parse([step]);
+    return this.#words(plain(tool), input) ?? `${plain(tool)} ${quote(input)}`;
   }
 }

@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { Malformed } from '../checks/kind.js';
+import { shortFormSelector } from './short-form.js';
 import type { Part, Target } from './target.js';
 
 interface Parser {
@@ -18,30 +19,39 @@ export function refIn(text: string): string | undefined {
   return /^\[?(?:(?:aria-)?ref=)?((?:f\d+)?e\d+)\]?$/.exec(text.trim())?.[1];
 }
 
+const playwrightSelector = (code: string): string =>
+  parser().locatorOrSelectorAsSelector('javascript', code, 'data-testid');
+
+/** A link that Playwright would not understand, or would take for CSS. */
+function ownLink(link: string): string | undefined {
+  const ref = refIn(link);
+  return ref ? `aria-ref=${ref}` : shortFormSelector(link, linkOf);
+}
+
+const linkOf = (link: string): string => ownLink(link) ?? playwrightSelector(link);
+
 /** The links of a `>>` chain may be of different sorts. A `>>` inside quotes leaves halves that do not parse. */
 function chainOf(pieces: string[]): string | undefined {
   for (let length = 1; length <= pieces.length; length++) {
-    const link = pieces.slice(0, length).join('>>').trim();
-    const ref = refIn(link);
-    const head = ref ? `aria-ref=${ref}` : parser().locatorOrSelectorAsSelector('javascript', link, 'data-testid');
+    const head = linkOf(pieces.slice(0, length).join('>>').trim());
     const rest = head && length < pieces.length ? chainOf(pieces.slice(length)) : '';
     if (head && rest !== undefined) return rest ? `${head} >> ${rest}` : head;
   }
   return undefined;
 }
 
-/** A CSS selector, a Playwright selector, a `getBy…` chain, or several joined by `>>`, as a Playwright selector. */
+/** A CSS selector, a Playwright selector, a `getBy…` chain, a short form, or several joined by `>>`, as a Playwright selector. */
 export function selectorOf(text: string): string {
   const code = text
     .trim()
     .replace(/^(await )?page\./, '')
     .replace(/(?<=\));$/, '');
-  const whole = parser().locatorOrSelectorAsSelector('javascript', code, 'data-testid');
   const pieces = code.split('>>');
-  const selector = whole && !refIn(pieces[0]!) ? whole : pieces.length <= MAX_LINKS && chainOf(pieces);
+  const whole = !pieces.some((piece) => ownLink(piece.trim())) && playwrightSelector(code);
+  const selector = whole || (pieces.length <= MAX_LINKS && chainOf(pieces));
   if (selector) return selector;
   throw new Malformed(
-    `"${text}" is not a valid target. Use a ref such as e5, a CSS selector, or a locator such as getByRole('button', { name: 'Save' }).`,
+    `"${text}" is not a valid target. Use a ref such as e5, a role and name such as button 'Save', a CSS selector, or h3 has 'words'.`,
   );
 }
 

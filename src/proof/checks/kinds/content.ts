@@ -43,7 +43,7 @@ function described(session: PageSession, { sort, texts, box, inFrame, shell }: S
 }
 
 export const visible: Kind = {
-  guide: "target shows. For absence use not, with a selector such as getByRole('button',{name:'Delete'})",
+  guide: "target shows. For absence use not, with a selector such as button 'Delete'",
   target: 'one',
   needs: [],
   readsContent: true,

@@ -1,0 +1,34 @@
+/** The roles that take a name. */
+const NAMED = new Set(
+  `alertdialog banner button cell checkbox columnheader combobox complementary contentinfo dialog figure form grid gridcell
+  group heading img link list listbox main menu menubar menuitem menuitemcheckbox menuitemradio meter navigation option
+  progressbar radio radiogroup region row rowgroup rowheader search searchbox separator slider spinbutton switch tab table
+  tablist tabpanel textbox toolbar tooltip tree treegrid treeitem`.split(/\s+/),
+);
+/** These seldom have one. By name they would match nothing, and seem absent while they show. */
+const KNOWN_BY_TEXT = new Set(['alert', 'article', 'listitem', 'log', 'paragraph', 'status']);
+/** Alone, these are the HTML elements. */
+const TAGS = new Set(['article', 'button', 'figure', 'form', 'img', 'main', 'meter', 'search', 'table']);
+
+/** A quote between two letters, as in 'Ann's', does not end the words. */
+const WITH_WORDS = /^(.+?)\s+(has\s+)?(=\s*)?(['"])((?:\\.|(?<=\p{L})'(?=\p{L})|(?!\4)[^\\])+)\4$/su;
+
+/**
+ * One link of a chain in the words of a snapshot, as a Playwright selector: `dialog`, `button 'Save'`, `button ='Save'`,
+ * `label 'Name'`, `text 'Saved'` or `.card has 'Dune'`. Undefined if it is none of these. `linkOf` reads what is before `has`.
+ */
+export function shortFormSelector(link: string, linkOf: (link: string) => string): string | undefined {
+  if (NAMED.has(link) || KNOWN_BY_TEXT.has(link)) return TAGS.has(link) ? undefined : `internal:role=${link}`;
+  const [, what, has, isWhole, , quoted] = WITH_WORDS.exec(link) ?? [];
+  if (!what || !quoted) return undefined;
+  const [words, flag] = [quoted.replace(/\\(['"\\])/g, '$1'), isWhole ? 's' : 'i'];
+  const [text, attribute] = [JSON.stringify(words) + flag, `"${words.replace(/["\\]/g, '\\$&')}"${flag}`];
+  if (has || KNOWN_BY_TEXT.has(what)) {
+    const outer = linkOf(what);
+    const holds = isWhole ? `internal:has=${JSON.stringify(`internal:text=${text}`)}` : `internal:has-text=${text}`;
+    return outer && `${outer} >> ${holds}`;
+  }
+  if (what === 'text' || what === 'label') return `internal:${what}=${text}`;
+  if (what === 'placeholder') return `internal:attr=[placeholder=${attribute}]`;
+  return NAMED.has(what) ? `internal:role=${what}[name=${attribute}]` : undefined;
+}
