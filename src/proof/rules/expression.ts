@@ -35,6 +35,20 @@ function freeNames(node: ASTNode): string[] {
   return [...freeNames(list), ...body.flatMap(freeNames).filter((name) => name !== bound?.args)];
 }
 
+/** Where a node stands. The parser leaves out brackets at its ends, though their other halves are within it. */
+function spanOf(node: ASTNode, source: string): [start: number, end: number] {
+  const texts = within(node).filter(({ op, args }) => op === 'value' && typeof args === 'string');
+  let [{ start, end }, open] = [node, 0];
+  for (let at = node.start; at < node.end; at++) {
+    if (!'()'.includes(source[at]!) || texts.some((text) => at >= text.start && at < text.end)) continue;
+    if (source[at] === '(') open++;
+    else if (open > 0) open--;
+    else start = source.lastIndexOf('(', start - 1);
+  }
+  for (; open > 0; open--) end = source.indexOf(')', end) + 1;
+  return [start, end];
+}
+
 export function edited(source: string, edits: Edit[]): string {
   const lastFirst = edits.toSorted((a, b) => b[0] - a[0] || b[1] - a[1]);
   return lastFirst.reduce((text, [start, end, put]) => text.slice(0, start) + put + text.slice(end), source);
@@ -72,6 +86,10 @@ export function parseRule({ environment }: Language, rule: string, fill: (text: 
   for (const node of nodes) {
     if (node.op === 'value' && typeof node.args === 'string') {
       edits.push([node.start, node.end, `qaTexts[${texts.push(fill(withNames(node.args, rule))) - 1}]`]);
+    }
+    if (node.op === '==' || node.op === '!=' || node.op === 'in') {
+      const [[start, end], sign] = [spanOf(node, source), source.indexOf(node.op, node.args[0].end)];
+      edits.push([start, start, ' qaCompare('], [sign, sign + 2, `, "${node.op}", `], [end, end, ')']);
     }
     if (places.has(node)) continue;
     if (node.op === 'value' && /^(number|bigint)$/.test(typeof node.args)) {

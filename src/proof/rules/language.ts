@@ -34,6 +34,20 @@ type Cell = Exact | null;
 const ARITHMETIC = { '+': 'add', '-': 'sub', '*': 'mul', '/': 'div', '%': 'mod' } as const;
 const ORDER = { '<': 'lt', '<=': 'lte', '>': 'gt', '>=': 'gte' } as const;
 
+function sortOf(value: unknown): string {
+  if (value instanceof Exact || typeof value === 'bigint' || typeof value === 'number') return 'a number';
+  if (typeof value === 'object') return Array.isArray(value) ? 'a list' : 'a row';
+  return typeof value === 'string' ? 'text' : 'true or false';
+}
+
+function mismatch(...sorts: [string, string]): string {
+  const isUnread = sorts.includes('text') && sorts.includes('a number');
+  return `The rule compares ${sorts.join(' with ')}.${isUnread ? ' Read it with as:"number" or as:"date".' : ''}`;
+}
+
+const partsOf = (value: object): Map<unknown, unknown> =>
+  value instanceof Map ? value : new Map(Object.entries(value));
+
 async function load(): Promise<Language> {
   const [cel, { default: Fraction }] = await Promise.all([import('@marcbachmann/cel-js'), import('fraction.js')]);
   const environment = new cel.Environment({ unlistedVariablesAreDyn: true, homogeneousAggregateLiterals: false });
@@ -50,7 +64,22 @@ async function load(): Promise<Language> {
     numbers(list)
       .sort((a, b) => a.compare(b))
       .map((one) => new Exact(one));
-  const equal = (a: Operand, b: Operand): boolean => of(a).equals(of(b));
+  // The language itself would call two things of different sorts unequal, and so `!=` true whatever the page shows.
+  const equal = (a: unknown, b: unknown): boolean => {
+    if (a === null || b === null) return a === b;
+    const [sort, other] = [sortOf(a), sortOf(b)];
+    if (sort !== other) throw new Malformed(mismatch(sort, other));
+    if (sort === 'a number') return of(a as Operand).equals(of(b as Operand));
+    if (typeof a !== 'object') return a === b;
+    const [these, those] = [partsOf(a), partsOf(b as object)];
+    return these.size === those.size && [...these].every(([key, one]) => those.has(key) && equal(one, those.get(key)));
+  };
+  const compare = (a: unknown, sign: string, b: unknown): boolean => {
+    if (sign !== 'in') return equal(a, b) === (sign === '==');
+    if (b === null || typeof b !== 'object' || b instanceof Exact)
+      throw new Malformed('"in" takes a list. For words in a text, write a.contains(b).');
+    return (Array.isArray(b) ? b : [...partsOf(b).keys()]).some((one) => equal(a, one));
+  };
 
   environment.registerType('number', { ctor: Exact, fields: {} });
   for (const pair of ['number _ number', 'number _ int', 'int _ number']) {
@@ -67,12 +96,7 @@ async function load(): Promise<Language> {
       .registerOperator(`number ${sign} null`, () => false)
       .registerOperator(`null ${sign} number`, () => false);
   environment
-    .registerOperator('number == number', equal)
-    .registerOperator('number == int', equal)
-    .registerOperator('number == null', () => false)
-    .registerOperator('number == string', () => {
-      throw new Malformed('The rule compares text with a number. Read it with as:"number" or as:"date".');
-    })
+    .registerFunction('qaCompare(dyn, string, dyn): bool', compare)
     .registerOperator('-number', ({ value }: Exact) => new Exact(value.neg()))
     .registerFunction('number(string): number', (digits: string) => {
       if (!/^-?\d*\.?\d+$/.test(digits)) throw new Malformed('number() takes plain digits. Read with as:"number".');
