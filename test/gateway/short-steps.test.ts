@@ -89,3 +89,10 @@ test('a case in short steps is recorded just as one in long steps is', async () 
   });
   expect(short.gateway.evidence.entries).toEqual(long.gateway.evidence.entries);
 });
+
+test('a snapshot of a target that is missing or ambiguous says so in the words that were given', async () => {
+  const { call } = await sit({ '/': '<p>One<p>Two' });
+  expect(await call('browser_snapshot', { target: "dialog 'Edit'" })).toContain(`"dialog 'Edit'" matches no element`);
+  expect(await call('browser_snapshot', { target: 'p' })).toContain('"p" matches 2 elements');
+  expect(await call('browser_snapshot', { target: "p has 'Two'" })).toContain('Two');
+});

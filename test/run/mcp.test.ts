@@ -1,27 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { readRun } from '../../src/record/store.js';
-import { QA } from '../support/cli.js';
+import { connect } from '../support/mcp-client.js';
 import { shopProject, ticket } from '../support/project.js';
 import { proxy } from '../support/proxy.js';
-
-async function connect(project: { root: string; env: object }, args: string[] = [], progress: unknown[] = []) {
-  const client = new Client({ name: 'test', version: '1' });
-  const env = { ...(process.env as Record<string, string>), ...project.env };
-  const command = { command: process.execPath, args: [QA, 'mcp', ...args], cwd: project.root, env };
-  await client.connect(new StdioClientTransport({ ...command, stderr: 'ignore' }));
-  onTestFinished(() => client.close());
-  await client.listTools();
-  return async function call(name: string, input = {}): Promise<string> {
-    const onprogress = ({ message }: { message?: string }) => progress.push(message);
-    const { content } = await client.callTool({ name, arguments: input }, undefined, { onprogress });
-    const { text } = (content as { text: string }[])[0]!;
-    return text.includes('is under way') ? call('qa_ticket') : text;
-  };
-}
 
 const total = { criterion: 1, kind: 'visible', target: '#total' };
 const items = { criterion: 2, kind: 'text', target: '#item-count', expected: '3 items' };

@@ -1,4 +1,5 @@
 import type { Page } from 'playwright';
+import { ambiguous, noElement } from '../../proof/checks/aim.js';
 import type { AgentPageSession } from '../../proof/session/agent-page-session.js';
 import { everyNode, type SnapshotNode, takeSnapshot } from '../../proof/session/snapshot.js';
 
@@ -81,7 +82,10 @@ export class PageView {
   }
 
   async part(target: string): Promise<string> {
-    const snapshot = await takeSnapshot(this.session.locate(target), SNAPSHOT_MS);
+    const locator = this.session.locate(target);
+    const count = await locator.count();
+    if (count !== 1) throw count === 0 ? noElement(target) : ambiguous(target, count);
+    const snapshot = await takeSnapshot(locator, SNAPSHOT_MS);
     // Only the refs of the latest snapshot resolve, so take the whole page again.
     await this.session.snapshot(SNAPSHOT_MS);
     return renderOutline(await this.read(snapshot), PAGE_LIMIT);

@@ -79,7 +79,7 @@ async function isSorted(
 
 export const order: Kind = {
   guide:
-    'target as for count; name: a table\'s column. expected: ["A","B"] or "ascending|descending [by number|date|text]"',
+    'target as for count; name: a table\'s column. expected: ["A","B"] (exact: and no others) or "ascending|descending [by number|date|text]"',
   target: 'many',
   needs: ['expected'],
   takes: ['name', 'list'],
