@@ -121,6 +121,14 @@ export class Gateway {
     return this.giveUp.signal;
   }
 
+  /** Opens the ticket's first page, and gives it as the prompt shows it. */
+  async open(url: string): Promise<string> {
+    this.context.view.isFirst = true;
+    const { text } = await this.call('browser_navigate', { url });
+    this.context.view.isFirst = false;
+    return text;
+  }
+
   call(name: string, args: unknown): Promise<Reply> {
     return this.inTurn(async () => {
       const { guarded, redactor, evidence, budget } = this.context;

@@ -103,7 +103,7 @@ test('a look around goes on at its next page after an error, and names the icons
     steps: [{ tool: 'click', target: 'text=No' }, look, open, look],
   });
   expect(tour).toMatch(/^Error in step 1; the next ones, up to step 2, were not taken/);
-  expect(tour.match(/(?<=\[icon=)\S+(?=\] )/g)).toEqual(['.lucide-trash2', '[data-testid=EditIcon]']);
+  expect(tour.match(/(?<=\[icon=)\S+(?=\]\s)/g)).toEqual(['.lucide-trash2', '[data-testid=EditIcon]']);
   expect(await call('browser_click', { target: 'button:has(.lucide-trash2)' })).not.toContain('Error');
 });
 

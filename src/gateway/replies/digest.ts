@@ -11,20 +11,41 @@ const LABEL = 40;
 const FOLDED = '(unchanged)';
 const CONTROL = /^(button|link|textbox|searchbox|combobox|checkbox|radio|switch|slider|spinbutton|tab|menuitem)$/;
 
-/** Selectors go by words, so only a control that has none needs its ref. */
+/** Selectors go by words or icons, so only a control that has neither needs its ref. */
 function headOf({ line, role, children }: OutlineNode): string {
   const needsRef =
     (CONTROL.test(role) || line.includes('[clickable]')) &&
     children.length === 0 &&
-    !/"|: /.test(line.slice(role.length));
+    !/"|: |\[icon=/.test(line.slice(role.length));
   return line
     .replace(needsRef ? / \[active\]/ : / \[(active|level=\d|ref=\w+)\]/g, '')
     .replace(/^(text|paragraph|listitem|cell): |^(generic|listitem|rowgroup)$/, '')
     .replace(/^cell "(.*)"$/, '$1');
 }
 
+/** A field's name says its label too. */
+function withoutLabels(nodes: OutlineNode[]): OutlineNode[] {
+  return nodes.filter((node, at) => {
+    const next = nodes[at + 1];
+    const isLabel = node.role === 'text' && next && CONTROL.test(next.role);
+    return !isLabel || !next.line.startsWith(`${next.role} ${JSON.stringify(headOf(node))}`);
+  });
+}
+
+/** Such as the five stars of a rating. */
+function countingRepeats(parts: string[]): string[] {
+  const runs: { part: string; times: number }[] = [];
+  for (const part of parts) {
+    const last = runs.at(-1);
+    if (last?.part === part && part.includes('[icon=')) last.times++;
+    else runs.push({ part, times: 1 });
+  }
+  return runs.map(({ part, times }) => (times > 1 ? `${times}× ${part}` : part));
+}
+
 function inline(node: OutlineNode): string {
-  const [head, parts] = [headOf(node), node.children.map(inline)];
+  const [head, parts] = [headOf(node), countingRepeats(withoutLabels(node.children).map(inline))];
+  if (!head && parts.length === 1) return parts[0]!;
   if (parts.length === 0) return head;
   // A row or a cell is named by all that it holds.
   const own = /^(row|cell)$/.test(node.role) ? head.replace(/ ".*"/, '') : head;
@@ -73,10 +94,10 @@ export class Digest {
   of(nodes: OutlineNode[]): OutlineNode[] {
     const lines: OutlineNode[] = [];
 
-    for (const node of nodes) {
+    for (const node of withoutLabels(nodes)) {
       const whole = inline(node);
       const isKnown = whole.length > WORTH_FOLDING && this.seen.get(labelOf(node))?.has(keyOf(whole));
-      if (isKnown && !holdsDialog(node)) {
+      if (isKnown && !labelOf(node).endsWith(' ""') && !holdsDialog(node)) {
         const last = lines.at(-1);
         if (last?.line.startsWith(FOLDED) && last.line.length < ONE_LINE) last.line += `, ${labelOf(node)}`;
         else lines.push({ ...node, line: `${FOLDED} ${labelOf(node)}`, children: [] });

@@ -17,6 +17,8 @@ import {
 } from './outline.js';
 
 const PAGE_LIMIT = 12_000;
+/** A longer first page comes in brief, as every later request to the model repeats it. */
+const FIRST_PAGE_WITH_REFS = 4000;
 const GONE_LIMIT = 600;
 const FIELD_MS = 3000;
 const SNAPSHOT_MS = 20_000;
@@ -32,6 +34,9 @@ export class PageView {
   isHeldBack = false;
   /** The agent sends whole cases and aims by selector, so a digest of a page serves it. */
   isBrief = false;
+  /** The page is for the ticket's prompt. */
+  isFirst = false;
+  private title = '';
   private shown: Shown | undefined;
   /** What was shown before a dialog or a menu covered it. */
   private behind: Shown | undefined;
@@ -63,11 +68,16 @@ export class PageView {
     const isUncovered = !inFront && this.behind !== undefined;
     this.behind = inFront && (this.behind ?? this.shown);
     this.shown = { page, outline };
-    const header = `${this.address()} ${JSON.stringify(title)}`;
+    const header = this.isBrief && title === this.title ? this.address() : `${this.address()} ${JSON.stringify(title)}`;
+    this.title = title;
     const covered = inFront ? '\nIn front of the page, which is covered:' : '';
-    const lines = renderOutline(this.isBrief ? this.digest.of(outline) : outline, PAGE_LIMIT);
-    const whole = `${header}${covered}\n${lines || '(the page is empty)'}`;
-    this.digest.remember(outline, lines);
+    const isLongFirst = this.isFirst && renderOutline(outline, PAGE_LIMIT).length > FIRST_PAGE_WITH_REFS;
+    const whole = `${header}${covered}\n${this.render(outline, this.isBrief || isLongFirst) || '(the page is empty)'}`;
+    if (isLongFirst) {
+      // The next reply cannot refer to refs that were never given.
+      this.shown = this.behind = undefined;
+      return `${whole}\n(In brief. Should you need refs, browser_snapshot has them.)`;
+    }
     const changes = before?.page === page ? outlineChanges(before.outline, outline) : undefined;
     if (!changes) return whole;
 
@@ -88,12 +98,18 @@ export class PageView {
     const snapshot = await takeSnapshot(locator, SNAPSHOT_MS);
     // Only the refs of the latest snapshot resolve, so take the whole page again.
     await this.session.snapshot(SNAPSHOT_MS);
-    return renderOutline(await this.read(snapshot), PAGE_LIMIT);
+    return this.render(await this.read(snapshot), this.isHeldBack);
   }
 
   async find(text: string): Promise<string> {
     const found = findInOutline(await this.outline(), text);
     return renderOutline(found, PAGE_LIMIT / 2) || `The snapshot has no ${JSON.stringify(text)}.`;
+  }
+
+  private render(outline: OutlineNode[], isBrief: boolean): string {
+    const lines = renderOutline(isBrief ? this.digest.of(outline) : outline, PAGE_LIMIT);
+    this.digest.remember(outline, lines);
+    return lines;
   }
 
   private async outline(): Promise<OutlineNode[]> {

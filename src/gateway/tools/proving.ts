@@ -36,8 +36,9 @@ export const provingTools: Tool[] = [
       // A case's next check may yet vouch for the page, and its end says so if none has.
       const needsNoWarning =
         outcome === 'held' && made.result.absence && (view.isHeldBack || vacuousChecks(own).length === 0);
+      const inShort = found === expected ? '' : ` Found: ${clip(context.redactor.redact(found), HELD_LIMIT)}`;
       const lines = [
-        `Check ${number} ${OUTCOMES[outcome]}.${isAsExpected ? '' : ` Expected: ${expected}.`} Found: ${isAsExpected ? clip(context.redactor.redact(found), HELD_LIMIT) : found}`,
+        `Check ${number} ${OUTCOMES[outcome]}.${isAsExpected ? inShort : ` Expected: ${expected}. Found: ${found}`}`,
         // A target says where already. Words on the page may have been found in the menu.
         !isAsExpected && !request.target && !made.result.absence && where && `Where: ${where}`,
         interference && `It counts neither way. ${interference.message}`,

@@ -53,7 +53,7 @@ export function agentActor(ticketRun: TicketRun, { kind, criteria: asked, record
     });
     const { evidence } = gateway;
     try {
-      const { text: page } = await gateway.call('browser_navigate', { url: ticket.url ?? config.baseUrl });
+      const page = await gateway.open(ticket.url ?? config.baseUrl);
       const prompt = redactor.redact(
         ticketPrompt(root, ticket, { asked, variables, page, recorded, limits: gateway.limits }),
       );

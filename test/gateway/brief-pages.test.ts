@@ -1,0 +1,41 @@
+import { expect, test } from 'vitest';
+import { useGateway } from './setup.js';
+
+const { sit } = useGateway();
+const star = '<button><svg width=9 height=9 class="lucide lucide-star"></svg></button>';
+const card = (n: number) => `<article><h3>Book ${n}</h3><p>In stock</p><button>Lend ${n}</button></article>`;
+
+test('a long first page comes in brief with all its words, and the next action brings the refs', async () => {
+  const { gateway, call } = await sit({
+    '/': '<p>Hall',
+    '/short': card(0),
+    '/long': Array.from({ length: 40 }, (_, n) => card(n)).join(''),
+  });
+  expect(await gateway.open('/short')).toMatch(/button "Lend 0" \[ref=/);
+  const page = await gateway.open('/long');
+  expect([page.match(/heading "Book \d+" \| In stock \| button/g)?.length, page.includes('[ref=')]).toEqual([
+    40,
+    false,
+  ]);
+  expect(page).toContain('browser_snapshot has them');
+
+  expect(await call('browser_hover', { target: "button ='Lend 3'" })).toMatch(/button "Lend 39" \[ref=/);
+});
+
+test('within a case, a part of a page comes in brief: a label once, and like icons counted', async () => {
+  const { call } = await sit({
+    '/': `<title>Shelf</title><form aria-label=Review><div><label for=a>Title</label><input id=a></div>
+      <div><span>Needed</span><input aria-label=Note></div><div>${star.repeat(5)}</div></form>`,
+  });
+  expect(await call('qa_case', { title: 'Look', steps: [['snapshot', 'form']] })).toContain(
+    'form "Review" {textbox "Title" | {Needed | textbox "Note"} | 5× button [icon=.lucide-star]}',
+  );
+  expect(await call('browser_snapshot', { target: 'form' })).toMatch(/textbox "Title" \[ref=/);
+});
+
+test("a case gives a page's title only if it is new, and what a check found only if it is more than was expected", async () => {
+  const { call } = await sit({ '/': '<title>Shelf</title><p>Dune<p>Emma, lent', '/b': '<title>Desk</title><p>Ann' });
+  const steps = [['text', 'Dune'], ['text', 'Emma'], ['snapshot'], ['navigate', '/b'], ['snapshot']];
+  const reply = await call('qa_case', { criterion: 1, title: 'Books', steps });
+  expect(reply).toMatch(/^Check 1 held\.\nCheck 2 held\. Found: "Emma, lent"\nPage: \S+\n[^]*Page: \S+ "Desk"/);
+});
