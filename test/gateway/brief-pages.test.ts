@@ -2,7 +2,8 @@ import { expect, test } from 'vitest';
 import { useGateway } from './setup.js';
 
 const { sit } = useGateway();
-const star = '<button><svg width=9 height=9 class="lucide lucide-star"></svg></button>';
+const star = (fill: string) =>
+  `<button><svg width=9 height=9 fill=none style="fill: ${fill}" class="lucide lucide-star"></svg></button>`;
 const card = (n: number) => `<article><h3>Book ${n}</h3><p>In stock</p><button>Lend ${n}</button></article>`;
 
 test('a long first page comes in brief with all its words, and the next action brings the refs', async () => {
@@ -25,10 +26,10 @@ test('a long first page comes in brief with all its words, and the next action b
 test('within a case, a part of a page comes in brief: a label once, and like icons counted', async () => {
   const { call } = await sit({
     '/': `<title>Shelf</title><form aria-label=Review><div><label for=a>Title</label><input id=a></div>
-      <div><span>Needed</span><input aria-label=Note></div><div>${star.repeat(5)}</div></form>`,
+      <div><span>Needed</span><input aria-label=Note></div><div>${star('gold').repeat(3) + star('transparent') + star('')}</div></form>`,
   });
   expect(await call('qa_case', { title: 'Look', steps: [['snapshot', 'form']] })).toContain(
-    'form "Review" {textbox "Title" | {Needed | textbox "Note"} | 5× button [icon=.lucide-star]}',
+    'form "Review" {textbox "Title" | {Needed | textbox "Note"} | {3× button [icon=.lucide-star] [filled] | 2× button [icon=.lucide-star]}}',
   );
   expect(await call('browser_snapshot', { target: 'form' })).toMatch(/textbox "Title" \[ref=/);
 });

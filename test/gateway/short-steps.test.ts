@@ -96,3 +96,24 @@ test('a snapshot of a target that is missing or ambiguous says so in the words t
   expect(await call('browser_snapshot', { target: 'p' })).toContain('"p" matches 2 elements');
   expect(await call('browser_snapshot', { target: "p has 'Two'" })).toContain('Two');
 });
+
+test('of several matches, an action takes the only one whose whole name was given', async () => {
+  const { call, gateway } = await sit({
+    '/': `<button>Delete all</button><button>Delete</button><button>Edit</button><button>Edit</button>
+      <label>Last name <input></label><label>Name <input></label>`,
+  });
+  await call('browser_click', { target: "button 'Delete'" });
+  await call('browser_type', { target: "label 'Name'", text: 'Ann' });
+  for (const target of ["button 'Edit'", "button 'Del'"])
+    expect(await call('browser_click', { target })).toContain('matches 2 elements');
+  expect(gateway.evidence.steps.slice(1).map(({ text }) => text)).toEqual([
+    expect.stringMatching(/button "Delete"$/),
+    expect.stringMatching(/"Ann".*"Name"$/),
+  ]);
+});
+
+test('an order of one item says that it is the only one', async () => {
+  const { check } = await sit({ '/': '<ul><li>Dune<li>Emma</ul><ol><li>Dune</ol>' });
+  expect(await check('order', { target: 'ol li', expected: ['Dune'] })).toContain('held');
+  expect(await check('order', { target: 'ul li', expected: ['Dune'] })).toContain('FAILED. Expected: exactly "Dune"');
+});

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { locatorOf } from '../../proof/locators/locate.js';
 import { act, showPage, takeStep } from '../act.js';
 import type { ToolContext } from '../tool-context.js';
 import { defineTool, type Tool } from '../tool.js';
@@ -20,7 +21,7 @@ const typeInput = z.object({
 async function type(context: ToolContext, input: z.infer<typeof typeInput>): Promise<void> {
   const { credential } = context.assignment;
   const target = await context.recorder.target(input.target);
-  const field = await context.session.locate(input.target).evaluate(describeField);
+  const field = await locatorOf(context.session.page, target).evaluate(describeField);
   if (field.isPassword && !field.isCode && !credential) throw new Error(NO_PASSWORDS);
 
   const which = /^\{\{(username|password|otp)\}\}$/.exec(input.text)?.[1] as

@@ -55,6 +55,13 @@ export function selectorOf(text: string): string {
   );
 }
 
+/** The same target, if it ends in a name, a label or a text, with those words as all of it. */
+export function withWholeWords(text: string): string {
+  return refIn(text)
+    ? text
+    : selectorOf(text).replace(/(?<=(?:^|>> )internal:(?:role|label|text)=[^>]*")i(?=\]?$)/, 's');
+}
+
 function partOf(name: string, source: string): Part {
   const read = (key: keyof Part, before = '', after = ''): Part | undefined => {
     const [, literal, flag] = new RegExp(`^${before}${QUOTED}${after}$`).exec(source) ?? [];

@@ -1,5 +1,5 @@
 import { Baseline } from '../checks/baseline.js';
-import { refIn, targetOf } from '../locators/selector.js';
+import { refIn, targetOf, withWholeWords } from '../locators/selector.js';
 import { aim, ambiguous, noElement } from '../checks/aim.js';
 import type { Check, CheckRequest } from '../checks/check.js';
 import { checkSchema } from '../checks/schema.js';
@@ -79,7 +79,12 @@ export class Recorder {
     const { count, element } = await session.ask(elementsOf(locator)).catch((error: unknown) => {
       throw /aria-ref/.test(String(error)) ? noElement(refOrSelector) : new Error(firstLine(error));
     });
-    if (count > 1) throw ambiguous(refOrSelector, count);
+    if (count > 1) {
+      // Of "Save" and "Save draft", the agent means the one that it named in full.
+      const whole = withWholeWords(session.fill(refOrSelector));
+      if ((await session.ask(elementsOf(session.locate(whole)))).count === 1) return this.target(whole);
+      throw ambiguous(refOrSelector, count);
+    }
     const target = element && (await session.ask(durableTarget(session, element, briefFor(session, 'action'))));
     if (!target) throw noElement(refOrSelector);
     const ours = [...briefFor(session, 'action').prefer, ...this.quotes];

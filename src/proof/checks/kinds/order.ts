@@ -83,6 +83,9 @@ export const order: Kind = {
   target: 'many',
   needs: ['expected'],
   takes: ['name', 'list'],
+  // One item has no order, so it is meant to be the only one.
+  interpret: (draft) =>
+    !draft.not && Array.isArray(draft.expected) && draft.expected.length === 1 ? { ...draft, exact: true } : draft,
   locator: avoidingExpected,
   data: itemsAsData,
   subject: (check) => (check.name ? `order by column "${check.name}"` : 'order'),
