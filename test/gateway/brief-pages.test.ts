@@ -40,3 +40,27 @@ test("a case gives a page's title only if it is new, and what a check found only
   const reply = await call('qa_case', { criterion: 1, title: 'Books', steps });
   expect(reply).toMatch(/^Check 1 held\.\nCheck 2 held\. Found: "Emma, lent"\nPage: \S+\n[^]*Page: \S+ "Desk"/);
 });
+
+test('what was seen before is still shown in another dialog, and where the agent asks for it', async () => {
+  const fields = (from: number) =>
+    `<fieldset>${Array.from({ length: 10 }, (_, n) => `<input aria-label="Field ${from + n}">`).join('')}</fieldset>`;
+  const dialog = (name: string) => `<div role=dialog aria-label=${name}>${fields(0)}${fields(10)}</div>`;
+  const { call } = await sit({ '/': dialog('Add'), '/edit': dialog('Edit') });
+  const look = (...steps: unknown[]) => call('qa_case', { title: 'Look', steps });
+  expect(await look(['navigate', '/edit'], ['snapshot'])).toContain('Field 19');
+  expect(await look(['snapshot'])).toContain('(unchanged) dialog "Edit"');
+  expect(await look(['snapshot', 'dialog'])).toContain('Field 19');
+});
+
+test('a check that held shows the part of a long text that it matched', async () => {
+  const { call } = await sit({ '/': `<p>${'Delivery is free. '.repeat(10)}Returns cost 5 euros.` });
+  const reply = await call('qa_case', { criterion: 1, title: 'Terms', steps: [['text', 'p', 'Returns']] });
+  expect(reply).toMatch(/Found: ….*Returns cost 5 euros/);
+});
+
+test('what covers a control is named, however many classes it has', async () => {
+  const cover = `<div role=status class="${'shadow-lg '.repeat(40)}" style="position: fixed; inset: 0">Saved</div>`;
+  const timeouts = { actionMs: 3000, navigationMs: 30_000, checkMs: 600 };
+  const { call } = await sit({ '/': `<button>Send</button>${cover}` }, { timeouts });
+  expect(await call('browser_click', { target: 'button' })).toContain('covers it: <div role="status"');
+});

@@ -64,9 +64,11 @@ function labelOf(node: OutlineNode): string {
   return `${node.role === 'generic' ? 'part' : node.role} "${clip(words ?? '', LABEL)}"`;
 }
 
+const isDialog = ({ role }: OutlineNode): boolean => role === 'dialog' || role === 'alertdialog';
+
 /** The name of such a part would not tell that a dialog is open. */
 function holdsDialog({ children }: OutlineNode): boolean {
-  return everyNode(children).some(({ role }) => role === 'dialog' || role === 'alertdialog');
+  return everyNode(children).some(isDialog);
 }
 
 /**
@@ -91,19 +93,25 @@ export class Digest {
     for (const [label, keys] of now) this.seen.set(label, keys);
   }
 
-  of(nodes: OutlineNode[]): OutlineNode[] {
+  /** Nothing is left out of a dialog: that it has the same fields as another, such as an empty form, may be the defect. */
+  of(nodes: OutlineNode[], mayFold = true): OutlineNode[] {
     const lines: OutlineNode[] = [];
 
     for (const node of withoutLabels(nodes)) {
       const whole = inline(node);
-      const isKnown = whole.length > WORTH_FOLDING && this.seen.get(labelOf(node))?.has(keyOf(whole));
+      const isKnown = mayFold && whole.length > WORTH_FOLDING && this.seen.get(labelOf(node))?.has(keyOf(whole));
       if (isKnown && !labelOf(node).endsWith(' ""') && !holdsDialog(node)) {
         const last = lines.at(-1);
         if (last?.line.startsWith(FOLDED) && last.line.length < ONE_LINE) last.line += `, ${labelOf(node)}`;
         else lines.push({ ...node, line: `${FOLDED} ${labelOf(node)}`, children: [] });
       } else if (whole.length <= ONE_LINE) lines.push({ ...node, line: whole, children: [] });
-      else if (node.role === 'generic' && nodes.length === 1) lines.push(...this.of(node.children));
-      else lines.push({ ...node, line: headOf(node) || 'part', children: this.of(node.children) });
+      else if (node.role === 'generic' && nodes.length === 1) lines.push(...this.of(node.children, mayFold));
+      else
+        lines.push({
+          ...node,
+          line: headOf(node) || 'part',
+          children: this.of(node.children, mayFold && !isDialog(node)),
+        });
     }
     return lines;
   }

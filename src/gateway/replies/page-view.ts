@@ -72,7 +72,9 @@ export class PageView {
     this.title = title;
     const covered = inFront ? '\nIn front of the page, which is covered:' : '';
     const isLongFirst = this.isFirst && renderOutline(outline, PAGE_LIMIT).length > FIRST_PAGE_WITH_REFS;
-    const whole = `${header}${covered}\n${this.render(outline, this.isBrief || isLongFirst) || '(the page is empty)'}`;
+    const lines = renderOutline(this.isBrief || isLongFirst ? this.digest.of(outline) : outline, PAGE_LIMIT);
+    const whole = `${header}${covered}\n${lines || '(the page is empty)'}`;
+    this.digest.remember(outline, lines);
     if (isLongFirst) {
       // The next reply cannot refer to refs that were never given.
       this.shown = this.behind = undefined;
@@ -98,18 +100,14 @@ export class PageView {
     const snapshot = await takeSnapshot(locator, SNAPSHOT_MS);
     // Only the refs of the latest snapshot resolve, so take the whole page again.
     await this.session.snapshot(SNAPSHOT_MS);
-    return this.render(await this.read(snapshot), this.isHeldBack);
+    const outline = await this.read(snapshot);
+    // The agent asked to see this part, so none of it is left out as seen before.
+    return renderOutline(this.isHeldBack ? this.digest.of(outline, false) : outline, PAGE_LIMIT);
   }
 
   async find(text: string): Promise<string> {
     const found = findInOutline(await this.outline(), text);
     return renderOutline(found, PAGE_LIMIT / 2) || `The snapshot has no ${JSON.stringify(text)}.`;
-  }
-
-  private render(outline: OutlineNode[], isBrief: boolean): string {
-    const lines = renderOutline(isBrief ? this.digest.of(outline) : outline, PAGE_LIMIT);
-    this.digest.remember(outline, lines);
-    return lines;
   }
 
   private async outline(): Promise<OutlineNode[]> {

@@ -13,6 +13,12 @@ import { defineTool, type Tool } from '../tool.js';
 const HELD_LIMIT = 100;
 const OUTCOMES = { held: 'held', failed: 'FAILED', unknown: 'could not be evaluated' } as const;
 
+/** The part of a long text that has the words. */
+function excerpt(found: string, words: unknown): string {
+  const at = typeof words === 'string' && found.length > HELD_LIMIT ? found.indexOf(words) : -1;
+  return at > HELD_LIMIT / 2 ? `…${clip(found.slice(at - HELD_LIMIT / 4), HELD_LIMIT)}` : clip(found, HELD_LIMIT);
+}
+
 export const provingTools: Tool[] = [
   caseTool,
   defineTool({
@@ -36,7 +42,7 @@ export const provingTools: Tool[] = [
       // A case's next check may yet vouch for the page, and its end says so if none has.
       const needsNoWarning =
         outcome === 'held' && made.result.absence && (view.isHeldBack || vacuousChecks(own).length === 0);
-      const inShort = found === expected ? '' : ` Found: ${clip(context.redactor.redact(found), HELD_LIMIT)}`;
+      const inShort = found === expected ? '' : ` Found: ${excerpt(context.redactor.redact(found), request.expected)}`;
       const lines = [
         `Check ${number} ${OUTCOMES[outcome]}.${isAsExpected ? inShort : ` Expected: ${expected}. Found: ${found}`}`,
         // A target says where already. Words on the page may have been found in the menu.

@@ -36,11 +36,14 @@ export async function eventually<T>(read: () => T | Promise<T>, ms: number): Pro
   }
 }
 
+/** Such as a list of utility classes, which says nothing of what an element is. */
+const LONG_ATTRIBUTE = / [\w-]+="[^"\n]{80,}"/g;
+
 /** Why a step could not be taken, from Playwright's account of it. */
 export function whyNotTaken(error: unknown): string {
   const log = stripVTControlCharacters(String(error));
   if (!/Timeout \d+ms/.test(firstLine(error))) return firstLine(error);
-  const cover = /- (<.{1,200}?>).* intercepts pointer events/.exec(log)?.[1];
+  const cover = /- (<.{1,200}?>).* intercepts pointer events/.exec(log.replace(LONG_ATTRIBUTE, ''))?.[1];
   if (log.includes('intercepts pointer events')) return `Another element covers it${cover ? `: ${cover}` : '.'}`;
   if (log.includes('did not find some options')) return 'It has no such option.';
   const state = /element is (not \w+)/.exec(log)?.[1];
