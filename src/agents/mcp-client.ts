@@ -115,7 +115,7 @@ export class McpClient {
 
     const isBetweenTickets = (): boolean => !this.isTicketUnderWay && this.ticketsLeft > 0;
     await this.waitFor(isBetweenTickets, onProgress);
-    let next = this.outcome ?? `${this.status}. Call qa_ticket for the result.`;
+    let next = this.outcome ?? `${this.status}. It stops if you leave, so call qa_ticket for the result.`;
     if (isBetweenTickets() && !this.outcome) next = 'Call qa_ticket for the next ticket.';
     if (this.briefing) next = 'The ticket needs another attempt, in a new browser. Call qa_ticket.';
     return { text: [reply.text, ...this.unread.splice(0), next].join('\n') };

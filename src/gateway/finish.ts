@@ -38,5 +38,5 @@ export function finish(context: ToolContext, input: Finish, cutOff?: Fault): Rep
   const changed = outcome.conclusion.claims.flatMap(({ criterion, interference }) =>
     interference ? [`Criterion ${criterion} is recorded as blocked. ${interference.message}`] : [],
   );
-  return { text: ['Accepted. You are done.', ...changed].join('\n') };
+  return { text: ['Accepted.', ...changed].join('\n') };
 }

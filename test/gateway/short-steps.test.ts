@@ -48,12 +48,23 @@ test.each([
   ["alert 'Saved'", "getByRole('alert').filter({ hasText: 'Saved' })"],
   ["li has ='Tea'", "locator('li').filter({ has: getByText('Tea', { exact: true }) })"],
   ['table >> button', "locator('table').locator('button')"],
+  ['dialog > input[name=row] >> nth=0', "locator(':is(dialog,[role=dialog]) > input[name=row]').first()"],
+  ['link[rel=icon], .row, [title="a row"], tab-bar', `locator('link[rel=icon], .row, [title="a row"], tab-bar')`],
 ])('the target %s is %s', (short, long) => expect(selectorOf(short)).toBe(selectorOf(long)));
 
 // Read as something that matches nothing, each would make a check of absence hold.
 test.each(["input 'Email'", "buton 'Save'", "dialog button 'Save'", "button 'a' or 'b'", "button ''"])(
   'the target %s is refused',
   (target) => expect(() => selectorOf(target)).toThrow('not a valid target'),
+);
+
+test.each(['main heading', 'nav link', 'row:has(b) >> button', "tabpanel h3 has 'Dune'"])(
+  'the role within the CSS %s is refused',
+  (target) => expect(() => selectorOf(target)).toThrow('Join a role to the rest with >>'),
+);
+
+test.each(['text=Add a row', '//row', 'css=dialog input', 'p:has-text("one row")'])('%s stays as it is', (target) =>
+  expect(selectorOf(target)).toBe(target),
 );
 
 test('a filter by text reads as words in a report', () => {

@@ -173,3 +173,15 @@ test('`not` turns "hidden" round', async () => {
       outcomes.push((await agent.check({ kind: 'visible', target, expected: 'hidden', not })).result.outcome);
   expect(outcomes).toEqual(['failed', 'held', 'held', 'failed']);
 });
+
+test('a card is found by the words that the agent gave, and not by a sentence that may be another next time', async () => {
+  const card = (sort: string, text: string) => `<li><b>${sort}</b><p>${text}</p></li>`;
+  const [poem, letter] = ['A poem that begins with silence and ends with thunder.', 'A letter.'];
+  const list = (text: string) => `<ul>${card('Poetry', text)}${card('Prose', letter)}</ul>`;
+  const site = await serve({ '/': `<main>${list('Rain')}${list(poem)}</main>` });
+  const agent = await live(site.url);
+  await agent.goto('/');
+  const named = async (selector: string) => describeTarget(await agent.recorder.target(selector));
+  expect(await named("ul:nth-child(2) li has 'Poetry'")).toBe('ul:nth-child(2) li with "Poetry"');
+  expect(await named('ul:nth-child(2) li:nth-child(1)')).toContain(poem);
+});

@@ -29,9 +29,12 @@ export async function agentsOwn(
   if (ours.some((value) => names(found, value) && !names(own, value))) return undefined;
   const meansAnEnd = own.some(({ nth }) => nth === 0 || nth === -1);
   // A sentence that the agent reached without naming it is content, which may be another next time.
+  const isUnnamed = (text = ''): boolean => wordsOf(text).length >= SENTENCE && !names(own, text);
+  // A row goes by its sentence all the same, unless the agent gave other words: in its place may be another's data.
+  const hasOwnWords = own.some(({ selector = '' }) => selector.startsWith('internal:has-text='));
   const meansAPlace =
     (isPath(own) || !isFragile(own)) &&
-    found.some(({ text = '' }) => wordsOf(text).length >= SENTENCE && !names(own, text));
+    (found.some(({ text }) => isUnnamed(text)) || (hasOwnWords && isUnnamed(found.at(-1)!.containing)));
   if (!meansAPlace && (isFragile(own) || !(meansAnEnd || isPath(found)))) return undefined;
   const isSame = await locatorOf(page, own).evaluateAll((all, one) => all.length === 1 && all[0] === one, element);
   return isSame ? own : undefined;

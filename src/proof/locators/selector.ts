@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { Malformed } from '../checks/kind.js';
-import { shortFormSelector } from './short-form.js';
+import { cssWithRoles, shortFormSelector } from './short-form.js';
 import type { Part, Target } from './target.js';
 
 interface Parser {
@@ -25,7 +25,11 @@ const playwrightSelector = (code: string): string =>
 /** A link that Playwright would not understand, or would take for CSS. */
 function ownLink(link: string): string | undefined {
   const ref = refIn(link);
-  return ref ? `aria-ref=${ref}` : shortFormSelector(link, linkOf);
+  const own = ref ? `aria-ref=${ref}` : shortFormSelector(link, linkOf);
+  // What names an engine, as `text=` and `//` do, is no CSS.
+  if (own || /^(\*?[\w:-]+\s*=|\(*\/\/|\.\.)/.test(link) || playwrightSelector(link) !== link) return own;
+  const css = cssWithRoles(link);
+  return css === link ? undefined : css;
 }
 
 const linkOf = (link: string): string => ownLink(link) ?? playwrightSelector(link);

@@ -1,3 +1,5 @@
+import { Malformed } from '../checks/kind.js';
+
 /** The roles that take a name. */
 const NAMED = new Set(
   `alertdialog banner button cell checkbox columnheader combobox complementary contentinfo dialog figure form grid gridcell
@@ -10,6 +12,8 @@ const KNOWN_BY_TEXT = new Set(['alert', 'article', 'listitem', 'log', 'paragraph
 /** Alone, these are the HTML elements. */
 const TAGS = new Set(['article', 'button', 'figure', 'form', 'img', 'main', 'meter', 'search', 'table']);
 
+const isRole = (word: string): boolean => NAMED.has(word) || KNOWN_BY_TEXT.has(word);
+
 /** A quote between two letters, as in 'Ann's', does not end the words. */
 const WITH_WORDS = /^(.+?)\s+(has\s+)?(=\s*)?(['"])((?:\\.|(?<=\p{L})'(?=\p{L})|(?!\4)[^\\])+)\4$/su;
 
@@ -18,7 +22,7 @@ const WITH_WORDS = /^(.+?)\s+(has\s+)?(=\s*)?(['"])((?:\\.|(?<=\p{L})'(?=\p{L})|
  * `label 'Name'`, `text 'Saved'` or `.card has 'Dune'`. Undefined if it is none of these. `linkOf` reads what is before `has`.
  */
 export function shortFormSelector(link: string, linkOf: (link: string) => string): string | undefined {
-  if (NAMED.has(link) || KNOWN_BY_TEXT.has(link)) return TAGS.has(link) ? undefined : `internal:role=${link}`;
+  if (isRole(link)) return TAGS.has(link) ? undefined : `internal:role=${link}`;
   const [, what, has, isWhole, , quoted] = WITH_WORDS.exec(link) ?? [];
   if (!what || !quoted) return undefined;
   const [words, flag] = [quoted.replace(/\\(['"\\])/g, '$1'), isWhole ? 's' : 'i'];
@@ -31,4 +35,19 @@ export function shortFormSelector(link: string, linkOf: (link: string) => string
   if (what === 'text' || what === 'label') return `internal:${what}=${text}`;
   if (what === 'placeholder') return `internal:attr=[placeholder=${attribute}]`;
   return NAMED.has(what) ? `internal:role=${what}[name=${attribute}]` : undefined;
+}
+
+/** A quoted text, an attribute, or the name of an element. */
+const CSS_TOKEN = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\[[^\]'"]*\]?|(?<=^|[\s>+~,(])([a-z]+)(?=$|[\s>+~,).#:[])/g;
+
+/**
+ * Who writes `dialog` for a role also writes `dialog input`, which as CSS would match nothing, and so seem absent. A role that
+ * is an element's name too stands for both. Any other is refused.
+ */
+export function cssWithRoles(css: string): string {
+  return css.replace(CSS_TOKEN, (token, word: string | undefined, at: number) => {
+    if (!word || !isRole(word) || TAGS.has(word) || css.startsWith('link[', at)) return token;
+    if (/^(dialog|menu|option)$/.test(word)) return `:is(${word},[role=${word}])`;
+    throw new Malformed(`"${css}" is CSS, in which ${word} is no element. Join a role to the rest with >>.`);
+  });
 }
