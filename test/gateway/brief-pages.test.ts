@@ -59,8 +59,11 @@ test('a check that held shows the part of a long text that it matched', async ()
 });
 
 test('what covers a control is named, however many classes it has', async () => {
-  const cover = `<div role=status class="${'shadow-lg '.repeat(40)}" style="position: fixed; inset: 0">Saved</div>`;
+  const cover = `<div role=status class="${'shadow-lg '.repeat(80)}" >Saved</div>`;
   const timeouts = { actionMs: 3000, navigationMs: 30_000, checkMs: 600 };
-  const { call } = await sit({ '/': `<button>Send</button>${cover}` }, { timeouts });
-  expect(await call('browser_click', { target: 'button' })).toContain('covers it: <div role="status"');
+  const { call } = await sit(
+    { '/': `<style>div { position: fixed; inset: 0 }</style><button>Send</button><main id=root>${cover}</main>` },
+    { timeouts },
+  );
+  expect(await call('browser_click', { target: 'button' })).toContain('covers it: <div role="status">');
 });

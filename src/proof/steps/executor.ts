@@ -36,8 +36,8 @@ export async function eventually<T>(read: () => T | Promise<T>, ms: number): Pro
   }
 }
 
-/** Such as a list of utility classes, which says nothing of what an element is. */
-const LONG_ATTRIBUTE = / [\w-]+="[^"\n]{80,}"/g;
+/** Such as a list of utility classes, which says nothing of what an element is. Playwright may have cut it short. */
+const LONG_ATTRIBUTE = / [\w-]+="[^"\n…]{80,}["…]/g;
 
 /** Why a step could not be taken, from Playwright's account of it. */
 export function whyNotTaken(error: unknown): string {
