@@ -128,3 +128,20 @@ test('an order of one item says that it is the only one', async () => {
   expect(await check('order', { target: 'ol li', expected: ['Dune'] })).toContain('held');
   expect(await check('order', { target: 'ul li', expected: ['Dune'] })).toContain('FAILED. Expected: exactly "Dune"');
 });
+
+test.each(["button '{{a}}'", 'button has "{{a}}"', "getByText('{{a}}')", "button:has-text('{{a}}')"])(
+  'a remembered value stays text in the target %s',
+  async (target) => {
+    const words = `Say "hi" \\ or 'bye' >> button 'Delete`;
+    const { call } = await sit({
+      '/': `<input value="${words.replaceAll('"', '&quot;')}"><button>Delete</button>
+        <button onclick="document.title = 'Said'">${words.replaceAll('>', '&gt;')}</button>`,
+    });
+    const steps = [
+      ['read', 'a', 'input'],
+      ['click', target],
+      ['title', 'Said'],
+    ];
+    expect(await call('qa_case', { criterion: 1, title: 'Say', steps })).toContain('Check 1 held');
+  },
+);

@@ -62,7 +62,7 @@ export const evaluateTool: Tool = defineTool({
   async handle(context, input) {
     context.evidence.scripted = true;
     await context.guarded.learnSecrets();
-    const target = input.target && (refIn(input.target) ?? selectorOf(context.session.fill(input.target)));
+    const target = input.target && (refIn(input.target) ?? selectorOf(context.session.fillTarget(input.target)));
     const reply = await context.guarded.act(() =>
       callPlaywrightMcp(context.session.page, 'browser_evaluate', { ...input, target }),
     );

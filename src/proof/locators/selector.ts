@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { Malformed } from '../checks/kind.js';
+import { PLACEHOLDER } from '../text/variables.js';
 import { cssWithRoles, shortFormSelector } from './short-form.js';
 import type { Part, Target } from './target.js';
 
@@ -64,6 +65,16 @@ export function withWholeWords(text: string): string {
   return refIn(text)
     ? text
     : selectorOf(text).replace(/(?<=(?:^|>> )internal:(?:role|label|text)=[^>]*")i(?=\]?$)/, 's');
+}
+
+/** A target with its variables filled in. Between quotes a value stays text, whatever quotes it has itself. */
+export function filledTarget(text: string, fill: (placeholder: string) => string): string {
+  const parts = new RegExp(`(['"])(?:\\\\.|(?<=\\p{L})'(?=\\p{L})|(?!\\1)[^\\\\])*\\1|${PLACEHOLDER.source}`, 'gsu');
+  return text.replace(parts, (part, quote: string | undefined) =>
+    part.replace(PLACEHOLDER, (name) =>
+      quote ? fill(name).replaceAll('\\', '\\\\').replaceAll(quote, `\\${quote}`) : fill(name),
+    ),
+  );
 }
 
 function partOf(name: string, source: string): Part {

@@ -1,5 +1,5 @@
 import { Baseline } from '../checks/baseline.js';
-import { refIn, targetOf, withWholeWords } from '../locators/selector.js';
+import { filledTarget, refIn, targetOf, withWholeWords } from '../locators/selector.js';
 import { aim, ambiguous, noElement } from '../checks/aim.js';
 import type { Check, CheckRequest } from '../checks/check.js';
 import { checkSchema } from '../checks/schema.js';
@@ -65,7 +65,7 @@ export class Recorder {
         ...check,
         ...(refIn(target)
           ? await aim(session, target, check)
-          : { target: targetOf(fillIn(target, session.variables)) }),
+          : { target: targetOf(filledTarget(target, (name) => fillIn(name, session.variables))) }),
       };
     };
     this.baseline.coming = requests.map((request) => [JSON.stringify(request), () => build(request)]);
@@ -81,14 +81,14 @@ export class Recorder {
     });
     if (count > 1) {
       // Of "Save" and "Save draft", the agent means the one that it named in full.
-      const whole = withWholeWords(session.fill(refOrSelector));
+      const whole = withWholeWords(session.fillTarget(refOrSelector));
       if ((await session.ask(elementsOf(session.locate(whole)))).count === 1) return this.target(whole);
       throw ambiguous(refOrSelector, count);
     }
     const target = element && (await session.ask(durableTarget(session, element, briefFor(session, 'action'))));
     if (!target) throw noElement(refOrSelector);
     const ours = [...briefFor(session, 'action').prefer, ...this.quotes];
-    const own = await session.ask(agentsOwn(session.page, session.fill(refOrSelector), element, target, ours));
+    const own = await session.ask(agentsOwn(session.page, session.fillTarget(refOrSelector), element, target, ours));
     if (own && !session.options.redactor.contains(textsOf(own).join('\n'))) return own;
     return session.ask(withQuotedText(session, element, target, this.quotes));
   }
@@ -160,7 +160,8 @@ export class Recorder {
     kind.subject(check);
     if (session.dialog && !kind.readsEvents)
       throw new Malformed('A native dialog is open. Check it with kind dialog, or answer it first.');
-    const aimAt = (given: string): ReturnType<typeof aim> => session.ask(aim(session, session.fill(given), check));
+    const aimAt = (given: string): ReturnType<typeof aim> =>
+      session.ask(aim(session, session.fillTarget(given), check));
     if (target) check = { ...check, ...(await aimAt(target)) };
     if (other) check.other = (await aimAt(other)).target;
     for (const [name, source] of Object.entries(values ?? {}))

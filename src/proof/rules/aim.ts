@@ -15,7 +15,7 @@ export async function aimSource(session: AgentPageSession, name: string, request
     throw new Malformed(`"${name}" cannot name a value. Use another word, such as totalBefore.`);
   const [as, column, after] = [request.as, request.column, request.after].map((text) => text?.trim() || undefined);
   assertWay(as);
-  const given = session.fill(request.target);
+  const given = session.fillTarget(request.target);
   const isMany = request.all === true || as === 'count';
   const shownNow = async (): Promise<string[]> => {
     const { element } = await elementsOf(session.locate(given)).catch(() => ({ element: undefined }));

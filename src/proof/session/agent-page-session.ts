@@ -11,7 +11,7 @@ import { everyNode, type SnapshotNode, takeSnapshot } from './snapshot.js';
 import { boxOfWords, markOf } from './marks.js';
 import { PageSession, type TransientText, type PageSessionOptions } from './page-session.js';
 import { type Framing, takeScreenshot } from './screenshot.js';
-import { refIn, selectorOf } from '../locators/selector.js';
+import { filledTarget, refIn, selectorOf } from '../locators/selector.js';
 import { PLACEHOLDER } from '../text/variables.js';
 import { clip, hasWords, tidy } from '../text/words.js';
 
@@ -57,10 +57,16 @@ export class AgentPageSession extends PageSession {
     return super.fill(text);
   }
 
+  fillTarget(text: string): string {
+    const filled = filledTarget(text, (name) => this.fill(name));
+    if (filled !== text) this.templates.set(filled, text);
+    return filled;
+  }
+
   /** A snapshot ref, or a CSS or Playwright selector, or a `getBy…` chain. */
   locate(refOrSelector: string): Locator {
     const ref = refIn(refOrSelector);
-    return ref ? this.page.getByRef(ref) : this.page.locator(selectorOf(this.fill(refOrSelector)));
+    return ref ? this.page.getByRef(ref) : this.page.locator(selectorOf(this.fillTarget(refOrSelector)));
   }
 
   /** The page as an agent sees it, unredacted. Take snapshots here, so that refs of what vanishes can be checked. */
