@@ -10,17 +10,17 @@ test('a long first page comes in brief with all its words, and the next action b
   const { gateway, call } = await sit({
     '/': '<p>Hall',
     '/short': card(0),
-    '/long': Array.from({ length: 40 }, (_, n) => card(n)).join(''),
+    '/long': Array.from({ length: 60 }, (_, n) => card(n)).join(''),
   });
   expect(await gateway.open('/short')).toMatch(/button "Lend 0" \[ref=/);
   const page = await gateway.open('/long');
   expect([page.match(/heading "Book \d+" \| In stock \| button/g)?.length, page.includes('[ref=')]).toEqual([
-    40,
+    60,
     false,
   ]);
   expect(page).toContain('browser_snapshot has them');
 
-  expect(await call('browser_hover', { target: "button ='Lend 3'" })).toMatch(/button "Lend 39" \[ref=/);
+  expect(await call('browser_hover', { target: "button ='Lend 3'" })).toMatch(/button "Lend 59" \[ref=/);
 });
 
 test('within a case, a part of a page comes in brief: a label once, and like icons counted', async () => {

@@ -11,12 +11,14 @@ test('a call names its element as the agent last saw it, and never fails on odd 
     { tool: 'type', target: 'e2', text: 'New' },
     { tool: 'click', target: 'e3' },
     { tool: 'check', kind: 'text', target: '#total', expected: '$5', not: true },
+    ['not text', 'main', 'Draft', { exact: true }],
   ];
   expect(calls.describe('qa_case', { criterion: 2, title: 'Rename', steps })?.split('\n  ')).toEqual([
     'Case "Rename" (criterion 2)',
     'Type "New" into textbox "Name"',
     'Click text "More"',
     'Check text of #total: not "$5"',
+    'not text "main" "Draft" {"exact":true}',
   ]);
   expect(calls.describe('browser_fill_form', null)).toBe('Fill ');
   expect(calls.describe('click', {})).toBeUndefined();

@@ -17,8 +17,8 @@ import {
 } from './outline.js';
 
 const PAGE_LIMIT = 12_000;
-/** A longer first page comes in brief, as every later request to the model repeats it. */
-const FIRST_PAGE_WITH_REFS = 4000;
+/** A longer first page comes in brief, as every later request repeats it. On a shorter one, to ask for refs would cost more. */
+const FIRST_PAGE_WITH_REFS = 6000;
 const GONE_LIMIT = 600;
 const FIELD_MS = 3000;
 const SNAPSHOT_MS = 20_000;
