@@ -123,12 +123,6 @@ test('of several matches, an action takes the only one whose whole name was give
   ]);
 });
 
-test('an order of one item says that it is the only one', async () => {
-  const { check } = await sit({ '/': '<ul><li>Dune<li>Emma</ul><ol><li>Dune</ol>' });
-  expect(await check('order', { target: 'ol li', expected: ['Dune'] })).toContain('held');
-  expect(await check('order', { target: 'ul li', expected: ['Dune'] })).toContain('FAILED. Expected: exactly "Dune"');
-});
-
 test.each(["button '{{a}}'", 'button has "{{a}}"', "getByText('{{a}}')", "button:has-text('{{a}}')"])(
   'a remembered value stays text in the target %s',
   async (target) => {

@@ -265,5 +265,7 @@ test('a list can be checked to have exactly one item', async () => {
     'held',
     'failed',
   ]);
-  await expect(only('ul li')).rejects.toThrow('or one, with exact');
+  expect([(await only('ul li')).result.outcome, (await only('ol li')).result.outcome]).toEqual(['held', 'failed']);
+  // "Not Tea" may mean that it is absent, which is more than that it is not alone.
+  await expect(check({ kind: 'order', target: 'ol li', expected: ['Tea'], not: true })).rejects.toThrow('with exact');
 });
