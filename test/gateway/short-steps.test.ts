@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { readSteps } from '../../src/gateway/case-steps.js';
 import { toolsFor } from '../../src/gateway/toolset.js';
 import { describeTarget } from '../../src/proof/locators/describe.js';
-import { selectorOf, targetOf } from '../../src/proof/locators/selector.js';
+import { filledTarget, selectorOf, targetOf } from '../../src/proof/locators/selector.js';
 import { useGateway } from './setup.js';
 
 const { sit } = useGateway();
@@ -66,6 +66,10 @@ test.each(['main heading', 'nav link', 'row:has(b) >> button', "tabpanel h3 has 
 test.each(['text=Add a row', '//row', 'css=dialog input', 'p:has-text("one row")'])('%s stays as it is', (target) =>
   expect(selectorOf(target)).toBe(target),
 );
+
+test('a target with many apostrophes and no closing quote is refused, without trying each way to read them', () => {
+  expect(() => selectorOf(filledTarget(`input "${"it's ".repeat(100)}`, String))).toThrow('not a valid target');
+});
 
 test('a filter by text reads as words in a report', () => {
   expect(describeTarget(targetOf(".card has 'Dune' >> button 'Edit'"))).toBe('button "Edit" in .card with "Dune"');

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { Malformed } from '../checks/kind.js';
 import { PLACEHOLDER } from '../text/variables.js';
-import { cssWithRoles, shortFormSelector } from './short-form.js';
+import { cssWithRoles, IN_QUOTES, shortFormSelector } from './short-form.js';
 import type { Part, Target } from './target.js';
 
 interface Parser {
@@ -69,7 +69,7 @@ export function withWholeWords(text: string): string {
 
 /** A target with its variables filled in. Between quotes a value stays text, whatever quotes it has itself. */
 export function filledTarget(text: string, fill: (placeholder: string) => string): string {
-  const parts = new RegExp(`(['"])(?:\\\\.|(?<=\\p{L})'(?=\\p{L})|(?!\\1)[^\\\\])*\\1|${PLACEHOLDER.source}`, 'gsu');
+  const parts = new RegExp(`${IN_QUOTES.source}|${PLACEHOLDER.source}`, 'gsu');
   return text.replace(parts, (part, quote: string | undefined) =>
     part.replace(PLACEHOLDER, (name) =>
       quote ? fill(name).replaceAll('\\', '\\\\').replaceAll(quote, `\\${quote}`) : fill(name),

@@ -15,7 +15,8 @@ const TAGS = new Set(['article', 'button', 'figure', 'form', 'img', 'main', 'met
 const isRole = (word: string): boolean => NAMED.has(word) || KNOWN_BY_TEXT.has(word);
 
 /** A quote between two letters, as in 'Ann's', does not end the words. */
-const WITH_WORDS = /^(.+?)\s+(has\s+)?(=\s*)?(['"])((?:\\.|(?<=\p{L})'(?=\p{L})|(?!\4)[^\\])+)\4$/su;
+export const IN_QUOTES = /(?<quote>['"])((?:\\.|(?<=\p{L})\k<quote>(?=\p{L})|(?!\k<quote>)[^\\])*)\k<quote>/su;
+const WITH_WORDS = new RegExp(`^(.+?)\\s+(has\\s+)?(=\\s*)?${IN_QUOTES.source}$`, 'su');
 
 /**
  * One link of a chain in the words of a snapshot, as a Playwright selector: `dialog`, `button 'Save'`, `button ='Save'`,
