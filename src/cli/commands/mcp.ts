@@ -127,7 +127,7 @@ function resultOf({ id, verdict, criteria, findings = [], warnings, report }: Ti
 }
 
 function outcomeOf(run: Run | undefined): string {
-  if (run?.state === 'finished') return `The run has finished. Its tickets: ${headline(run)}.`;
+  if (run?.state === 'finished') return `The run has finished: ${headline(run)}.`;
   const stopped = `The run stopped: ${run?.stopReason ?? 'It was interrupted.'}`;
   if (!run || run.tickets.length === run.planned.length) return stopped;
   return `${stopped} The verdicts given so far are kept, and \`qa mcp --resume ${run.runId}\` goes on from there.`;
