@@ -67,3 +67,12 @@ test('what covers a control is named, however many classes it has', async () => 
   );
   expect(await call('browser_click', { target: 'button' })).toContain('covers it: <div role="status">');
 });
+
+test('a cover is not named by an attribute that was cut short, which may be part of a secret', async () => {
+  const cover = `<div class="${'shadow-lg '.repeat(45)}" data-link="${'Tk7canary'.repeat(80)}">Saved</div>`;
+  const timeouts = { actionMs: 3000, navigationMs: 30_000, checkMs: 600 };
+  const page = `<style>div { position: fixed; inset: 0 }</style><button>Send</button>${cover}`;
+  const { call } = await sit({ '/': page }, { timeouts });
+  const reply = await call('browser_click', { target: 'button' });
+  expect([reply.includes('covers it'), reply.includes('Tk7')]).toEqual([true, false]);
+});

@@ -36,14 +36,16 @@ export async function eventually<T>(read: () => T | Promise<T>, ms: number): Pro
   }
 }
 
-/** Such as a list of utility classes, which says nothing of what an element is. Playwright may have cut it short. */
-const LONG_ATTRIBUTE = / [\w-]+="[^"\n…]{80,}["…]/g;
+/** A list of utility classes says nothing of what an element is. Playwright may have cut it short. */
+const MANY_CLASSES = / class="[^"\n…]{80,}["…]/g;
+/** Not a tag that is cut short elsewhere, as half a secret would no longer be recognised. */
+const COVER = /- (<(?:(?!…>).){1,200}?>).* intercepts pointer events/;
 
 /** Why a step could not be taken, from Playwright's account of it. */
 export function whyNotTaken(error: unknown): string {
   const log = stripVTControlCharacters(String(error));
   if (!/Timeout \d+ms/.test(firstLine(error))) return firstLine(error);
-  const cover = /- (<.{1,200}?>).* intercepts pointer events/.exec(log.replace(LONG_ATTRIBUTE, ''))?.[1];
+  const cover = COVER.exec(log.replace(MANY_CLASSES, ''))?.[1];
   if (log.includes('intercepts pointer events')) return `Another element covers it${cover ? `: ${cover}` : '.'}`;
   if (log.includes('did not find some options')) return 'It has no such option.';
   const state = /element is (not \w+)/.exec(log)?.[1];
