@@ -26,7 +26,8 @@ const SHORT_NAMES = new Map([
   ['wait', 'wait_for'],
 ]);
 
-const isObject = (value: unknown): value is Input => z.record(z.string(), z.unknown()).safeParse(value).success;
+const isObject = (value: unknown): value is Input =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 function toolNamed(given: string, tools: Tools): string {
   const word = SHORT_NAMES.get(given) ?? given;

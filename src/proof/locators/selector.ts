@@ -62,9 +62,7 @@ export function selectorOf(text: string): string {
 
 /** The same target, if it ends in a name, a label or a text, with those words as all of it. */
 export function withWholeWords(text: string): string {
-  return refIn(text)
-    ? text
-    : selectorOf(text).replace(/(?<=(?:^|>> )internal:(?:role|label|text)=[^>]*")i(?=\]?$)/, 's');
+  return selectorOf(text).replace(/(?<=(?:^|>> )internal:(?:role|label|text)=[^>]*")i(?=\]?$)/, 's');
 }
 
 /** A target with its variables filled in. Between quotes a value stays text, whatever quotes it has itself. */
