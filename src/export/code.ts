@@ -50,7 +50,8 @@ function partCode(part: Part): string {
     if (part.text !== undefined) return call('getByText', words(part.text), { exact });
     if (part.testId !== undefined) return call('getByTestId', filled(part.testId));
     if (part.column !== undefined) return call('locator', call('underHeader', filled(part.column)));
-    return call('locator', filled(part.css ?? part.selector ?? ''));
+    const selector = part.css ?? part.selector ?? '';
+    return call('locator', selector.includes('{{') ? call('qa.fillSelector', selector) : selector);
   };
   const calls = [find()];
   if (part.containing !== undefined)

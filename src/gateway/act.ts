@@ -9,7 +9,7 @@ import type { Reply } from './tool.js';
 
 /** Takes a step exactly as a replay will, and records it. */
 export async function takeStep({ executor, recorder }: ToolContext, step: Step): Promise<void> {
-  await recorder.baseline.beforeStep(step.action);
+  await recorder.beforeStep(step.action);
   await onTrace(() => executor.perform(step)).catch(async (error: unknown) => {
     // The click was made all the same, and the checks that follow are about it.
     if (error instanceof Unchanged && step.action === 'tick')
@@ -26,7 +26,7 @@ export async function takeStep({ executor, recorder }: ToolContext, step: Step):
 export async function showPage(
   { session, view, executor }: ToolContext,
   notes: string[] = [],
-  how: 'changes' | 'address' = 'changes',
+  how: 'changes' | 'newAddress' = 'changes',
 ): Promise<Reply> {
   const { dialog } = session;
   if (dialog && view.isHeldBack) return { text: notes.join('\n') };
@@ -39,7 +39,11 @@ export async function showPage(
   const listing = tabs.map((tab, index) => `${index}${tab === session.page ? ' (current)' : ''} ${tab.url()}`);
   const [news, page] = await Promise.all([session.news(), view[how]()]);
   if (executor.isChoosingFile) news.push('A file chooser is open: answer it with browser_file_upload.');
-  return { text: [...notes, ...news, ...(tabs.length > 1 ? [`Tabs: ${listing.join('; ')}`] : []), page].join('\n') };
+  return {
+    text: [...notes, ...news, ...(tabs.length > 1 ? [`Tabs: ${listing.join('; ')}`] : []), page]
+      .filter(Boolean)
+      .join('\n'),
+  };
 }
 
 export async function act(context: ToolContext, step: Step): Promise<Reply> {

@@ -12,7 +12,9 @@ export function finish(context: ToolContext, input: Finish, cutOff?: Fault): Rep
   const earlier = evidence.finished?.criteria.filter(
     (one) => !input.criteria.some(({ criterion }) => criterion === one.criterion),
   );
-  const all = { ...input, criteria: [...(earlier ?? []), ...input.criteria] };
+  const withdrawals = [...(evidence.finished?.withdraw ?? []), ...(input.withdraw ?? [])];
+  const withdraw = [...new Map(withdrawals.map((one) => [one.check, one])).values()];
+  const all = { ...input, criteria: [...(earlier ?? []), ...input.criteria], withdraw };
   const shown = shareFailedChecks(evidence, all, assignment.criteria.length);
   if (typeof shown === 'string') return refusal([shown]);
   const outcome = conclude(all, assignment, {

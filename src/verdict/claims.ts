@@ -26,7 +26,9 @@ const claimSchema = z.object({
 export const finishSchema = z.object({
   summary: z.string().max(4000),
   criteria: z.array(claimSchema),
-  withdraw: z.array(z.object({ check: z.int(), reason })).optional(),
+  withdraw: z
+    .array(z.object({ check: z.int(), reason, finding: z.string().trim().min(1).max(200).optional() }))
+    .optional(),
   undone: z.boolean().optional(),
   more: z.boolean().optional(),
 });

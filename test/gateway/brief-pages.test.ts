@@ -76,3 +76,18 @@ test('a cover is not named by an attribute that was cut short, which may be part
   const reply = await call('browser_click', { target: 'button' });
   expect([reply.includes('covers it'), reply.includes('Tk7')]).toEqual([true, false]);
 });
+
+test("a case tells an address only when it is new, a card's link once, and no hidden twin of a control", async () => {
+  const { call } = await sit({
+    '/': '<p>Hall',
+    '/books': `<article><a href=/books/dune>Cover</a><a href=/books/dune>Dune</a><a href=/books/emma>Next</a>
+      <button role=combobox>Lent</button><select aria-hidden=true></select></article>`,
+  });
+  const look = (...steps: unknown[]) => call('qa_case', { criterion: 1, title: 'Books', steps });
+  expect(await look(['navigate', '/books'], ['snapshot'])).toBe(
+    'Page: /books\n- article {link "Cover" -> /books/dune | link "Dune" -> ditto | link "Next" -> /books/emma | combobox: Lent}',
+  );
+  expect(await look(['rule', "links[0] == 'Cover'", { links: ['a', { all: true }] }])).toBe(
+    'Check 1 held. Found: links has 3 rows: "Cover", "Dune", "Next"',
+  );
+});

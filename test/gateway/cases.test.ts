@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import type { AttemptResult } from '../../src/verdict/evidence.js';
+import { findingsIn } from '../../src/verdict/findings.js';
 import { keepCriteria } from '../../src/proof/recording/cases.js';
 import { prune } from '../../src/proof/recording/prune.js';
 import { serve } from '../support/browser.js';
@@ -40,7 +42,7 @@ test('a case that shows a change, or is about none, is accepted, and answers wit
     title: 'Search',
     steps: [search, shows('Dune'), shows('Emma', { not: true })],
   });
-  expect(found).toMatch(/^Check 1 held.*\nCheck 2 held.*\nPage: [^\n]*$/);
+  expect(found).toMatch(/^Check 1 held.*\nCheck 2 held.*$/);
   const steps = [{ tool: 'click', target: 'text=Sort' }, shows('Dune')];
   expect(await call('qa_case', { criterion: 1, title: 'Sort', unchanged: true, steps })).not.toContain('held before');
   expect(await finish('pass')).toContain('Accepted');
@@ -291,4 +293,36 @@ test('a check held before an action that only set an attribute', async () => {
   });
   await call('browser_click', { target: 'text=Sort' });
   expect(await check('count', { target: 'li', expected: '2' })).toContain('held before its actions too');
+});
+
+test('a failed check that is withdrawn as a finding becomes a case of its own, also if that was said early', async () => {
+  const { call, gateway } = await sit(library(false), { criteria: ['Books are listed.', 'So are authors.'] });
+  const steps = [search, shows('Emma', { not: true }), shows('No other book'), shows('Dune')];
+  await call('qa_case', { criterion: 1, title: 'Search', steps });
+  const withdraw = (...checks: number[]) =>
+    checks.map((check) => ({ check, reason: 'No criterion is about the search.', finding: 'The search does nothing' }));
+  const finish = (criterion: number, rest: object) =>
+    call('qa_finish', { summary: '', criteria: [{ criterion, verdict: 'blocked', note: 'Untried.' }], ...rest });
+  expect(await finish(1, { withdraw: withdraw(1, 2, 3) })).toContain('Check 3 has not failed');
+  expect(await finish(1, { withdraw: withdraw(1, 2), more: true })).toContain('kept');
+  expect(await finish(2, {})).toContain('Accepted');
+
+  const { entries, checks } = gateway.evidence;
+  expect(checks.map(({ check, withdrawn }) => [check.criterion, withdrawn !== undefined])).toEqual([
+    [1, true],
+    [1, true],
+    [1, false],
+    [3, false],
+    [3, false],
+  ]);
+  expect(checks.map(({ at }) => entries[at])).toEqual(checks.map(({ check }) => ({ check })));
+  expect(findingsIn({ ...gateway.evidence, events: [] } as unknown as AttemptResult)).toEqual([
+    { number: 3, title: 'The search does nothing', note: 'No criterion is about the search.' },
+  ]);
+  expect(prune(keepCriteria(entries, [3])).filter((entry) => !('case' in entry))).toMatchObject([
+    { step: { action: 'goto' } },
+    { step: { action: 'type' } },
+    { check: { criterion: 3 } },
+    { check: { criterion: 3 } },
+  ]);
 });

@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest';
 import { prune } from '../../src/proof/recording/prune.js';
-import { bench, serve } from '../proof/bench.js';
+import { serve } from '../proof/bench.js';
+import { useAgent } from './agent.js';
 import { refOf, useGateway } from './setup.js';
 
 const { sit } = useGateway();
-const { again } = bench();
+const { agentAt, again } = useAgent();
 
 const sheet = (hours: string[], total: string, adds = 1) => `<html lang="en"><h1>Time</h1>
   <p>Total: <b>${total}</b></p><p id="owner">Ada</p><input type="password" value="hunter22"><output id="late"></output>
@@ -51,3 +52,24 @@ test('rules and reads hold on other data, and fail on defects', async () => {
   expect(await on(sheet(['0:45', '1:15'], '2:01', 2))).toEqual(['fail', 'fail', 'pass']);
   expect(await on(sheet([], '0:00').replace('id="owner"', ''))).toEqual(['broken', 'pass', 'broken']);
 });
+
+test.each(["li has '{{a}}'", "li has 'No. 1: {{a}}'", "listitem '{{a}}'", "li:has-text('{{a}}')"])(
+  'a value that was read finds %s anew in a replay, and stays text there',
+  async (target) => {
+    const page = (name: string) =>
+      serve({
+        '/': `<h1>${name}</h1><ul onclick="event.target.append(', chosen')"><li>No. 0: Other<li>No. 1: ${name}</ul>`,
+      });
+    const { call, entries } = await agentAt((await page('Dune')).url);
+    const steps = [
+      ['navigate', '/'],
+      ['read', 'a', 'h1'],
+      ['click', target],
+      ['text', target, 'chosen'],
+      ['not text', "li has 'No. 0'", 'chosen'],
+    ];
+    expect(await call('qa_case', { criterion: 1, title: 'Choose', steps })).toMatch(/Check 1 held[^]*Check 2 held/);
+    expect(JSON.stringify(entries)).not.toContain('Dune');
+    expect((await again((await page(`It's "x'), li:has-text('Other`)).url, entries)).outcomes).toEqual(['pass']);
+  },
+);

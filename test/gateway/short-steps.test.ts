@@ -2,7 +2,8 @@ import { expect, test } from 'vitest';
 import { readSteps } from '../../src/gateway/case-steps.js';
 import { toolsFor } from '../../src/gateway/toolset.js';
 import { describeTarget } from '../../src/proof/locators/describe.js';
-import { filledTarget, selectorOf, targetOf } from '../../src/proof/locators/selector.js';
+import { filledTarget } from '../../src/proof/locators/quotes.js';
+import { selectorOf, targetOf } from '../../src/proof/locators/selector.js';
 import { useGateway } from './setup.js';
 
 const { sit } = useGateway();
@@ -48,7 +49,10 @@ test.each([
   ["alert 'Saved'", "getByRole('alert').filter({ hasText: 'Saved' })"],
   ["li has ='Tea'", "locator('li').filter({ has: getByText('Tea', { exact: true }) })"],
   ['table >> button', "locator('table').locator('button')"],
-  ['dialog > input[name=row] >> nth=0', "locator(':is(dialog,[role=dialog]) > input[name=row]').first()"],
+  [
+    'dialog > input[name=row] >> nth=0',
+    "locator(':is(dialog,[role=dialog],[role=alertdialog]) > input[name=row]').first()",
+  ],
   ['link[rel=icon], .row, [title="a row"], tab-bar', `locator('link[rel=icon], .row, [title="a row"], tab-bar')`],
 ])('the target %s is %s', (short, long) => expect(selectorOf(short)).toBe(selectorOf(long)));
 

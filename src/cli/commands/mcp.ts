@@ -111,7 +111,9 @@ function tell(client: McpClient, event: RunEvent): void {
 function resultOf({ id, verdict, criteria, findings = [], warnings, report }: TicketResult): string {
   const lines = criteria.map((one, index) => {
     const doubts = doubtsOf(one).join(', ');
-    const why = one.verdict === 'pass' ? doubts && `. For a person to look at: ${doubts}.` : `. ${one.reason}`;
+    const first = criteria.findIndex(({ verdict: other, reason }) => other === one.verdict && reason === one.reason);
+    const reason = first < index ? `As for ${first + 1}.` : one.reason;
+    const why = one.verdict === 'pass' ? doubts && `. For a person to look at: ${doubts}.` : `. ${reason}`;
     return `${index + 1}. ${one.verdict} (${one.proof})${why}`;
   });
   // "Disputed" alone reads as if somebody had disagreed.

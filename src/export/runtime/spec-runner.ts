@@ -66,6 +66,11 @@ export class SpecRunner {
     return this.session.fillStored(text);
   }
 
+  /** The same for a selector, between whose quotes a value stays text. */
+  fillSelector(selector: string): string {
+    return this.session.filled({ selector }).selector;
+  }
+
   /** A step's fields and its notes have no name in common. */
   step(step: Playable<Step> & Notes): Promise<void> {
     return this.player.step({ ...step, step });

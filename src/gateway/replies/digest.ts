@@ -1,7 +1,7 @@
 import { cached } from '../../cached.js';
 import { everyNode } from '../../proof/session/snapshot.js';
 import { clip } from '../../proof/text/words.js';
-import { hasCuts, type OutlineNode } from './outline.js';
+import { hasCuts, isDialog, type OutlineNode } from './outline.js';
 
 /** A part that fits in so many characters takes one line. */
 const ONE_LINE = 400;
@@ -20,13 +20,16 @@ function headOf({ line, role, children }: OutlineNode): string {
   return line
     .replace(needsRef ? / \[active\]/ : / \[(active|level=\d|ref=\w+)\]/g, '')
     .replace(/^(text|paragraph|listitem|cell): |^(generic|listitem|rowgroup)$/, '')
-    .replace(/^cell "(.*)"$/, '$1');
+    .replace(/^cell "(.*)"$/, '$1')
+    .replace(/^(?:text|generic) (\[clickable\]):?/, '$1');
 }
 
-/** A field's name says its label too. */
-function withoutLabels(nodes: OutlineNode[]): OutlineNode[] {
+/** A field's name says its label too. And a styled list or box often keeps a hidden, native twin. */
+function withoutRepeats(nodes: OutlineNode[]): OutlineNode[] {
   return nodes.filter((node, at) => {
     const next = nodes[at + 1];
+    if (node.isHidden && node.children.length === 0 && nodes[at - 1]?.role === node.role && !wordsIn(node))
+      return false;
     const isLabel = node.role === 'text' && next && CONTROL.test(next.role);
     return !isLabel || !next.line.startsWith(`${next.role} ${JSON.stringify(headOf(node))}`);
   });
@@ -44,12 +47,18 @@ function countingRepeats(parts: string[]): string[] {
 }
 
 function inline(node: OutlineNode): string {
-  const [head, parts] = [headOf(node), countingRepeats(withoutLabels(node.children).map(inline))];
+  const [head, parts] = [headOf(node), countingRepeats(withoutRepeats(node.children).map(inline))];
   if (!head && parts.length === 1) return parts[0]!;
   if (parts.length === 0) return head;
   // A row or a cell is named by all that it holds.
   const own = /^(row|cell)$/.test(node.role) ? head.replace(/ ".*"/, '') : head;
   return `${own}${own && ' '}{${parts.join(' | ')}}`;
+}
+
+/** A card's picture and its title often lead to one address. */
+function withDittos(line: string): string {
+  let last = '';
+  return line.replace(/(?<= -> )[^\s}]{8,}/g, (url) => (url === last ? 'ditto' : (last = url)));
 }
 
 function wordsIn({ line }: OutlineNode): string | undefined {
@@ -61,10 +70,8 @@ function wordsIn({ line }: OutlineNode): string | undefined {
 function labelOf(node: OutlineNode): string {
   const parts = everyNode([node]);
   const words = [...parts.filter(({ role }) => role === 'heading'), ...parts].map(wordsIn).find(Boolean);
-  return `${node.role === 'generic' ? 'part' : node.role} "${clip(words ?? '', LABEL)}"`;
+  return `${node.role === 'generic' ? '' : `${node.role} `}"${clip(words ?? '', LABEL)}"`;
 }
-
-const isDialog = ({ role }: OutlineNode): boolean => role === 'dialog' || role === 'alertdialog';
 
 /** The name of such a part would not tell that a dialog is open. */
 function holdsDialog({ children }: OutlineNode): boolean {
@@ -97,14 +104,14 @@ export class Digest {
   of(nodes: OutlineNode[], mayFold = true): OutlineNode[] {
     const lines: OutlineNode[] = [];
 
-    for (const node of withoutLabels(nodes)) {
+    for (const node of withoutRepeats(nodes)) {
       const whole = inline(node);
       const isKnown = mayFold && whole.length > WORTH_FOLDING && this.seen.get(labelOf(node))?.has(keyOf(whole));
-      if (isKnown && !labelOf(node).endsWith(' ""') && !holdsDialog(node)) {
+      if (isKnown && !/(^| )""$/.test(labelOf(node)) && !holdsDialog(node)) {
         const last = lines.at(-1);
         if (last?.line.startsWith(FOLDED) && last.line.length < ONE_LINE) last.line += `, ${labelOf(node)}`;
         else lines.push({ ...node, line: `${FOLDED} ${labelOf(node)}`, children: [] });
-      } else if (whole.length <= ONE_LINE) lines.push({ ...node, line: whole, children: [] });
+      } else if (whole.length <= ONE_LINE) lines.push({ ...node, line: withDittos(whole), children: [] });
       else if (node.role === 'generic' && nodes.length === 1) lines.push(...this.of(node.children, mayFold));
       else
         lines.push({

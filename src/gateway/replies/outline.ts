@@ -33,6 +33,8 @@ function repeatsName({ role, name, children }: SnapshotNode): boolean {
   );
 }
 
+export const isDialog = ({ role }: OutlineNode): boolean => role === 'dialog' || role === 'alertdialog';
+
 /** All that is not behind a modal dialog or menu, if one is open. */
 export function overlayOf(nodes: OutlineNode[]): OutlineNode[] | undefined {
   const inFront = (some: OutlineNode[]): OutlineNode[] =>
@@ -42,7 +44,7 @@ export function overlayOf(nodes: OutlineNode[]): OutlineNode[] | undefined {
         : { ...node, children: inFront(node.children) },
     );
   const front = inFront(nodes);
-  const isOpen = everyNode(front).some(({ role }) => /^(dialog|alertdialog|menu|listbox)$/.test(role));
+  const isOpen = everyNode(front).some((node) => isDialog(node) || /^(menu|listbox)$/.test(node.role));
   return isOpen && nodes.some(({ isHidden }) => isHidden) ? front : undefined;
 }
 

@@ -37,6 +37,7 @@ export class PageView {
   /** The page is for the ticket's prompt. */
   isFirst = false;
   private title = '';
+  private url = '';
   private shown: Shown | undefined;
   /** What was shown before a dialog or a menu covered it. */
   private behind: Shown | undefined;
@@ -55,8 +56,9 @@ export class PageView {
     return this.changes();
   }
 
-  address(): string {
-    return `Page: ${this.session.page.url()}`;
+  /** Empty if the agent has been told it last. */
+  newAddress(): string {
+    return this.session.page.url() === this.url ? '' : this.address();
   }
 
   async changes(): Promise<string> {
@@ -108,6 +110,13 @@ export class PageView {
   async find(text: string): Promise<string> {
     const found = findInOutline(await this.outline(), text);
     return renderOutline(found, PAGE_LIMIT / 2) || `The snapshot has no ${JSON.stringify(text)}.`;
+  }
+
+  /** In brief it is a path, for as long as the origin stays. */
+  private address(): string {
+    const [before, url] = [URL.parse(this.url)?.origin, this.session.page.url()];
+    this.url = url;
+    return `Page: ${this.isBrief && url.startsWith(`${before}/`) ? url.slice(before!.length) : url}`;
   }
 
   private async outline(): Promise<OutlineNode[]> {

@@ -6,6 +6,7 @@ import { refIn } from '../../proof/locators/selector.js';
 import { ungrounded } from '../../verdict/grounding.js';
 import { isLastCaseIdle } from '../../verdict/idle-cases.js';
 import { counts } from '../../verdict/interference.js';
+import { nextFindingNumber } from '../../verdict/shared-checks.js';
 import { isStaged } from '../../verdict/simulated.js';
 import { vacuousChecks } from '../../verdict/vacuity.js';
 import { showPage } from '../act.js';
@@ -34,11 +35,9 @@ const caseInput = z.object({
 
 type CaseInput = z.infer<typeof caseInput>;
 
-/** A finding gets the next number beyond the ticket's criteria. */
 function numberOf({ assignment, evidence }: ToolContext, { criterion, finding }: CaseInput): number {
   const count = assignment.criteria.length;
-  if (finding)
-    return Math.max(count, ...evidence.entries.map((entry) => ('case' in entry ? entry.case.criterion : 0))) + 1;
+  if (finding) return nextFindingNumber(evidence.entries, count);
   if (criterion === undefined || criterion < 1 || criterion > count)
     throw new Error(`criterion must be from 1 to ${count}.`);
   return criterion;
@@ -149,8 +148,8 @@ async function takeSteps(
   if (firstFailure >= checksBefore && assignment.criteria.length > 1) lines.push(ONE_DEFECT_MANY_CRITERIA);
   const wentAsExpected = !isError && made.length > 0 && made.every(({ result }) => result.outcome === 'held');
   const isShown = !isError && calls.at(-1)?.name === 'browser_snapshot';
-  const last = await showPage(context, [], isShown || (wentAsExpected && !wantsPage) ? 'address' : 'changes');
-  return { text: [...lines, last.text].filter(Boolean).join('\n'), images };
+  const last = await showPage(context, [], isShown || (wentAsExpected && !wantsPage) ? 'newAddress' : 'changes');
+  return { text: [...lines, last.text].filter(Boolean).join('\n') || 'Done.', images };
 }
 
 export const caseTool: Tool = defineTool({

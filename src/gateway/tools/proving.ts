@@ -19,6 +19,13 @@ function excerpt(found: string, words: unknown): string {
   return at > HELD_LIMIT / 2 ? `…${clip(found.slice(at - HELD_LIMIT / 4), HELD_LIMIT)}` : clip(found, HELD_LIMIT);
 }
 
+/** What was found, less what only repeats the check, as a rule over lists does before it gives them. */
+function beyond(expected: string, found: string): string {
+  const repeated = `${expected.replaceAll('==', '=')}; `;
+  if (found === expected) return '';
+  return found.startsWith(repeated) ? found.slice(repeated.length) : found;
+}
+
 export const provingTools: Tool[] = [
   caseTool,
   defineTool({
@@ -42,7 +49,8 @@ export const provingTools: Tool[] = [
       // A case's next check may yet vouch for the page, and its end says so if none has.
       const needsNoWarning =
         outcome === 'held' && made.result.absence && (view.isHeldBack || vacuousChecks(own).length === 0);
-      const inShort = found === expected ? '' : ` Found: ${excerpt(context.redactor.redact(found), request.expected)}`;
+      const news = beyond(expected, found);
+      const inShort = news && ` Found: ${excerpt(context.redactor.redact(news), request.expected)}`;
       const lines = [
         `Check ${number} ${OUTCOMES[outcome]}.${isAsExpected ? inShort : ` Expected: ${expected}. Found: ${found}`}`,
         // A target says where already. Words on the page may have been found in the menu.
@@ -60,7 +68,7 @@ export const provingTools: Tool[] = [
   defineTool({
     name: 'qa_finish',
     description:
-      'Give every criterion its verdict, at the end; with `more`, give some early. Optional: `shownBy` fails a criterion by the number of a check that failed under another, or under a finding; `withdraw` takes back mistyped checks; `notLiteral` says why quoted text is only an example; `judged` names a screenshot for what no check can express; `unchanged` says why checks that held all along show something; `undone` says whether you undid your changes.',
+      'Give every criterion its verdict, at the end; with `more`, give some early. Optional: `shownBy` fails a criterion by the number of a check that failed under another, or under a finding; `withdraw` takes back mistyped checks, and with `finding` (a title) keeps a failed one as a defect that no criterion rules out; `notLiteral` says why quoted text is only an example; `judged` names a screenshot for what no check can express; `unchanged` says why checks that held all along show something; `undone` says whether you undid your changes.',
     input: finishSchema,
     duringDialog: true,
     handle: (context, input) => Promise.resolve(finish(context, input)),

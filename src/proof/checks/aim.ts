@@ -17,11 +17,11 @@ const NOTICE = /alert|status"|toast|snack|notif|flash|notice|error/i;
 const LISTS =
   'table,tbody,ul,ol,select,[role=list],[role=table],[role=grid],[role=rowgroup],[role=listbox],[role=tablist]';
 
-export function noElement(given: string): Malformed {
+export function noElement(given: string, lookalike?: string): Malformed {
   return new Malformed(
     refIn(given)
       ? `Ref ${given} is no longer on the page. Take a new snapshot, or use a selector.`
-      : `"${given}" matches no element. Use a ref from a new snapshot.`,
+      : `"${given}" matches no element. ${lookalike ? `The page has ${lookalike}.` : 'Use a ref from a new snapshot.'}`,
   );
 }
 

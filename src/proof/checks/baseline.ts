@@ -2,11 +2,12 @@ import { isPassive, type PageSession } from '../session/page-session.js';
 import type { Step } from '../steps/schema.js';
 import { hasWords } from '../text/words.js';
 import { kindOf } from './catalog.js';
+import type { Check } from './check.js';
 import type { Evaluation } from './evaluate.js';
 import { type AnyCheck, expectedOf } from './kind.js';
 
 /** A check that is still to be made, under a key by which it will be known then. It is built when it is tried. */
-export type ComingCheck = [key: unknown, build: () => AnyCheck | Promise<AnyCheck>];
+export type ComingCheck = [key: unknown, build: () => Check | Promise<Check>];
 
 /** The page just before one of a case's actions. */
 interface Before {
@@ -45,15 +46,18 @@ export class Baseline {
     [this.#befores, this.#lastCheck] = [[], undefined];
   }
 
-  async beforeStep(action: Step['action']): Promise<void> {
+  /** Gives the checks that it tried. */
+  async beforeStep(action: Step['action']): Promise<Check[]> {
     const { session } = this;
-    if (isPassive(action) || action === 'goto' || action === 'back' || session.dialog) return;
+    if (isPassive(action) || action === 'goto' || action === 'back' || session.dialog) return [];
     const [place, page] = [placeOf(session), this.isLive ? await this.look() : { text: '', moment: '' }];
     const held = new Map<unknown, boolean>();
+    const tried: Check[] = [];
     for (const [key, build] of this.coming) {
       if (this.#befores.some((before) => before.place === place && before.held.get(key) === false)) continue;
       const holds = async (): Promise<boolean> => {
         const check = await build();
+        tried.push(check);
         return (
           !kindOf(check).readsEvents && (await kindOf(check).look(session, check)).matches !== (check.not ?? false)
         );
@@ -62,6 +66,7 @@ export class Baseline {
       held.set(key, await session.ask(holds()).catch(() => false));
     }
     this.#befores.push({ place, ...page, held });
+    return tried;
   }
 
   /** Call after each check. False where it cannot be told; undefined where the check did not hold or follows no action. */

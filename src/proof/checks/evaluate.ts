@@ -12,7 +12,6 @@ import type { PageSession } from '../session/page-session.js';
 import { echoesReading } from '../rules/remembered.js';
 import { askScrolling } from './scroll-through.js';
 import { whereabouts } from './whereabouts.js';
-import { mapTexts } from '../text/variables.js';
 import { simulationOf } from '../simulation/simulation.js';
 
 export interface Evaluation {
@@ -158,7 +157,7 @@ async function poll(session: PageSession, check: AnyCheck): Promise<Conclusion> 
 
 /** A stored check with its variables' values, as a kind looks for it. */
 export function filledIn<Stored extends AnyCheck>(session: PageSession, stored: Stored): Stored {
-  const check = mapTexts(stored, (text) => session.fillStored(text));
+  const check = session.filled(stored);
   return kindOf(check).expression ? { ...check, expected: stored.expected } : check;
 }
 

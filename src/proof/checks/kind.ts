@@ -1,8 +1,9 @@
+import type { Page } from 'playwright';
 import { around } from '../../box.js';
 import type { Brief } from '../in-page/propose.js';
 import type { Check, CheckDraft } from './check.js';
 import type { Question, Seen } from '../in-page/read.js';
-import { locatorOf, type Playable } from '../locators/locate.js';
+import { despiteAriaHidden, locatorOf, type Playable } from '../locators/locate.js';
 import type { PageSession } from '../session/page-session.js';
 import type { Replacement } from '../text/observed.js';
 import { clip, tidy } from '../text/words.js';
@@ -108,14 +109,28 @@ export function quoted(session: PageSession, text: string, length?: number): str
   return `"${clip(session.options.redactor.redact(tidy(text)), length)}"`;
 }
 
+export const isBehindDialog = ({ hindrance }: Seen): boolean =>
+  hindrance === 'behind a dialog' || hindrance === 'out of reach';
+
+/** What a dialog keeps from view is neither there for a user nor gone. */
+export const stillThere = (): Unsure =>
+  new Unsure(
+    'It is still on the page, where an open dialog or menu keeps it from view. Close that, or target the dialog.',
+  );
+
+/** What the check's target matches. A role finds what a modal keeps from view too, just as CSS does. */
 export async function readAll(
   session: PageSession,
   check: AnyCheck,
   question: Question = {},
   page = session.page,
 ): Promise<Seen[]> {
-  const locator = locatorOf(page, check.target!);
-  return locator.evaluateAll((all, asked) => __qa.read(all, asked), { ...question, items: check.items });
+  const target = check.target!;
+  const readOn = (scope: Page): Promise<Seen[]> =>
+    locatorOf(scope, target).evaluateAll((all, asked) => __qa.read(all, asked), { ...question, items: check.items });
+  const matches = await readOn(page);
+  const mayHaveRole = typeof target === 'function' || target.some(({ role }) => role);
+  return matches.length === 0 && mayHaveRole ? (await readOn(despiteAriaHidden(page))).filter(isBehindDialog) : matches;
 }
 
 /** The one element that a check is about. Hidden twins, such as a mobile menu's, do not make it ambiguous. */

@@ -10,7 +10,6 @@ import type { AgentPageSession } from '../session/agent-page-session.js';
 import type { EarlyPicture } from '../session/early-picture.js';
 import { boxOfWords, markOf, stillShown } from '../session/marks.js';
 import type { TransientText } from '../session/page-session.js';
-import { mapTexts } from '../text/variables.js';
 import { hasWords, tidy } from '../text/words.js';
 
 type Picture = Pick<Evaluated, 'screenshot' | 'mark' | 'otherMark'>;
@@ -115,7 +114,7 @@ export async function withPicture(session: AgentPageSession, check: Check, evalu
     const title = `Check ${result.outcome}: ${result.description}. Expected ${result.expected}. Found: ${result.found}`;
     await session.ask(markTrace(session.page, title)).catch(() => undefined);
   }
-  const filled = mapTexts(check, (text) => session.fillStored(text));
+  const filled = session.filled(check);
   const now = await session.ask(picture(session, filled, evaluation)).catch((): Picture => ({}));
   return { ...result, ...(now.mark ? now : (message ?? now)) };
 }

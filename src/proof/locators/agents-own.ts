@@ -14,28 +14,31 @@ export const isPath = (target: Target): boolean =>
 /**
  * The agent's own selector, where it says more than the one found for its element: "the first" is meant, whichever
  * that is next time. `ours` are the test's own values and the ticket's quotes: a row that has one is found by it.
+ * `read` are the values that the agent has read and named in the selector, which will be others next time.
  */
 export async function agentsOwn(
   page: Page,
   given: string,
   element: ElementHandle,
   found: Target,
-  ours: string[],
+  { ours, read }: { ours: string[]; read: string[] },
 ): Promise<Target | undefined> {
   if (refIn(given) || withinRef(given)) return undefined;
   const own = targetOf(given);
   const names = (target: Target, value: string): boolean =>
     textsOf(target).some((text) => text.includes(value) || hasWords(text, value, { anyCase: true }));
+  const isSame = (): Promise<boolean> =>
+    locatorOf(page, own).evaluateAll((all, one) => all.length === 1 && all[0] === one, element);
+  if (read.some((value) => textsOf(own).some((text) => text.includes(value))) && (await isSame())) return own;
   if (ours.some((value) => names(found, value) && !names(own, value))) return undefined;
   const meansAnEnd = own.some(({ nth }) => nth === 0 || nth === -1);
   // A sentence that the agent reached without naming it is content, which may be another next time.
   const isUnnamed = (text = ''): boolean => wordsOf(text).length >= SENTENCE && !names(own, text);
   // A row goes by its sentence all the same, unless the agent gave other words: in its place may be another's data.
-  const hasOwnWords = own.some(({ selector = '' }) => selector.startsWith('internal:has-text='));
+  const hasOwnWords = own.some(({ containing }) => containing !== undefined);
   const meansAPlace =
     (isPath(own) || !isFragile(own)) &&
     (found.some(({ text }) => isUnnamed(text)) || (hasOwnWords && isUnnamed(found.at(-1)!.containing)));
   if (!meansAPlace && (isFragile(own) || !(meansAnEnd || isPath(found)))) return undefined;
-  const isSame = await locatorOf(page, own).evaluateAll((all, one) => all.length === 1 && all[0] === one, element);
-  return isSame ? own : undefined;
+  return (await isSame()) ? own : undefined;
 }

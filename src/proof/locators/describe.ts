@@ -11,26 +11,11 @@ function describePart(part: Part): string {
     part.text && `"${part.text}"`,
     part.testId && `[data-testid=${part.testId}]`,
     part.column && `column "${part.column}"`,
-    part.css === 'tr' ? 'row' : (part.css ?? part.selector),
+    part.css === 'tr' ? 'row' : part.css === ':scope' ? 'one' : (part.css ?? part.selector),
     part.containing && `with "${part.containing}"`,
     part.nth !== undefined && (part.nth < 0 ? '(last)' : `(no. ${part.nth + 1})`),
   ];
   return words.filter(Boolean).join(' ');
-}
-
-const HAS_TEXT = /^internal:(?:has-text="(.*)"i|has="internal:text=\\"(.*)\\"s")$/;
-
-/** Playwright's filters by text are links of their own, but say more of the link before them. */
-function withFiltersJoined(target: Target): Target {
-  const joined: Target = [];
-  for (const part of target) {
-    const [, some, whole] = HAS_TEXT.exec(part.selector ?? '') ?? [];
-    const [containing, last] = [some ?? whole, joined.at(-1)];
-    if (containing && last && last.containing === undefined && last.nth === undefined)
-      Object.assign(last, { containing, nth: part.nth });
-    else joined.push({ ...part });
-  }
-  return joined;
 }
 
 export function describeTarget(target: Target | Finder): string {
@@ -45,5 +30,5 @@ export function describeTarget(target: Target | Finder): string {
       : /\w+(?=\]?\[1\])/.exec(target[link]!.selector!)?.[0];
     if (sort) return `${sort} next to ${describeTarget(target.slice(0, link))}`;
   }
-  return withFiltersJoined(target).map(describePart).reverse().join(' in ');
+  return target.map(describePart).reverse().join(' in ');
 }

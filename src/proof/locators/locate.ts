@@ -46,6 +46,21 @@ function within(page: Page, scope: Page | Locator | FrameLocator, part: Part): L
   return nth === undefined ? found : found.nth(nth);
 }
 
+/** A page, or a locator, on which a role also finds what is hidden from screen readers, as all behind a modal often is. */
+export function despiteAriaHidden<Scope extends object>(scope: Scope): Scope {
+  return new Proxy(scope, {
+    get(own, key) {
+      const method: unknown = Reflect.get(own, key);
+      if (typeof method !== 'function') return method;
+      return (...given: unknown[]) => {
+        if (key === 'getByRole') given[1] = { ...(given[1] as object), includeHidden: true };
+        const result = method.apply(own, given) as object;
+        return result instanceof Promise ? result : despiteAriaHidden(result);
+      };
+    },
+  });
+}
+
 export function locatorOf(page: Page, target: Target | Finder): Locator {
   if (typeof target === 'function') return target(page);
   let scope: Page | Locator | FrameLocator = page;

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
+import { parseJson } from '../../or-undefined.js';
 import { Malformed } from '../checks/kind.js';
-import { PLACEHOLDER } from '../text/variables.js';
-import { cssWithRoles, IN_QUOTES, shortFormSelector } from './short-form.js';
+import { cssWithRoles, shortFormSelector } from './short-form.js';
 import type { Part, Target } from './target.js';
 
 interface Parser {
@@ -65,22 +65,30 @@ export function withWholeWords(text: string): string {
   return selectorOf(text).replace(/(?<=(?:^|>> )internal:(?:role|label|text)=[^>]*")i(?=\]?$)/, 's');
 }
 
-/** A target with its variables filled in. Between quotes a value stays text, whatever quotes it has itself. */
-export function filledTarget(text: string, fill: (placeholder: string) => string): string {
-  const parts = new RegExp(`${IN_QUOTES.source}|${PLACEHOLDER.source}`, 'gsu');
-  return text.replace(parts, (part, quote: string | undefined) =>
-    part.replace(PLACEHOLDER, (name) =>
-      quote ? fill(name).replaceAll('\\', '\\\\').replaceAll(quote, `\\${quote}`) : fill(name),
-    ),
+/** The words in a link of a selector, as the part's `key`. */
+function wordsIn(source: string, key: keyof Part, before = '', after = ''): Part | undefined {
+  const [, literal, flag] = new RegExp(`^${before}${QUOTED}${after}$`).exec(source) ?? [];
+  if (!literal || /\\[^"\\]/.test(literal)) return undefined;
+  return { [key]: literal.slice(1, -1).replace(/\\(.)/g, '$1'), ...(flag === 'i' && { partial: true }) };
+}
+
+/** A filter by text, which Playwright writes as a link of its own. */
+function filterOf(name: string, source: string): Part | undefined {
+  if (name === 'internal:has-text') return wordsIn(source, 'containing');
+  return name === 'internal:has' ? wordsIn(String(parseJson(source)), 'containing', 'internal:text=') : undefined;
+}
+
+/** A part has one text filter at most, before its `nth`, and all its texts match in the same way. */
+function takesFilter(part: Part, { partial }: Part): boolean {
+  const hasWords = [part.name, part.label, part.placeholder, part.text].some((one) => one !== undefined);
+  return (
+    part.containing === undefined && part.nth === undefined && !part.frame && (!hasWords || part.partial === partial)
   );
 }
 
 function partOf(name: string, source: string): Part {
-  const read = (key: keyof Part, before = '', after = ''): Part | undefined => {
-    const [, literal, flag] = new RegExp(`^${before}${QUOTED}${after}$`).exec(source) ?? [];
-    if (!literal || /\\[^"\\]/.test(literal)) return undefined;
-    return { [key]: literal.slice(1, -1).replace(/\\(.)/g, '$1'), ...(flag === 'i' && { partial: true }) };
-  };
+  const read = (key: keyof Part, before?: string, after?: string): Part | undefined =>
+    wordsIn(source, key, before, after);
   const role = /^\w+/.exec(source)?.[0];
   const named = read('name', '\\w+\\[name=', '\\]');
   const known: Record<string, Part | undefined> = {
@@ -112,7 +120,10 @@ export function targetOf(text: string): Target {
   for (const { name, source } of parts) {
     const last = target.at(-1);
     if (name === 'aria-ref') throw new Malformed('Give a ref alone, or a selector without one.');
-    if (last && !last.frame && name === 'nth' && last.nth === undefined) last.nth = Number(source);
+    const filter = last && filterOf(name, source);
+    if (filter && takesFilter(last, filter)) Object.assign(last, filter);
+    else if (filter) target.push({ css: ':scope', ...filter });
+    else if (last && !last.frame && name === 'nth' && last.nth === undefined) last.nth = Number(source);
     else if (last && name === 'internal:control' && source === 'enter-frame') last.frame = true;
     else target.push(partOf(name, source));
   }

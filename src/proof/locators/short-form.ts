@@ -1,4 +1,5 @@
 import { Malformed } from '../checks/kind.js';
+import { IN_QUOTES, unescaped } from './quotes.js';
 
 /** The roles that take a name. */
 const NAMED = new Set(
@@ -14,8 +15,6 @@ const TAGS = new Set(['article', 'button', 'figure', 'form', 'img', 'main', 'met
 
 const isRole = (word: string): boolean => NAMED.has(word) || KNOWN_BY_TEXT.has(word);
 
-/** A quote between two letters, as in 'Ann's', does not end the words. */
-export const IN_QUOTES = /(?<quote>['"])((?:\\.|(?<=\p{L})\k<quote>(?=\p{L})|(?!\k<quote>)[^\\])*)\k<quote>/su;
 const WITH_WORDS = new RegExp(`^(.+?)\\s+(has\\s+)?(=\\s*)?${IN_QUOTES.source}$`, 'su');
 
 /**
@@ -26,7 +25,7 @@ export function shortFormSelector(link: string, linkOf: (link: string) => string
   if (isRole(link)) return TAGS.has(link) ? undefined : `internal:role=${link}`;
   const [, what, has, isWhole, , quoted] = WITH_WORDS.exec(link) ?? [];
   if (!what || !quoted) return undefined;
-  const [words, flag] = [quoted.replace(/\\(['"\\])/g, '$1'), isWhole ? 's' : 'i'];
+  const [words, flag] = [unescaped(quoted), isWhole ? 's' : 'i'];
   const [text, attribute] = [JSON.stringify(words) + flag, `"${words.replace(/["\\]/g, '\\$&')}"${flag}`];
   if (has || KNOWN_BY_TEXT.has(what)) {
     const outer = linkOf(what);
@@ -48,7 +47,8 @@ const CSS_TOKEN = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\[[^\]'"]*\]?|(?<=^|[\s>+
 export function cssWithRoles(css: string): string {
   return css.replace(CSS_TOKEN, (token, word: string | undefined, at: number) => {
     if (!word || !isRole(word) || TAGS.has(word) || css.startsWith('link[', at)) return token;
-    if (/^(dialog|menu|option)$/.test(word)) return `:is(${word},[role=${word}])`;
+    if (word === 'dialog') return ':is(dialog,[role=dialog],[role=alertdialog])';
+    if (word === 'menu' || word === 'option') return `:is(${word},[role=${word}])`;
     throw new Malformed(`"${css}" is CSS, in which ${word} is no element. Join a role to the rest with >>.`);
   });
 }

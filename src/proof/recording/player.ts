@@ -9,7 +9,6 @@ import { describeStep } from '../steps/describe.js';
 import { eventually, StepExecutor, type StepOptions, whyNotTaken } from '../steps/executor.js';
 import { readGeneratedId } from '../steps/generated-ids.js';
 import type { Step } from '../steps/schema.js';
-import { mapTexts } from '../text/variables.js';
 import { EffectFollower } from './effect-follower.js';
 import type { StepEntry } from './entry.js';
 import { chooseSpelling, evaluateInAnySpelling } from './spellings.js';
@@ -157,7 +156,7 @@ export class Player {
     try {
       options.signal?.throwIfAborted();
       await chooseSpelling(session, step, options.actionMs);
-      step = mapTexts(step, (text) => session.fillStored(text));
+      step = session.filled(step);
       tried.text = describeStep(step);
       const isTaken = await this.#follower.take(step, entry, `Step ${number} (${tried.text})`);
       if (!isTaken) return void (tried.text += ' (skipped: it was not there)');

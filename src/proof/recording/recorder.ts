@@ -1,5 +1,6 @@
 import { Baseline } from '../checks/baseline.js';
-import { filledTarget, refIn, targetOf, withWholeWords } from '../locators/selector.js';
+import { filledTarget } from '../locators/quotes.js';
+import { refIn, targetOf, withinRef, withWholeWords } from '../locators/selector.js';
 import { aim, ambiguous, noElement } from '../checks/aim.js';
 import type { Check, CheckRequest } from '../checks/check.js';
 import { checkSchema } from '../checks/schema.js';
@@ -16,6 +17,7 @@ import { findGeneratedIds } from '../steps/generated-ids.js';
 import type { CaseOpening, Entry, StepEntry } from './entry.js';
 import { isAbsence, kindOf } from '../checks/catalog.js';
 import { Malformed } from '../checks/kind.js';
+import { lookalikeOf, Lookalikes } from '../checks/lookalikes.js';
 import { draftOf } from '../checks/request.js';
 import { aimSource } from '../rules/aim.js';
 import { asVariables, namesUsed } from '../rules/remembered.js';
@@ -33,6 +35,7 @@ export class Recorder {
   readonly baseline: Baseline;
   readonly #visited: string[] = [];
   readonly #effects: EffectRecorder;
+  readonly #lookalikes: Lookalikes;
   #logIndex: number;
   #storage = '';
 
@@ -45,11 +48,17 @@ export class Recorder {
     this.#logIndex = session.host.log.length;
     this.#effects = new EffectRecorder(session, quotes);
     this.baseline = new Baseline(session, true);
+    this.#lookalikes = new Lookalikes(session);
   }
 
   openCase(opened: CaseOpening): void {
     this.entries.push({ case: opened });
     this.baseline.openCase();
+    this.#lookalikes.openCase();
+  }
+
+  async beforeStep(action: Step['action']): Promise<void> {
+    for (const check of await this.baseline.beforeStep(action)) await this.#lookalikes.look(check);
   }
 
   /** Says which checks are to come in this case, so that they can be tried before its actions too. */
@@ -86,9 +95,13 @@ export class Recorder {
       throw ambiguous(refOrSelector, count);
     }
     const target = element && (await session.ask(durableTarget(session, element, briefFor(session, 'action'))));
-    if (!target) throw noElement(refOrSelector);
+    if (!target) throw noElement(refOrSelector, await this.#lookalikeOf(refOrSelector));
     const ours = [...briefFor(session, 'action').prefer, ...this.quotes];
-    const own = await session.ask(agentsOwn(session.page, session.fillTarget(refOrSelector), element, target, ours));
+    const read = Object.entries(asVariables(session.remembered)).flatMap(([name, value]) =>
+      refOrSelector.includes(`{{${name}}}`) ? value : [],
+    );
+    const given = session.fillTarget(refOrSelector);
+    const own = await session.ask(agentsOwn(session.page, given, element, target, { ours, read }));
     if (own && !session.options.redactor.contains(textsOf(own).join('\n'))) return own;
     return session.ask(withQuotedText(session, element, target, this.quotes));
   }
@@ -128,7 +141,13 @@ export class Recorder {
     const { session } = this;
     try {
       const check = await this.#compose(request);
+      const filled = session.filled(check);
+      await this.#lookalikes.look(filled);
       const evaluation = await evaluate(session, check);
+      if (evaluation.result.outcome === 'held' && request.target && !refIn(request.target)) {
+        await this.#lookalikes.look(filled);
+        this.#lookalikes.refuseIfInDoubt(filled, request.target);
+      }
       if (evaluation.lost)
         throw new Malformed(
           `${evaluation.result.found} Use a ref. To check that it is there at all, use kind visible.`,
@@ -138,7 +157,6 @@ export class Recorder {
       if (observed) check.observed = observed;
       this.#noteWrites(session.host.log.length);
       const [at, { marks }] = [this.entries.push({ check }) - 1, session];
-      const filled = mapTexts(check, (text) => session.fillStored(text));
       const heldBefore = await this.baseline.heldBefore(filled, evaluation, JSON.stringify(request));
       if (this.quotes.length > 0 && !session.dialog) await this.baseline.look();
       const result = await withPicture(session, check, evaluation);
@@ -149,6 +167,12 @@ export class Recorder {
     } finally {
       session.templates.clear();
     }
+  }
+
+  async #lookalikeOf(given: string): Promise<string | undefined> {
+    const { session } = this;
+    if (refIn(given) || withinRef(given)) return undefined;
+    return session.ask(lookalikeOf(session, targetOf(session.fillTarget(given)))).catch(() => undefined);
   }
 
   async #compose(request: CheckRequest): Promise<Check> {

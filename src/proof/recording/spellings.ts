@@ -5,7 +5,7 @@ import { locatorOf, type Playable } from '../locators/locate.js';
 import type { PageSession } from '../session/page-session.js';
 import { eventually } from '../steps/executor.js';
 import type { Step } from '../steps/schema.js';
-import { mapTexts, spellingsToTry, type Variables } from '../text/variables.js';
+import { spellingsToTry, type Variables } from '../text/variables.js';
 import { hasWords } from '../text/words.js';
 
 /** Those that the page shows come first. */
@@ -25,7 +25,7 @@ export async function chooseSpelling(session: PageSession, step: Playable<Step>,
   const findsTarget = async (): Promise<Variables | undefined> => {
     for (const choice of choices) {
       Object.assign(session.variables, choice);
-      const filled = mapTexts(target!, (text) => session.fillStored(text));
+      const filled = session.filled(target!);
       if ((await locatorOf(session.page, filled).count()) > 0) return choice;
     }
     return undefined;

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { escapeRegExp } from '../../escape-regexp.js';
-import { type AnyCheck, Malformed, quoted, readAll, theOne, together, Unsure } from '../checks/kind.js';
+import { type AnyCheck, isBehindDialog, Malformed, quoted, readAll, theOne, together, Unsure } from '../checks/kind.js';
 import { askScrolling } from '../checks/scroll-through.js';
 import { NO_END } from '../checks/scroll-through.js';
 import { readWhole } from '../checks/whole-list.js';
@@ -87,7 +87,7 @@ export async function readSource(
   const matches = list?.rendered ?? (await readAll(...asked));
   let elements = list?.items ?? matches.filter(({ visible }) => visible || evenHidden);
   // What a dialog keeps from view is not gone, so it makes no count of 0.
-  if (elements.length === 0 && matches.some(({ hindrance }) => /dialog|reach/.test(hindrance ?? '')))
+  if (elements.length === 0 && matches.some(isBehindDialog))
     throw new Unsure(`${name}: An open dialog or menu keeps it from view.`);
   if (!isList && !isCount) {
     try {

@@ -11,7 +11,8 @@ import { everyNode, type SnapshotNode, takeSnapshot } from './snapshot.js';
 import { boxOfWords, markOf } from './marks.js';
 import { PageSession, type TransientText, type PageSessionOptions } from './page-session.js';
 import { type Framing, takeScreenshot } from './screenshot.js';
-import { filledTarget, refIn, selectorOf } from '../locators/selector.js';
+import { refIn, selectorOf } from '../locators/selector.js';
+import { filledTarget, quotedWordsIn } from '../locators/quotes.js';
 import { PLACEHOLDER } from '../text/variables.js';
 import { clip, hasWords, tidy } from '../text/words.js';
 
@@ -59,6 +60,8 @@ export class AgentPageSession extends PageSession {
 
   fillTarget(text: string): string {
     const filled = filledTarget(text, (name) => this.fill(name));
+    // Each of these is stored as a text of its own.
+    for (const words of quotedWordsIn(text)) this.fill(words);
     if (filled !== text) this.templates.set(filled, text);
     return filled;
   }

@@ -13,7 +13,8 @@ import { asVariables } from '../rules/remembered.js';
 import type { Reading } from '../rules/source.js';
 import type { Step } from '../steps/schema.js';
 
-import { fillIn, spellingsOfToday, type Variables } from '../text/variables.js';
+import { filledTarget } from '../locators/quotes.js';
+import { fillIn, mapTexts, spellingsOfToday, type Variables } from '../text/variables.js';
 import type { Users } from '../../browser/several-users.js';
 import type { Mailbox } from '../../mail/mailbox.js';
 
@@ -203,6 +204,14 @@ export class PageSession {
     return fillIn(text, { ...asVariables(this.remembered), ...this.variables }, (name) => {
       throw new Error(`The variable {{${name}}} has no value in this run.`);
     });
+  }
+
+  /** A stored step, check or target with its variables' values. */
+  filled<Stored>(stored: Stored): Stored {
+    const fill = (text: string): string => this.fillStored(text);
+    return mapTexts(stored, (text, field) =>
+      field === 'css' || field === 'selector' ? filledTarget(text, fill) : fill(text),
+    );
   }
 
   /** Waits for work in the page, or gives undefined as soon as a confirm or prompt blocks it. */

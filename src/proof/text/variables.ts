@@ -62,12 +62,14 @@ export function fillIn(text: string, variables: Variables, unknown = (name: stri
 const KEYWORDS = new Set(['action', 'kind', 'role', 'which', 'key', 'button', 'modifiers', 'do', 'during', 'files']);
 
 /** A copy of a step, check or target with `change` applied to each of its free texts. */
-export function mapTexts<T>(value: T, change: (text: string) => string): T {
-  if (typeof value === 'string') return change(value) as T;
+export function mapTexts<T>(value: T, change: (text: string, field?: string) => string, field?: string): T {
+  if (typeof value === 'string') return change(value, field) as T;
   if (Array.isArray(value)) return value.map((item: unknown) => mapTexts(item, change)) as T;
   if (typeof value !== 'object' || value === null) return value;
   const fields = Object.entries(value).filter(([, item]) => item !== undefined);
-  return Object.fromEntries(fields.map(([key, item]) => [key, KEYWORDS.has(key) ? item : mapTexts(item, change)])) as T;
+  return Object.fromEntries(
+    fields.map(([key, item]) => [key, KEYWORDS.has(key) ? item : mapTexts(item, change, key)]),
+  ) as T;
 }
 
 export function textsOf(value: unknown): string[] {

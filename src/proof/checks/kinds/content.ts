@@ -12,6 +12,7 @@ import {
   type AnyCheck,
   avoidingExpected,
   expectedOf,
+  isBehindDialog,
   type Observation,
   type Kind,
   Lost,
@@ -19,21 +20,13 @@ import {
   quoted,
   readAll,
   readOne,
+  stillThere,
   theOne,
   together,
   Unsure,
 } from '../kind.js';
 
-const isBehindDialog = ({ hindrance }: Seen): boolean =>
-  hindrance === 'behind a dialog' || hindrance === 'out of reach';
-
 const CLOSE_IT = 'Close the dialog or menu first, unless it is the fault that it stays open.';
-
-/** What a dialog keeps from view is neither there for a user nor gone. */
-const stillThere = (): Unsure =>
-  new Unsure(
-    'It is still on the page, where an open dialog or menu keeps it from view. Close that, or target the dialog.',
-  );
 
 /** What an element is and says, and where it is. */
 function described(session: PageSession, { sort, texts, box, inFrame, shell }: Seen): string {

@@ -1,16 +1,35 @@
+import type { Locator, Page } from 'playwright';
+import { escapeRegExp } from '../../../escape-regexp.js';
+import type { PageSession } from '../../session/page-session.js';
 import { everyNode, nodesOf } from '../../session/snapshot.js';
 import { hasWords } from '../../text/words.js';
-import { type AnyCheck, type Kind, Malformed, quoted, Unsure } from '../kind.js';
+import { type AnyCheck, isBehindDialog, type Kind, Malformed, quoted, readAll, stillThere, Unsure } from '../kind.js';
 import { locatorOf } from '../../locators/locate.js';
 
-const CONTROLS =
-  /^(button|link|textbox|searchbox|combobox|listbox|checkbox|radio|switch|slider|spinbutton|tab|option|menuitem\w*)$/;
+const ROLES =
+  `button link textbox searchbox combobox listbox checkbox radio switch slider spinbutton tab option menuitem
+  menuitemcheckbox menuitemradio`.split(/\s+/) as Parameters<Page['getByRole']>[0][];
 const MOST_LISTED = 25;
 
 function namesWanted({ expected = [] }: AnyCheck): string[] {
   const names = [expected].flat().filter((name) => name.trim());
   if (names.length === 0) throw new Malformed('expected must list the names that the control may have.');
   return names;
+}
+
+/** The snapshot leaves out what a modal hides from screen readers. */
+async function isOnlyBehindDialog(session: PageSession, check: AnyCheck): Promise<boolean> {
+  const named = new RegExp(
+    namesWanted(check)
+      .map((name) => `(^|\\W)${escapeRegExp(name.trim())}($|\\W)`)
+      .join('|'),
+    'i',
+  );
+  const target = (page: Page): Locator => {
+    const scope = check.target ? locatorOf(page, check.target) : page;
+    return ROLES.map((role) => scope.getByRole(role, { name: named })).reduce((all, one) => all.or(one));
+  };
+  return (await readAll(session, { ...check, target })).some(isBehindDialog);
 }
 
 /** Whether a feature is on offer at all. Where it is not, what is on offer is the evidence. */
@@ -29,12 +48,13 @@ export const control: Kind = {
   async look(session, check) {
     const scope = check.target ? locatorOf(session.page, check.target) : session.page;
     const nodes = everyNode(nodesOf(await scope.ariaSnapshotJSON({ timeout: 2000 })));
-    const controls = nodes.filter(({ role }) => CONTROLS.test(role));
+    const controls = nodes.filter(({ role }) => ROLES.some((one) => one === role));
     const nameOf = ({ name, placeholder, text }: (typeof nodes)[number]): string => name ?? placeholder ?? text ?? '';
     const match = controls.find((one) =>
       namesWanted(check).some((name) => hasWords(nameOf(one), name, { anyCase: true })),
     );
     if (match) return { matches: true, found: `${match.role} ${quoted(session, nameOf(match), 80)}` };
+    if (check.not && (await isOnlyBehindDialog(session, check))) throw stillThere();
     if (controls.length === 0 && !check.target) throw new Unsure('The page has no control at all.');
 
     const names = [...new Set(controls.map(nameOf).filter(Boolean))];
