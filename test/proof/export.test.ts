@@ -58,6 +58,31 @@ test('every kind holds on a working page and fails on a broken one: live, in a r
   expect(await playwright(['--project=exported'], env)).toMatchObject([{ outcomes: all('fail') }]);
 });
 
+test('in a spec, a value stays text within a selector, and what a modal hides is not absent', async () => {
+  const title = `It's "x'), li:has-text('Emma`;
+  const site = await serve({
+    '/': `<main id=page><h1>${title}</h1><ul onclick="event.target.append(', chosen')"><li>Emma<li>${title}</ul>
+      <button onclick="modal.hidden = false; page.ariaHidden = true; document.body.style.pointerEvents = 'none'">Delete</button></main>
+      <div id=modal role=dialog hidden style="position: fixed; inset: 0; background: #0008">It is on loan. <button>OK</button></div>`,
+  });
+  const root = scratch({
+    '.qa/config.yaml': `baseUrl: ${site.url}\ntimeouts: { check: 0.5 }\n`,
+    '.qa/tickets/T.md': ticket(['A book can be chosen.', 'It can be deleted.']),
+  });
+  await record(root, 'T', [
+    { step: { action: 'goto', url: '/' } },
+    { step: { action: 'read', name: 'a', target: [{ css: 'h1' }] } },
+    { step: { action: 'click', target: [{ css: "li:has-text('{{a}}')" }] } },
+    { check: { criterion: 1, kind: 'text', target: [{ css: 'li', nth: 1 }], expected: 'chosen' } },
+    { step: { action: 'click', target: [{ role: 'button', name: 'Delete' }] }, covered: true },
+    { check: { criterion: 2, kind: 'visible', not: true, target: [{ css: 'main' }, { role: 'heading' }] } },
+  ]);
+  await qa(['export'], { cwd: root });
+  expect(await playwright(['-c', path.join(root, '.qa/export')], {})).toMatchObject([
+    { outcomes: ['pass', 'blocked'], errors: [expect.stringContaining('keeps it from view')] },
+  ]);
+});
+
 test('a spec signs in, sends secrets to the app alone, runs its hooks and keeps text as text', async () => {
   const abroad: IncomingHttpHeaders[] = [];
   const foreign = await serve({ '*': (request) => (abroad.push(request.headers), 'picture') });
