@@ -208,3 +208,20 @@ test('selectors of different sorts can be chained', async () => {
   await holds({ kind: 'text', expected: 'Coffee chosen Coffee chosen' });
   await replays();
 });
+
+test('a click outlasts a toast over its target, also one that stays while the pointer is on it', async () => {
+  const site = await serve({
+    '/': `<p id=sent></p><button style="margin: 100px" onclick="sent.append('.'); toast.hidden = false">Send</button>
+      <div id=toast role=status hidden style="position: fixed; inset: 80px auto auto 50px; padding: 100px; background: #eee"
+        onmouseleave="setTimeout(() => (this.hidden = true), 3500)">Try again</div>`,
+  });
+  const { call, entries } = await agentAt(site.url, { actionMs: 3000 });
+  const steps = [
+    ['navigate', '/'],
+    ['click', 'button'],
+    ['click', 'button'],
+    ['text', '#sent', '..', { exact: true }],
+  ];
+  expect(await call('qa_case', { criterion: 1, title: 'Twice', steps })).toContain('Check 1 held');
+  expect((await again(site.url, entries, { actionMs: 3000 })).outcomes).toEqual(['pass']);
+});

@@ -8,7 +8,7 @@ import { locatorOf, type Playable } from '../locators/locate.js';
 import { remember } from '../rules/read.js';
 import type { PageSession } from '../session/page-session.js';
 import { empty, paste, tick, typeSlowly } from './fields.js';
-import { despiteMotion, drag, scroll } from './pointer.js';
+import { onceReachable, drag, scroll } from './pointer.js';
 import type { Step } from './schema.js';
 import { forgivingLateErrors } from './taken-anyway.js';
 import { simulationOf } from '../simulation/simulation.js';
@@ -118,12 +118,12 @@ export class StepExecutor {
         return page.goBack({ waitUntil: 'commit' });
       case 'click': {
         const { doubleClick, button, modifiers, position } = step;
-        return despiteMotion(element, timeout, (options) =>
+        return onceReachable(element, timeout, (options) =>
           element[doubleClick ? 'dblclick' : 'click']({ button, modifiers, position, ...options }),
         );
       }
       case 'hover':
-        return despiteMotion(element, timeout, (options) => element.hover({ position: step.position, ...options }));
+        return onceReachable(element, timeout, (options) => element.hover({ position: step.position, ...options }));
       case 'drag':
         return drag(element, locatorOf(page, step.to), step, timeout);
       case 'scroll':
