@@ -175,7 +175,7 @@ test('`not` turns "hidden" round', async () => {
 });
 
 test('a card is found by the words that the agent gave, and not by a sentence that may be another next time', async () => {
-  const card = (sort: string, text: string) => `<li><b>${sort}</b><p>${text}</p></li>`;
+  const card = (sort: string, text: string) => `<li><b>${sort}</b><p>${text}</p><u>Remove</u></li>`;
   const [poem, letter] = ['A poem that begins with silence and ends with thunder.', 'A letter.'];
   const list = (text: string) => `<ul>${card('Poetry', text)}${card('Prose', letter)}</ul>`;
   const site = await serve({ '/': `<main>${list('Rain')}${list(poem)}</main>` });
@@ -183,5 +183,7 @@ test('a card is found by the words that the agent gave, and not by a sentence th
   await agent.goto('/');
   const named = async (selector: string) => describeTarget(await agent.recorder.target(selector));
   expect(await named("ul:nth-child(2) li has 'Poetry'")).toBe('ul:nth-child(2) li with "Poetry"');
-  expect(await named('ul:nth-child(2) li:nth-child(1)')).toContain(poem);
+  expect(await named("ul:nth-child(2) >> text 'Poetry'")).toBe('"Poetry" in ul:nth-child(2)');
+  for (const byPlace of ['ul:nth-child(2) li:nth-child(1)', "ul:nth-child(2) li:nth-child(1) >> text 'Remove'"])
+    expect(await named(byPlace)).toContain(poem);
 });

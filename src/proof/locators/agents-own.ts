@@ -11,6 +11,13 @@ const SENTENCE = 8;
 export const isPath = (target: Target): boolean =>
   target.some(({ css = '', nth }) => nth !== undefined || /:nth-(child|of-type)|^html\b|( > .*){2}/.test(css));
 
+/** Runs in the page. Whether a row has one of the texts that none of the rows beside it has. "Delete" is no such text. */
+function isAloneWith([row]: Element[], texts: string[]): boolean {
+  const others = [...(row?.parentElement?.children ?? [])].filter((one) => one !== row);
+  const has = (one: Element, text: string): boolean => one.textContent.toLowerCase().includes(text.toLowerCase());
+  return others.length > 0 && texts.some((text) => has(row!, text) && !others.some((one) => has(one, text)));
+}
+
 /**
  * The agent's own selector, where it says more than the one found for its element: "the first" is meant, whichever
  * that is next time. `ours` are the test's own values and the ticket's quotes: a row that has one is found by it.
@@ -35,10 +42,16 @@ export async function agentsOwn(
   // A sentence that the agent reached without naming it is content, which may be another next time.
   const isUnnamed = (text = ''): boolean => wordsOf(text).length >= SENTENCE && !names(own, text);
   // A row goes by its sentence all the same, unless the agent gave other words: in its place may be another's data.
-  const hasOwnWords = own.some(({ containing }) => containing !== undefined);
+  const row = found.findIndex(({ containing }) => isUnnamed(containing));
+  const hasOwnWords = async (): Promise<boolean> =>
+    (row === found.length - 1 && own.some(({ containing }) => containing !== undefined)) ||
+    locatorOf(page, found.slice(0, row + 1)).evaluateAll(
+      isAloneWith,
+      own.flatMap(({ containing, text }) => containing ?? text ?? []),
+    );
   const meansAPlace =
     (isPath(own) || !isFragile(own)) &&
-    (found.some(({ text }) => isUnnamed(text)) || (hasOwnWords && isUnnamed(found.at(-1)!.containing)));
+    (found.some(({ text }) => isUnnamed(text)) || (row >= 0 && (await hasOwnWords())));
   if (!meansAPlace && (isFragile(own) || !(meansAnEnd || isPath(found)))) return undefined;
   return (await isSame()) ? own : undefined;
 }
