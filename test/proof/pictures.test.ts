@@ -42,6 +42,10 @@ test('a mark is around the words that matched, and around both things that were 
   expect(low.screenshot).not.toBe(aligned.screenshot);
   expect(low.mark!.height).toBeLessThan(0.05);
   expect(low.mark!.y).toBeCloseTo(0.49, 1);
+  const beside = await result({ kind: 'text', target: 'table', expected: 'Order 62' });
+  expect(beside.screenshot).toBe(low.screenshot);
+  expect(beside.mark!.y - low.mark!.y).toBeGreaterThan(2 * low.mark!.height);
+  expect((await result({ kind: 'text', expected: 'Order renamed' })).screenshot).toBe(aligned.screenshot);
   const whole = await result({ kind: 'count', target: 'tr', expected: 80 });
   expect(whole.mark!.y + whole.mark!.height).toBeLessThan(1);
 });

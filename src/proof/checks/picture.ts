@@ -1,4 +1,5 @@
-import { around, type Box } from '../../box.js';
+import { isDeepStrictEqual } from 'node:util';
+import { around, type Box, holds } from '../../box.js';
 import { markTrace } from '../../browser/trace/off-trace.js';
 import type { Check, Evaluated } from './check.js';
 import type { Evaluation } from './evaluate.js';
@@ -20,8 +21,19 @@ type View = Box & { scrollWidth: number; scrollHeight: number; moment: number[] 
 const MOST_WINDOWS = 3;
 const MARGIN_PX = 24;
 
-/** The last picture, which serves again while nothing on the page has moved. */
-const latest = new WeakMap<AgentPageSession, { key: string; screenshot: string }>();
+interface Shot {
+  frame: Box;
+  screenshot: string;
+}
+
+const latest = new WeakMap<AgentPageSession, { moment: string; shots: Shot[] }>();
+
+/** The pictures that serve again, as nothing on the page has moved since they were taken. */
+function shotsOf(session: AgentPageSession, view: View): Shot[] {
+  const moment = JSON.stringify([view, session.began]);
+  if (latest.get(session)?.moment !== moment) latest.set(session, { moment, shots: [] });
+  return latest.get(session)!.shots;
+}
 
 function viewOf({ page }: AgentPageSession): Promise<View> {
   return page.evaluate(() => {
@@ -68,11 +80,11 @@ function frameFor(view: View, box: Box | undefined): Box {
 async function shoot(session: AgentPageSession, view: View, frame: Box, image?: Buffer): Promise<string | undefined> {
   const isWindow = !frame.x && !frame.y && frame.width === view.width && frame.height === view.height;
   const clip = isWindow ? undefined : { ...frame, x: view.x + frame.x, y: view.y + frame.y };
-  const key = JSON.stringify([view, clip, session.began]);
-  const known = latest.get(session);
-  if (known?.key === key) return known.screenshot;
+  const shots = shotsOf(session, view);
+  const known = shots.find((shot) => isDeepStrictEqual(shot.frame, frame));
+  if (known) return known.screenshot;
   const screenshot = await (image ? session.keep(image) : session.screenshot({ clip }));
-  if (screenshot) latest.set(session, { key, screenshot });
+  if (screenshot) shots.push({ frame, screenshot });
   return screenshot;
 }
 
@@ -82,12 +94,15 @@ async function picture(session: AgentPageSession, check: Check, evaluation: Eval
     check.other && evaluation.finding?.seen && boxOfTarget(session, check.other),
     viewOf(session),
   ]);
-  const frame = frameFor(view, box && other ? around(box, other) : box);
-  const earlier = latest.get(session)?.screenshot;
+  const marked = box && other ? around(box, other) : box;
+  const earlier = [...shotsOf(session, view)];
+  const frames = [frameFor(view, undefined), ...earlier.map((shot) => shot.frame)];
+  const frame = (marked && frames.find((one) => holds(one, marked))) ?? frameFor(view, marked);
   const screenshot = await shoot(session, view, frame);
   if (!screenshot) return {};
   // It may have gone, or moved, while the picture was taken.
-  const after = box && (screenshot === earlier ? box : await boxOf(session, check, evaluation));
+  const after =
+    box && (earlier.some((shot) => shot.screenshot === screenshot) ? box : await boxOf(session, check, evaluation));
   const stayed = box && after && Math.abs(after.x - box.x) + Math.abs(after.y - box.y) < MARGIN_PX;
   const [mark, otherMark] = [markOf(stayed ? box : undefined, frame), markOf(other, frame)];
   return { screenshot, ...(mark && { mark }), ...(otherMark && { otherMark }) };
