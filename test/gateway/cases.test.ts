@@ -326,3 +326,18 @@ test('a failed check that is withdrawn as a finding becomes a case of its own, a
     { check: { criterion: 3 } },
   ]);
 });
+
+test.each([
+  ['keeps a draft', `oninput="localStorage.draft = value"`, [false, false, true, false]],
+  ['keeps none', '', [false, false, false, false]],
+])('the agent is told once that a field still has an earlier text, where the app %s', async (_app, saves, told) => {
+  const { call } = await sit({
+    '/': `<input id=title ${saves}><script>title.value = localStorage.draft ?? ''</script>`,
+  });
+  const isTold = async (text: string, ...first: unknown[]) =>
+    (await call('qa_case', { criterion: 1, title: text, steps: [...first, ['type', '#title', text]] })).includes(
+      'still held what an earlier case had typed',
+    );
+  const anew = ['navigate', '/'];
+  expect([await isTold('A'), await isTold('B'), await isTold('C', anew), await isTold('D', anew)]).toEqual(told);
+});

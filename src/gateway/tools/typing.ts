@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { locatorOf } from '../../proof/locators/locate.js';
 import { act, showPage, takeStep } from '../act.js';
+import { draftNotes } from '../drafts.js';
 import type { ToolContext } from '../tool-context.js';
 import { defineTool, type Tool } from '../tool.js';
 import { describeField } from './password-fields.js';
@@ -18,7 +19,8 @@ const typeInput = z.object({
   paste: z.boolean().optional(),
 });
 
-async function type(context: ToolContext, input: z.infer<typeof typeInput>): Promise<void> {
+/** Gives what the agent should know of the field. */
+async function type(context: ToolContext, input: z.infer<typeof typeInput>): Promise<string[]> {
   const { credential } = context.assignment;
   const target = await context.recorder.target(input.target);
   const field = await locatorOf(context.session.page, target).evaluate(describeField);
@@ -28,7 +30,9 @@ async function type(context: ToolContext, input: z.infer<typeof typeInput>): Pro
     'username' | 'password' | 'otp' | undefined;
   if (!which || !credential) {
     const text = context.session.fill(input.text);
-    return takeStep(context, { ...input, action: 'type', target, text, clear: input.slowly || undefined });
+    const notes = await draftNotes(context, target);
+    await takeStep(context, { ...input, action: 'type', target, text, clear: input.slowly || undefined });
+    return notes;
   }
   // The guard keeps a tab on the app or its identity provider, but a frame may be anyone's.
   if (![...context.guarded.site.origins, new URL(context.session.page.url()).origin].includes(field.origin)) {
@@ -36,7 +40,8 @@ async function type(context: ToolContext, input: z.infer<typeof typeInput>): Pro
   }
   if (which === 'password' && !field.isPassword)
     throw new Error('Refused: {{password}} goes only into a password field.');
-  return takeStep(context, { action: 'credential', target, which, submit: input.submit });
+  await takeStep(context, { action: 'credential', target, which, submit: input.submit });
+  return [];
 }
 
 async function select(context: ToolContext, element: string, options: string[]): Promise<void> {
@@ -65,7 +70,7 @@ export const typingTools: Tool[] = [
     name: 'browser_type',
     description: "Replace a field's text. `submit` presses Enter; `slowly` types key by key; `paste` pastes it.",
     input: typeInput,
-    handle: (context, input) => type(context, input).then(() => showPage(context)),
+    handle: (context, input) => type(context, input).then((notes) => showPage(context, notes)),
   }),
   defineTool({
     name: 'browser_fill_form',
@@ -80,12 +85,13 @@ export const typingTools: Tool[] = [
       ),
     }),
     async handle(context, { fields }) {
+      const notes: string[] = [];
       for (const { target, type: kind, value } of fields) {
         if (kind === 'combobox') await select(context, target, [value]);
         else if (kind === 'checkbox' || kind === 'radio') await tick(context, target, value);
-        else await type(context, { target, text: value });
+        else notes.push(...(await type(context, { target, text: value })));
       }
-      return showPage(context);
+      return showPage(context, notes);
     },
   }),
   defineTool({
