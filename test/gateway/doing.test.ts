@@ -211,8 +211,8 @@ test('selectors of different sorts can be chained', async () => {
 
 test('a click outlasts a toast over its target, also one that stays while the pointer is on it', async () => {
   const site = await serve({
-    '/': `<p id=sent></p><button style="margin: 100px" onclick="sent.append('.'); toast.hidden = false">Send</button>
-      <div id=toast role=status hidden style="position: fixed; inset: 80px auto auto 50px; padding: 100px; background: #eee"
+    '/': `<p id=sent></p><button style="margin-top: 2000px" onclick="sent.append('.'); toast.hidden = false; scrollTo(0, 0)">Send</button>
+      <div id=toast role=status hidden style="position: fixed; inset: 100px 50% 0 0; background: #eee"
         onmouseleave="setTimeout(() => (this.hidden = true), 3500)">Try again</div>`,
   });
   const { call, entries } = await agentAt(site.url, { actionMs: 3000 });

@@ -8,13 +8,14 @@ import { locatorOf, type Playable } from '../locators/locate.js';
 import { remember } from '../rules/read.js';
 import type { PageSession } from '../session/page-session.js';
 import { empty, paste, tick, typeSlowly } from './fields.js';
-import { onceReachable, drag, scroll } from './pointer.js';
+import { despiteMotion, drag, scroll } from './pointer.js';
 import type { Step } from './schema.js';
 import { forgivingLateErrors } from './taken-anyway.js';
 import { simulationOf } from '../simulation/simulation.js';
 import { takeFromMail } from './mail.js';
 import { switchRole } from './role.js';
 import { samplePath } from './sample-files.js';
+import { outlastToast } from './toasts.js';
 
 export interface StepOptions {
   /** The project's root, from which uploads are found. */
@@ -86,6 +87,8 @@ export class StepExecutor {
     // It only looks, so checks are still about the step before it.
     if (step.action === 'read') return remember(session, step);
     if (step.action !== 'upload' && step.action !== 'wait') this.#chooser = undefined;
+    if (step.action === 'click' || step.action === 'hover' || step.action === 'tick')
+      await outlastToast(session, locatorOf(session.page, step.target), this.options.actionMs);
     await session.watch.begin(step);
     session.beginStep();
     const act = (action: () => Promise<unknown>): Promise<void> =>
@@ -118,12 +121,12 @@ export class StepExecutor {
         return page.goBack({ waitUntil: 'commit' });
       case 'click': {
         const { doubleClick, button, modifiers, position } = step;
-        return onceReachable(element, timeout, (options) =>
+        return despiteMotion(element, timeout, (options) =>
           element[doubleClick ? 'dblclick' : 'click']({ button, modifiers, position, ...options }),
         );
       }
       case 'hover':
-        return onceReachable(element, timeout, (options) => element.hover({ position: step.position, ...options }));
+        return despiteMotion(element, timeout, (options) => element.hover({ position: step.position, ...options }));
       case 'drag':
         return drag(element, locatorOf(page, step.to), step, timeout);
       case 'scroll':

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Locator } from 'playwright';
 import type { PageSession } from '../session/page-session.js';
-import { onceReachable } from './pointer.js';
+import { despiteMotion } from './pointer.js';
 
 /** After this long the rest of a text goes in at once, so that a slow page cannot outlast a tool call. */
 const KEY_BY_KEY_MS = 30_000;
@@ -43,7 +43,7 @@ export async function paste(session: PageSession, field: Locator, text: string, 
 /** Clicks once at most. A box may show its new state only when the server has answered, or leave the page. */
 export async function tick(session: PageSession, box: Locator, checked: boolean, timeout: number): Promise<void> {
   try {
-    await onceReachable(box, timeout, (options) => box.setChecked(checked, options));
+    await despiteMotion(box, timeout, (options) => box.setChecked(checked, options));
   } catch (error) {
     if (!String(error).includes('did not change its state')) throw error;
     await session.host.settle(box.page());

@@ -33,46 +33,22 @@ function takesPointer(element: Element): boolean {
   return hit !== null && __qa.lineage(hit).includes(element);
 }
 
-/** Runs in the page. The toast that lies over the element, if one does. */
-function messageOver(element: Element): { isHovered: boolean; mayGo: boolean } | undefined {
-  const { x, y, width, height } = element.getBoundingClientRect();
-  const hit = document.elementFromPoint(x + width / 2, y + height / 2);
-  const around = __qa.lineage(element);
-  if (!hit || __qa.lineage(hit).includes(element)) return undefined;
-  const parts = __qa.lineage(hit).filter((one) => !around.includes(one) && __qa.isNotice(one));
-  if (parts.length === 0) return undefined;
-  return { isHovered: parts.some((one) => one.matches(':hover')), mayGo: __qa.timers().length > 0 };
-}
-
-/**
- * Playwright waits for an element to stand still, which one that pulses never does. It also waits for a toast to leave it,
- * but many stay for as long as the pointer is on them, and then for as long as an action may take.
- */
-export async function onceReachable(
+/** Playwright waits for an element to stand still, which one that pulses never does. */
+export async function despiteMotion(
   element: Locator,
   timeout: number,
   action: (options: { timeout: number; force?: boolean }) => Promise<void>,
 ): Promise<void> {
   let paused: Promise<JSHandle<Animation[]> | undefined> | undefined;
-  let metMessage = false;
-  const message = (): Promise<ReturnType<typeof messageOver>> =>
-    element.evaluate(messageOver, undefined, { timeout }).catch(() => undefined);
-  const giveWay = (): void => {
-    void message().then((over) => {
-      metMessage = over !== undefined;
-      if (over?.isHovered) element.page().mouse.move(0, 0).catch(ignore);
-    });
+  const pause = (): void => {
     paused = element.evaluateHandle(pauseEndlessAnimations, undefined, { timeout }).catch(ignore);
   };
-  const timer = setTimeout(giveWay, HESITATION_MS);
+  const timer = setTimeout(pause, HESITATION_MS);
   try {
     await action({ timeout });
   } catch (error) {
     const log = String(error);
-    if (log.includes('performing ')) throw error;
-    if (metMessage && log.includes('intercepts pointer events') && (await message())?.mayGo !== false)
-      return await action({ timeout });
-    if (!log.includes('element is not stable')) throw error;
+    if (!log.includes('element is not stable') || log.includes('performing ')) throw error;
     // A script moves it. Forcing skips Playwright's other checks too, so they are made here.
     await element.evaluate((one) => one.scrollIntoView({ block: 'center', behavior: 'instant' }));
     if (!(await element.isEnabled()) || !(await element.evaluate(takesPointer))) throw error;
@@ -113,7 +89,7 @@ export async function drag(
     for (let move = 1; move <= moves; move++)
       await moveTo({ x: from.x + ((to.x - from.x) * move) / moves, y: from.y + ((to.y - from.y) * move) / moves });
   };
-  await onceReachable(source, timeout, (options) => source.hover({ ...options, position }));
+  await despiteMotion(source, timeout, (options) => source.hover({ ...options, position }));
   const start = await pointIn(source, position, timeout);
   if (!start) throw new Error('The element is not visible.');
   // Measured first, as a list makes room under the pointer. A drop zone may show only during the drag.
