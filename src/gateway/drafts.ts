@@ -22,8 +22,10 @@ export async function draftNotes(context: ToolContext, target: Target): Promise<
   if (!typed || !isStep(typed) || typed.step.action !== 'type' || typed.step.text.trim() === '') return [];
   const since = entries.slice(entries.lastIndexOf(typed));
   const isAnew = since.some((one) => 'case' in one) && since.some((one) => isStep(one) && one.step.action === 'goto');
-  const field = locatorOf(session.page, target);
-  const held = isAnew && (await field.inputValue({ timeout: LOOK_MS }).catch(() => undefined));
+  if (!isAnew) return [];
+  const held = await locatorOf(session.page, target)
+    .inputValue({ timeout: LOOK_MS })
+    .catch(() => undefined);
   if (held !== session.fillStored(typed.step.text)) return [];
   told.add(context);
   return [DRAFT];

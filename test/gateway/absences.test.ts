@@ -20,6 +20,7 @@ test.each([
   ["button 'Edit'", '<a href=/e>Edit book</a>', 'a "Edit book"'],
   ["button 'Edit'", '<span onclick="">Edit</span>', 'span "Edit"'],
   ["heading 'Dune'", '<div>Dune Messiah</div>', 'div "Dune Messiah"'],
+  ["heading 'Émile'", '<div>Émile, or On Education</div>', 'div "Émile, or On Education"'],
   ["label 'Email'", '<input placeholder=Email>', 'input'],
   ["alert 'required'", '<p class=error>Name is required</p>', 'p "Name is required"'],
   [".card has 'Dune' >> button", '<article>Dune <button>Lend</button></article>', 'article "Dune Lend"'],
@@ -79,4 +80,9 @@ test.each([
   expect(reply).toContain('Check 1 held');
   const broken = await serve({ '/': SHOP + REFUSES });
   expect((await again(broken.url, entries, { checkMs: 300 })).outcomes).toEqual(['broken']);
+});
+
+test('what is behind the modal does not answer for a control that the modal lacks', async () => {
+  const { reply } = await tryCase(REFUSES, ['click', "button 'Delete'"], ['state', "button 'Delete'", 'enabled']);
+  expect(reply).toContain('The element was not found');
 });

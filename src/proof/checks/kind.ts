@@ -118,7 +118,11 @@ export const stillThere = (): Unsure =>
     'It is still on the page, where an open dialog or menu keeps it from view. Close that, or target the dialog.',
   );
 
-/** What the check's target matches. A role finds what a modal keeps from view too, just as CSS does. */
+function readOn(page: Page, { target, items }: AnyCheck, question: Question): Promise<Seen[]> {
+  return locatorOf(page, target!).evaluateAll((all, asked) => __qa.read(all, asked), { ...question, items });
+}
+
+/** What the check's target matches. Failing all else, a role finds what a modal keeps from view, as CSS does. */
 export async function readAll(
   session: PageSession,
   check: AnyCheck,
@@ -126,11 +130,10 @@ export async function readAll(
   page = session.page,
 ): Promise<Seen[]> {
   const target = check.target!;
-  const readOn = (scope: Page): Promise<Seen[]> =>
-    locatorOf(scope, target).evaluateAll((all, asked) => __qa.read(all, asked), { ...question, items: check.items });
-  const matches = await readOn(page);
+  const matches = await readOn(page, check, question);
   const mayHaveRole = typeof target === 'function' || target.some(({ role }) => role);
-  return matches.length === 0 && mayHaveRole ? (await readOn(despiteAriaHidden(page))).filter(isBehindDialog) : matches;
+  if (matches.length > 0 || !mayHaveRole) return matches;
+  return (await readOn(despiteAriaHidden(page), check, question)).filter(isBehindDialog);
 }
 
 /** The one element that a check is about. Hidden twins, such as a mobile menu's, do not make it ambiguous. */
@@ -141,8 +144,9 @@ export function theOne(all: Seen[]): Seen {
   throw new Lost(all.length === 0 ? 'The element was not found.' : `The target matches ${candidates.length} elements.`);
 }
 
+/** A field behind a modal does not stand in for one that the modal lacks. */
 export async function readOne(session: PageSession, check: AnyCheck, question: Question = {}): Promise<Seen> {
-  return theOne(await readAll(session, check, question));
+  return theOne(await readOn(session.page, check, question));
 }
 
 /** Picks the one of `choices` that a text names, in any case or spelling with hyphens. */

@@ -5,7 +5,7 @@ import type { Seen } from '../in-page/read.js';
 import { locatorOf } from '../locators/locate.js';
 import type { Part, Target } from '../locators/target.js';
 import type { PageSession } from '../session/page-session.js';
-import { boundsOf, hasWords, tidy } from '../text/words.js';
+import { hasWords, tidy } from '../text/words.js';
 import { isAbsence, kindOf } from './catalog.js';
 import type { Check } from './check.js';
 import { Malformed, quoted } from './kind.js';
@@ -45,14 +45,8 @@ function likeOf(scope: Page | Locator, part: Part): Locator | undefined {
   if (words === undefined) return Object.hasOwn(KIN, sort) ? scope.locator(KIN[sort]!) : undefined;
   const literal = escapeRegExp(tidy(words)).replaceAll(' ', '\\s+');
   const whole = new RegExp(`^\\s*${literal}\\s*$`, 'i');
-  const some = part.partial
-    ? new RegExp(
-        boundsOf(words)
-          .map((one) => one && '\\b')
-          .join(literal),
-        'i',
-      )
-    : whole;
+  const edge = (side: RegExp): string => (side.test(tidy(words)) ? '\\b' : '');
+  const some = part.partial ? new RegExp(edge(/^\w/) + literal + edge(/\w$/), 'i') : whole;
   const named = scope.getByLabel(some).or(scope.getByPlaceholder(some));
   // A sentence that mentions a button's name is not that button.
   const isControl = CONTROL.test(sort) || sort === '';
