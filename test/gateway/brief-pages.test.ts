@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { useGateway } from './setup.js';
 
-const { sit } = useGateway();
+const { sit, redactor } = useGateway();
 const star = (fill: string) =>
   `<button><svg width=9 height=9 fill=none style="fill: ${fill}" class="lucide lucide-star"></svg></button>`;
 const card = (n: number) => `<article><h3>Book ${n}</h3><p>In stock</p><button>Lend ${n}</button></article>`;
@@ -90,4 +90,14 @@ test("a case tells an address only when it is new, a card's link once, and no hi
   expect(await look(['rule', "links[0] == 'Cover'", { links: ['a', { all: true }] }])).toBe(
     'Check 1 held. Found: links has 3 rows: "Cover", "Dune", "Next"',
   );
+});
+
+test('an address that is a secret as a whole is not given as a path', async () => {
+  const { call, site } = await sit({
+    '/': '<a href=# onclick="this.href = `/enter/quiet-harbour`">In</a>',
+    '/enter/quiet-harbour': '<p>Hall',
+  });
+  redactor.add(`${site.url}/enter/quiet-harbour`);
+  const reply = await call('qa_case', { title: 'Look', steps: [['click', "link 'In'"]] });
+  expect([reply.includes('Hall'), reply.includes('quiet-harbour')]).toEqual([true, false]);
 });

@@ -116,7 +116,9 @@ export class PageView {
   private address(): string {
     const [before, url] = [URL.parse(this.url)?.origin, this.session.page.url()];
     this.url = url;
-    return `Page: ${this.isBrief && url.startsWith(`${before}/`) ? url.slice(before!.length) : url}`;
+    // A secret may be a whole address, which its path alone would not be taken for.
+    const shown = this.redactor.redact(url);
+    return `Page: ${this.isBrief && shown.startsWith(`${before}/`) ? shown.slice(before!.length) : shown}`;
   }
 
   private async outline(): Promise<OutlineNode[]> {
