@@ -86,3 +86,9 @@ test('what is behind the modal does not answer for a control that the modal lack
   const { reply } = await tryCase(REFUSES, ['click', "button 'Delete'"], ['state', "button 'Delete'", 'enabled']);
   expect(reply).toContain('The element was not found');
 });
+
+test('the same check under another criterion, sent before the refusal was read, does not stand by it', async () => {
+  const { reply, call } = await tryCase('<div role=alertdialog>Sure?</div>', ['not visible', 'dialog']);
+  const other = await call('qa_case', { criterion: 2, title: 'Other', steps: [['not visible', 'dialog']] });
+  for (const text of [reply, other]) expect(text).toContain('has never matched anything');
+});

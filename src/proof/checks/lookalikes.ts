@@ -96,8 +96,10 @@ const placeOf = ({ page }: PageSession): string => page.url().replace(/\?.*/, ''
 
 /** Follows the targets that an agent expects to be absent, and objects to one that only ever missed something like it. */
 export class Lookalikes {
-  /** Targets that have matched something, or that the agent stood by. */
+  /** Targets that have matched something. */
   readonly #trusted = new Set<string>();
+  /** By criterion, as an agent sends the cases of them all before it reads a refusal. */
+  readonly #refused = new Set<string>();
   readonly #found = new Map<string, { place: string; lookalike: string }>();
 
   constructor(private readonly session: PageSession) {}
@@ -122,12 +124,14 @@ export class Lookalikes {
     await session.ask(look()).catch(() => undefined);
   }
 
-  /** Throws once for a target in doubt. `given` is how the agent wrote it. */
+  /** Throws once in each criterion for a target in doubt. `given` is how the agent wrote it. */
   refuseIfInDoubt(check: Check, given: string): void {
     const key = JSON.stringify(check.target);
     const found = this.#found.get(key);
     if (!expectsNoMatch(check) || this.#trusted.has(key) || found?.place !== placeOf(this.session)) return;
-    this.#trusted.add(key);
+    const refusal = `${check.criterion} ${key}`;
+    if (this.#refused.has(refusal)) return;
+    this.#refused.add(refusal);
     throw new Malformed(
       `"${given}" has never matched anything, though the page showed ${found.lookalike}. If that is what must be absent, aim at it. If not, send the same check again.`,
     );
