@@ -162,6 +162,9 @@ export class Redactor {
     for (const form of plainForms(secret)) this.#needles.add(form, reachOf(form));
     if (reachOf(secret) !== 'labelled') this.#respelled.add(secret);
     for (const form of base64Forms(secret)) this.#needles.add(form, 'anywhere');
+    // Links and messages give an address without its origin.
+    const path = /^https?:\/\/[^/]+(\/.+)$/i.exec(secret)?.[1];
+    if (path) this.#remember(path);
   }
 
   *#knownSpans(text: string): Generator<Span> {

@@ -92,12 +92,20 @@ test("a case tells an address only when it is new, a card's link once, and no hi
   );
 });
 
-test('an address that is a secret as a whole is not given as a path', async () => {
+test('an address that is a secret as a whole is not given as a path, of the page, a link or a check', async () => {
   const { call, site } = await sit({
-    '/': '<a href=# onclick="this.href = `/enter/quiet-harbour`">In</a>',
+    '/': '<a href=enter/quiet-harbour>In</a>',
     '/enter/quiet-harbour': '<p>Hall',
   });
   redactor.add(`${site.url}/enter/quiet-harbour`);
-  const reply = await call('qa_case', { title: 'Look', steps: [['click', "link 'In'"]] });
-  expect([reply.includes('Hall'), reply.includes('quiet-harbour')]).toEqual([true, false]);
+  const page = await call('browser_snapshot', {});
+  const steps = [
+    ['click', "link 'In'"],
+    ['text', 'Hall'],
+    ['url', '/other'],
+  ];
+  const reply = await call('qa_case', { criterion: 1, title: 'Look', steps });
+  expect(page).toMatch(/link "In".* -> \[redacted\]/);
+  expect(reply).toMatch(/Check 1 held[^]*Check 2 FAILED/);
+  expect(page + reply).not.toContain('quiet-harbour');
 });

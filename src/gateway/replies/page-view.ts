@@ -116,9 +116,7 @@ export class PageView {
   private address(): string {
     const [before, url] = [URL.parse(this.url)?.origin, this.session.page.url()];
     this.url = url;
-    // A secret may be a whole address, which its path alone would not be taken for.
-    const shown = this.redactor.redact(url);
-    return `Page: ${this.isBrief && shown.startsWith(`${before}/`) ? shown.slice(before!.length) : shown}`;
+    return `Page: ${this.isBrief && url.startsWith(`${before}/`) ? url.slice(before!.length) : url}`;
   }
 
   private async outline(): Promise<OutlineNode[]> {
