@@ -23,6 +23,8 @@ test.each([
   ["heading 'Émile'", '<div>Émile, or On Education</div>', 'div "Émile, or On Education"'],
   ["label 'Email'", '<input placeholder=Email>', 'input'],
   ["alert 'required'", '<p class=error>Name is required</p>', 'p "Name is required"'],
+  ['alert', '<p class="text-sm text-destructive">Name is required</p>', 'p "Name is required"'],
+  ['.error-message', '<div class=invalid-feedback>Too short</div>', 'div "Too short"'],
   [".card has 'Dune' >> button", '<article>Dune <button>Lend</button></article>', 'article "Dune Lend"'],
   ["tbody >> text 'Dune'", '<ul><li>Dune</ul>', 'li "Dune"'],
 ])('the absence of %s is refused once on %s', async (target, html, shown) => {
@@ -42,6 +44,7 @@ test.each([
   ["button 'Review'", '<p>Review your loans each week.</p><a href=/r>Reviews</a>'],
   ["heading 'Dune'", '<div class=toast>Dune was returned</div>'],
   ["li has 'Dune' >> button 'Edit'", '<ul><li>Dune<li>Emma <button>Edit</button></ul>'],
+  ['alert', '<label>Name <b class=text-red-500>*</b></label><button class=btn-danger>Delete</button>'],
   ["button ='Save'", '<button>Save draft</button>'],
   ['dialog', '<div role=alertdialog hidden>Sure?</div>'],
 ])('the absence of %s holds on %s', async (target, html) => {
@@ -91,4 +94,10 @@ test('the same check under another criterion, sent before the refusal was read, 
   const { reply, call } = await tryCase('<div role=alertdialog>Sure?</div>', ['not visible', 'dialog']);
   const other = await call('qa_case', { criterion: 2, title: 'Other', steps: [['not visible', 'dialog']] });
   for (const text of [reply, other]) expect(text).toContain('has never matched anything');
+});
+
+test('a hidden twin elsewhere does not make what is behind a modal gone', async () => {
+  const twin = '<h3 style="opacity: 0">Dune</h3>';
+  const { reply } = await tryCase(REFUSES + twin, ['click', "button 'Delete'"], ['not visible', "heading 'Dune'"]);
+  expect(reply).toMatch(/could not be evaluated.*keeps it from view/);
 });

@@ -40,6 +40,9 @@ export function firstLine(error: unknown): string {
 const MAY_BE_ANY_PAGE =
   'nothing tells this page from an error page. Before any further step, also check something that only the right page shows, such as its heading. If you have gone on, withdraw this check and make both again';
 
+const SHOWS_ON_HOVER =
+  'It is on the page, and shows on hover. Hover over its row or card and check again, or check with during:"now" if it only has to be hidden until then.';
+
 const unknown = (found: string): Conclusion => ({ outcome: 'unknown', found });
 
 /** An absence counts only on a page that has finished, and has loaded. Undefined: look again. */
@@ -80,6 +83,7 @@ async function conclude(
 ): Promise<Conclusion | undefined> {
   const { found, vacuous, final } = finding;
   if (finding.matches !== (check.not ?? false)) {
+    if (finding.onHover && check.during !== 'now') return late ? unknown(SHOWS_ON_HOVER) : undefined;
     const held: Conclusion = { outcome: 'held', found, vacuous, finding };
     if (isAbsence(check)) return confirmAbsence(session, check, held, late);
     if (!late && !final && kindOf(check).findsWords && (await restsOnLeftover(session, check))) return undefined;
@@ -90,7 +94,8 @@ async function conclude(
   if (loading) return unknown(`The page is still loading: ${loading}. So far: ${found}`);
   if (session.page.url().startsWith('chrome-error:')) return unknown('The page could not be loaded.');
   const note = simulationOf(session).held.length > 0 ? ' (a request is still held back by the simulation)' : '';
-  return { outcome: 'failed', found: found + note, finding };
+  const advice = finding.onHover ? 'It shows on hover. Hover over its row or card, and check again.' : finding.advice;
+  return { outcome: 'failed', found: found + note, finding: { ...finding, advice } };
 }
 
 async function undecided(session: PageSession, error: unknown): Promise<Conclusion> {

@@ -18,6 +18,8 @@ export interface Observation {
   final?: boolean;
   /** The transient text that it is about, which is no longer on show. */
   past?: string;
+  /** It would come out otherwise with the controls that show only on hover. */
+  onHover?: boolean;
   /** The element to mark. */
   seen?: Seen;
   vacuous?: string;
@@ -122,7 +124,7 @@ function readOn(page: Page, { target, items }: AnyCheck, question: Question): Pr
   return locatorOf(page, target!).evaluateAll((all, asked) => __qa.read(all, asked), { ...question, items });
 }
 
-/** What the check's target matches. Failing all else, a role finds what a modal keeps from view, as CSS does. */
+/** What the check's target matches. If none of that shows, a role also finds what a modal or a hover would show, as CSS does. */
 export async function readAll(
   session: PageSession,
   check: AnyCheck,
@@ -132,8 +134,12 @@ export async function readAll(
   const target = check.target!;
   const matches = await readOn(page, check, question);
   const mayHaveRole = typeof target === 'function' || target.some(({ role }) => role);
-  if (matches.length > 0 || !mayHaveRole) return matches;
-  return (await readOn(despiteAriaHidden(page), check, question)).filter(isBehindDialog);
+  if (!mayHaveRole || matches.some(({ visible }) => visible)) return matches;
+  const isWithinReach = (seen: Seen): boolean => isBehindDialog(seen) || seen.onHover;
+  const more = (await readOn(despiteAriaHidden(page), check, question)).filter(isWithinReach);
+  return more.length > matches.filter(isWithinReach).length
+    ? [...matches.filter((seen) => !isWithinReach(seen)), ...more]
+    : matches;
 }
 
 /** The one element that a check is about. Hidden twins, such as a mobile menu's, do not make it ambiguous. */

@@ -15,6 +15,9 @@ const CONTROL = /^(a|button|link|tab|option|menuitem\w*|checkbox|radio|switch|(t
 const CONTROLS =
   'a,button,select,summary,input[type=submit],[role=button],[role=link],[role=tab],[role=option],[role^=menuitem],[role=combobox]';
 const MESSAGE = /alert|status|toast|snack|notif/i;
+const ERROR = /\balert\b|error|invalid|danger|destructive|text-red/i;
+/** Apps mark their errors in many ways. */
+const ERRORS = `:is([role=alert],[class*=error i],[class*=invalid i],[class*=danger],[class*=text-destructive],[class*=text-red]):not(${CONTROLS},:is(${CONTROLS}) *)`;
 
 /** What is easily taken for a role or an element. */
 const KIN: Record<string, string> = {
@@ -42,6 +45,7 @@ function likeOf(scope: Page | Locator, part: Part): Locator | undefined {
   const sort = part.role ?? part.css ?? '';
   const [words, ...more] = wordsOf(part);
   if (part.text !== undefined || part.nth || more.length > 0) return undefined;
+  if (words === undefined && ERROR.test(sort)) return scope.locator(ERRORS).filter({ hasText: /\p{L}/u });
   if (words === undefined) return Object.hasOwn(KIN, sort) ? scope.locator(KIN[sort]!) : undefined;
   const literal = escapeRegExp(tidy(words)).replaceAll(' ', '\\s+');
   const whole = new RegExp(`^\\s*${literal}\\s*$`, 'i');
@@ -71,7 +75,7 @@ async function lookalikeAt(session: PageSession, target: Target, at: number): Pr
   const without =
     part.text === undefined && wordsOf(part).length === 0 && rest.some((one) => one.text ?? wordsOf(one)[0]);
   const like = without ? locatorOf(page, [...before, ...rest]) : likeOf(at > 0 ? locatorOf(page, before) : page, part);
-  const isMessage = MESSAGE.test(part.role ?? part.css ?? '');
+  const isMessage = [MESSAGE, ERROR].some((names) => names.test(part.role ?? part.css ?? ''));
   const read = (all: Element[], most: number): Seen[] => __qa.read(all.slice(0, most), { text: true });
   const shown = (await like?.filter({ visible: true }).evaluateAll(read, MOST_READ)) ?? [];
   // A toast names what has just gone.

@@ -10,5 +10,5 @@ export const checkSchema = checkFields.extend({ kind });
 export const CHECK_GUIDE = [
   'State what the ticket expects, never what you see. Checks wait by themselves. target: a ref or selector. not:true inverts.',
   ...Object.entries(KINDS).map(([name, { guide }]) => `${name}: ${guide}`),
-  'Toasts, requests, downloads and dialogs count from your last action, even when gone: check them before the next. during: "now" ignores toasts that are gone, "action" counts any text that showed, "load" reaches back to the page load.',
+  'Toasts, requests, downloads and dialogs count from your last action, even when gone: check them before the next. during: "now" ignores toasts that are gone and controls that await a hover, "action" counts any text that showed, "load" reaches back to the page load.',
 ].join('\n');

@@ -1,4 +1,5 @@
 import type { Fields } from './fields.js';
+import type { Hover } from './hover.js';
 import type { LongLists, Place } from './long-lists.js';
 import type { Media } from './media.js';
 import type { Hindrance, View } from './view.js';
@@ -26,6 +27,8 @@ export interface Seen {
   /** A user can see it, after scrolling if need be. */
   visible: boolean;
   hindrance?: Hindrance;
+  /** It is hidden, as a control or a part of one, only until the pointer is over it. */
+  onHover: boolean;
   /** Its role or tag, for a message. */
   sort: string;
   /** The nearest part of the page around it that a user would name. Only for the first few of many. */
@@ -60,7 +63,7 @@ export interface Reader {
   withPlainColours(value: string): string;
 }
 
-export function reader(page: Sight & View & Fields & Media & LongLists, watcher: Watch): Reader {
+export function reader(page: Sight & View & Fields & Media & LongLists & Hover, watcher: Watch): Reader {
   const { textOf, lineage, hindranceOf, seenText, controlOf, valuesOf, isPassword } = page;
 
   /** A snapshot shows a cell or a link, and not the badge in it. The colours and type that one sees are the badge's. */
@@ -182,6 +185,7 @@ export function reader(page: Sight & View & Fields & Media & LongLists, watcher:
   function read(elements: Element[], question: Question): Seen[] {
     let all = question.items ? elements.flatMap(itemsOf) : elements;
     if (question.column) all = cellsUnder(question.column, all);
+    const showsOnHover = page.showsOnHover();
     return all.map((element, at) => {
       const field = controlOf(element);
       const password = isPassword(field);
@@ -193,6 +197,7 @@ export function reader(page: Sight & View & Fields & Media & LongLists, watcher:
       return {
         visible: !hindrance,
         hindrance,
+        onHover: hindrance === 'hidden' && showsOnHover(element),
         sort: element.getAttribute('role') ?? element.localName,
         within: at < 10 ? partAround(element) : undefined,
         shell: isShell(element),

@@ -2,6 +2,7 @@ import { LOADING_SIGNS } from '../../browser/readiness/signs.js';
 import { clipping } from './clipping.js';
 import { covers } from './covers.js';
 import { type Fields, fields } from './fields.js';
+import { hover } from './hover.js';
 import { type LongLists, longLists } from './long-lists.js';
 import { type PageStates, pageStates } from './page-state.js';
 import { media } from './media.js';
@@ -35,7 +36,7 @@ export const PAGE_SCRIPT = inPage(`
   const clip = (${String(clipping)})(rendered);
   const view = (${String(view)})(rendered, clip, (${String(covers)})(rendered, clip));
   const sight = { ...rendered, ...view, ...(${String(fields)})(rendered), ...(${String(media)})() };
-  Object.assign(sight, (${String(longLists)})(view, clip));
+  Object.assign(sight, (${String(longLists)})(view, clip), (${String(hover)})(rendered));
   const signs = ${JSON.stringify(LOADING_SIGNS)};
   const watch = (${String(watch)})(sight, signs);
   (${String(movableClock)})();

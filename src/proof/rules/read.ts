@@ -1,6 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { escapeRegExp } from '../../escape-regexp.js';
-import { type AnyCheck, isBehindDialog, Malformed, quoted, readAll, theOne, together, Unsure } from '../checks/kind.js';
+import {
+  type AnyCheck,
+  isBehindDialog,
+  Malformed,
+  type Observation,
+  quoted,
+  readAll,
+  theOne,
+  together,
+  Unsure,
+} from '../checks/kind.js';
 import { askScrolling } from '../checks/scroll-through.js';
 import { NO_END } from '../checks/scroll-through.js';
 import { readWhole } from '../checks/whole-list.js';
@@ -75,7 +85,7 @@ export async function readSource(
   session: PageSession,
   source: Playable<Source>,
   evenHidden = SHOWING.test(source.as ?? ''),
-): Promise<Reading & { seen?: Seen }> {
+): Promise<Reading & Pick<Observation, 'seen' | 'onHover'>> {
   const { name, as = 'text', target, items: ofItems, column, after } = source;
   const [prefix, detail] = as.split(':');
   const question = detail ? { [prefix!]: detail } : { text: as !== 'count', value: true };
@@ -107,6 +117,7 @@ export async function readSource(
     isUnseen: !SHOWING.test(as) && elements.some(({ visible }) => !visible) && evenHidden,
     origin: session.began.time + origin,
     seen: together(list?.rendered ?? elements),
+    onHover: elements.length === 0 && matches.some(({ onHover }) => onHover),
   };
 }
 
@@ -121,7 +132,11 @@ export async function remember(session: PageSession, source: Playable<Source>): 
     try {
       const { loading } = await readiness(session, late ? 1000 : 0);
       if (loading) throw new Unsure(`The page is still loading: ${loading}.`);
-      const { seen: _seen, ...reading } = await askScrolling(session, readSource(session, source, evenHidden));
+      const {
+        seen: _seen,
+        onHover: _onHover,
+        ...reading
+      } = await askScrolling(session, readSource(session, source, evenHidden));
       if (reading.items.some(({ shown }) => session.options.redactor.redact(shown) !== shown))
         throw new Malformed('A secret cannot be read.');
       session.remembered.set(source.name, reading);

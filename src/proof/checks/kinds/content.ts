@@ -1,4 +1,5 @@
 import type { Seen } from '../../in-page/read.js';
+import { locatorOf, partly } from '../../locators/locate.js';
 import type { PageSession, TransientText } from '../../session/page-session.js';
 import { GAP, hasWords, nearestLine, plain, tidy } from '../../text/words.js';
 import { vanishedTexts, cameAndWent, cameInPassing, counts, goneTarget, revisit } from '../vanished-text.js';
@@ -26,6 +27,7 @@ import {
   Unsure,
 } from '../kind.js';
 
+const MOST_HOLDERS = 200;
 const CLOSE_IT = 'Close the dialog or menu first, unless it is the fault that it stays open.';
 
 /** What an element is and says, and where it is. */
@@ -71,7 +73,7 @@ export const visible: Kind = {
     if (scrolledTo) return { matches: true, found: scrolledTo };
     if (behind && check.not) throw stillThere();
     const found = (behind ?? all.find((one) => one.hindrance !== 'hidden') ?? all[0])?.hindrance ?? 'not on the page';
-    return { matches: false, found, advice: behind && CLOSE_IT };
+    return { matches: false, found, advice: behind && CLOSE_IT, onHover: all.some(({ onHover }) => onHover) };
   },
 };
 
@@ -109,7 +111,9 @@ export const count: Kind = {
     const mayNeedHover = hidden > 0 && holds(shown.length + hidden);
     const ofHidden = `${hidden} more match and are hidden. If they show on hover, hover over each and check that it is visible.`;
     const advice = behind.length > 0 ? CLOSE_IT : mayNeedHover ? ofHidden : undefined;
-    return { matches: comparison.test(shown.length), found, vacuous, seen: together(rendered), advice };
+    const hovered = rendered.filter((one) => one.onHover).length;
+    const onHover = shown.length === 0 && holds(0) && !holds(hovered);
+    return { matches: comparison.test(shown.length), found, vacuous, seen: together(rendered), advice, onHover };
   },
 };
 
@@ -167,6 +171,19 @@ async function lineOnShow(session: PageSession, check: AnyCheck, pastDialogs = f
 async function isOnlyBehindDialog(session: PageSession, check: AnyCheck): Promise<boolean> {
   // The words may simply have come since the last look.
   return (await lineOnShow(session, check, true)) !== undefined && (await lineOnShow(session, check)) === undefined;
+}
+
+async function isOnHover({ page }: PageSession, check: AnyCheck): Promise<boolean> {
+  const words = tidy(expectedOf(check));
+  if (words === '') return false;
+  const scope = check.target ? locatorOf(page, check.target) : page;
+  const holders = scope.getByText(check.exact ? words : partly(words), { exact: check.exact });
+  const texts = await holders.evaluateAll(
+    (all, most) =>
+      __qa.read(all.slice(0, most), {}).flatMap(({ onHover }, at) => (onHover ? all[at]!.textContent : [])),
+    MOST_HOLDERS,
+  );
+  return firstMatch(texts, check) !== undefined;
 }
 
 export const text: Kind = {
@@ -237,7 +254,7 @@ export const text: Kind = {
       advice =
         'It differs only in letter case. Unless the ticket is about case, withdraw this and check as the page writes it.';
     }
-    return { matches: false, found, seen, advice };
+    return { matches: false, found, seen, advice, onHover: await isOnHover(session, check) };
   },
 };
 

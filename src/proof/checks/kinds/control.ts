@@ -1,5 +1,6 @@
 import type { Locator, Page } from 'playwright';
 import { escapeRegExp } from '../../../escape-regexp.js';
+import type { Seen } from '../../in-page/read.js';
 import type { PageSession } from '../../session/page-session.js';
 import { everyNode, nodesOf } from '../../session/snapshot.js';
 import { hasWords } from '../../text/words.js';
@@ -17,8 +18,8 @@ function namesWanted({ expected = [] }: AnyCheck): string[] {
   return names;
 }
 
-/** The snapshot leaves out what a modal hides from screen readers. */
-async function isOnlyBehindDialog(session: PageSession, check: AnyCheck): Promise<boolean> {
+/** The snapshot leaves out what is hidden from screen readers, by a modal or until a hover. */
+function leftOut(session: PageSession, check: AnyCheck): Promise<Seen[]> {
   const named = new RegExp(
     namesWanted(check)
       .map((name) => `(^|\\W)${escapeRegExp(name.trim())}($|\\W)`)
@@ -29,7 +30,7 @@ async function isOnlyBehindDialog(session: PageSession, check: AnyCheck): Promis
     const scope = check.target ? locatorOf(page, check.target) : page;
     return ROLES.map((role) => scope.getByRole(role, { name: named })).reduce((all, one) => all.or(one));
   };
-  return (await readAll(session, { ...check, target })).some(isBehindDialog);
+  return readAll(session, { ...check, target });
 }
 
 /** Whether a feature is on offer at all. Where it is not, what is on offer is the evidence. */
@@ -54,7 +55,8 @@ export const control: Kind = {
       namesWanted(check).some((name) => hasWords(nameOf(one), name, { anyCase: true })),
     );
     if (match) return { matches: true, found: `${match.role} ${quoted(session, nameOf(match), 80)}` };
-    if (check.not && (await isOnlyBehindDialog(session, check))) throw stillThere();
+    const hidden = await leftOut(session, check);
+    if (check.not && hidden.some(isBehindDialog)) throw stillThere();
     if (controls.length === 0 && !check.target) throw new Unsure('The page has no control at all.');
 
     const names = [...new Set(controls.map(nameOf).filter(Boolean))];
@@ -66,6 +68,7 @@ export const control: Kind = {
     ];
     return {
       matches: false,
+      onHover: hidden.some(({ onHover }) => onHover),
       found: `only ${[...listed, ...rest.filter(Boolean)].join(', ') || 'no control'}`,
       advice: nameless > 0 ? 'Before you call the feature missing, look at the controls that have no name.' : undefined,
     };

@@ -58,7 +58,13 @@ export const state: Kind = {
     if (name === 'clickable') {
       const { seen, obstacle } = await obstacleTo(session, check);
       const found = obstacle ? `not clickable: ${obstacle}` : name;
-      return { matches: !obstacle, found, seen, vacuous: seen.shell ? ANY_PAGE : undefined };
+      return {
+        matches: !obstacle,
+        found,
+        seen,
+        vacuous: seen.shell ? ANY_PAGE : undefined,
+        onHover: obstacle === 'hidden' && seen.onHover,
+      };
     }
     const isMedia = OF_MEDIA.includes(name);
     const seen = await readOne(session, check, { states: true, value: true, media: isMedia ? name : undefined });

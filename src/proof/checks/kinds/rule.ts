@@ -43,6 +43,7 @@ export const rule: Kind = {
       fill: (text) => session.fillStored(text),
       redact: (text) => session.options.redactor.redact(text),
     });
-    return { matches: holds, found, vacuous, seen: values[0]?.seen, final: values.length === 0 };
+    const onHover = values.some((one) => one.onHover);
+    return { matches: holds, found, vacuous, seen: values[0]?.seen, final: values.length === 0, onHover };
   },
 };
