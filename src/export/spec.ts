@@ -42,7 +42,8 @@ function statement(entry: Exclude<Entry, { case: unknown }>): string {
 }
 
 const indented = (text: string): string => text.replace(/^(?=.)/gm, '  ');
-const block = (opening: string, lines: string[]): string => `${opening} => {\n${indented(lines.join('\n'))}\n});`;
+const block = (opening: string, lines: string[], more = ''): string =>
+  `${opening} => {\n${indented(lines.join('\n'))}\n}${more});`;
 
 /** A test step for each run of cases of one criterion. Steps between cases lead to the next, or else undo writes. */
 function stepsOf({ criteria }: Recording, part: Entry[]): string {
@@ -51,7 +52,8 @@ function stepsOf({ criteria }: Recording, part: Entry[]): string {
   for (const one of casesOf(part).reverse()) {
     criterion = one.criterion ?? criterion;
     const statements = one.entries.map(statement);
-    const lines = one.title ? [block(`await qa.case(${literal(one.title)}, async ()`, statements)] : statements;
+    const more = one.unchanged ? ', { unchanged: true }' : '';
+    const lines = one.title ? [block(`await qa.case(${literal(one.title)}, async ()`, statements, more)] : statements;
     if (runs[0] && runs[0].criterion === criterion) runs[0].lines.unshift(...lines);
     else runs.unshift({ criterion, lines });
   }

@@ -46,9 +46,9 @@ export class SpecRunner {
     });
   }
 
-  /** One titled try at the criterion. */
-  async case(title: string, body: () => Promise<void>): Promise<void> {
-    this.player.openCase();
+  /** One titled try at the criterion. `unchanged`: its checks first wait for the page to finish. */
+  async case(title: string, body: () => Promise<void>, options: { unchanged?: boolean } = {}): Promise<void> {
+    this.player.openCase(options);
     await test.step(title, body);
   }
 

@@ -116,7 +116,8 @@ async function poll(session: PageSession, check: AnyCheck): Promise<Conclusion> 
   const kind = kindOf(check);
   let deadline = Date.now() + session.options.checkMs;
   // If the page navigates meanwhile, the looks below find it loading.
-  if (isAbsence(check) && !session.dialog) await stayCalm(session, deadline).catch(() => undefined);
+  const mustLast = isAbsence(check) || (session.expectsNoChange && !check.notice);
+  if (mustLast && !session.dialog) await stayCalm(session, deadline).catch(() => undefined);
   let extended = false;
   for (let round = 0; ; round++) {
     const late = Date.now() >= deadline;

@@ -114,6 +114,8 @@ export function quoted(session: PageSession, text: string, length?: number): str
 export const isBehindDialog = ({ hindrance }: Seen): boolean =>
   hindrance === 'behind a dialog' || hindrance === 'out of reach';
 
+export const CLOSE_IT = 'Close the dialog or menu first, unless it is the fault that it stays open.';
+
 /** What a dialog keeps from view is neither there for a user nor gone. */
 export const stillThere = (): Unsure =>
   new Unsure(

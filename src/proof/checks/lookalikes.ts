@@ -1,8 +1,9 @@
 // A target with the wrong role or class matches nothing on any page, and so would be absent from every one.
 import type { Locator, Page } from 'playwright';
+import { ownFrames } from '../../browser/chromium/frames.js';
 import { escapeRegExp } from '../../escape-regexp.js';
 import type { Seen } from '../in-page/read.js';
-import { locatorOf } from '../locators/locate.js';
+import { locatorIn, locatorOf } from '../locators/locate.js';
 import type { Part, Target } from '../locators/target.js';
 import type { PageSession } from '../session/page-session.js';
 import { hasWords, tidy } from '../text/words.js';
@@ -80,7 +81,12 @@ async function lookalikeAt(session: PageSession, target: Target, at: number): Pr
   const shown = (await like?.filter({ visible: true }).evaluateAll(read, MOST_READ)) ?? [];
   // A toast names what has just gone.
   const seen = shown.find(({ visible, notice }) => visible && (isMessage || !notice));
-  if (seen) return `${seen.sort}${seen.texts[0] ? ` ${quoted(session, seen.texts[0], 60)}` : ''}`;
+  const told = ({ sort, texts }: Seen): string => `${sort}${texts[0] ? ` ${quoted(session, texts[0], 60)}` : ''}`;
+  if (seen) return told(seen);
+  for (const frame of ownFrames(page, session.host.site.origins).slice(1)) {
+    const framed = (await locatorIn(frame, target).evaluateAll(read, MOST_READ)).find(({ visible }) => visible);
+    if (framed) return `${told(framed)} in a frame`;
+  }
   const words = isMessage && rest.length === 0 ? (part.name ?? part.containing) : undefined;
   const message = [...session.transients.values()].find(
     ({ notice, from, text }) =>

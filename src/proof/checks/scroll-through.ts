@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Frame } from 'playwright';
+import { ownFrames } from '../../browser/chromium/frames.js';
 import type { LongList, Scrolled, Stop } from '../in-page/long-lists.js';
 import { locatorOf } from '../locators/locate.js';
 import type { PageSession } from '../session/page-session.js';
-import { awaited, stayCalm } from '../session/readiness.js';
-import type { AnyCheck } from './kind.js';
+import { awaited, calm, stayCalm } from '../session/readiness.js';
+import { type AnyCheck, Unsure } from './kind.js';
 
 const MOST_STOPS = 500;
 const MOST_LOADS = 30;
@@ -37,17 +38,13 @@ export async function askScrolling<T>(session: PageSession, work: Promise<T>): P
 
 /** The lists that a check is about: those in its target, with `areItems` also those around it, or else all. */
 export async function listsFor(session: PageSession, check: AnyCheck, areItems: boolean): Promise<List[]> {
-  const { page, host } = session;
+  const { page } = session;
   const aim = check.target && locatorOf(page, check.target).evaluateAll((all, are) => __qa.aimAt(all, are), areItems);
   const isAimed = ((await aim) ?? 0) > 0;
-  const isOwn = (frame: Frame): boolean => host.site.origins.some((origin) => frame.url().startsWith(`${origin}/`));
-  const lists = page
-    .frames()
-    .filter((frame) => frame === page.mainFrame() || frame.url() === 'about:srcdoc' || isOwn(frame))
-    .map(async (frame) => {
-      const found = await frame.evaluate((must) => __qa.longLists(must), isAimed);
-      return found.map((list) => ({ ...list, frame }));
-    });
+  const lists = ownFrames(page, session.host.site.origins).map(async (frame) => {
+    const found = await frame.evaluate((must) => __qa.longLists(must), isAimed);
+    return found.map((list) => ({ ...list, frame }));
+  });
   return (await Promise.all(lists)).flat().filter(({ plain }) => !plain);
 }
 
@@ -104,6 +101,24 @@ async function walk(session: PageSession, list: List, until: number, look: () =>
     return 'endless';
   } finally {
     await move(session, list, 'back');
+  }
+}
+
+/** Calls `look` at each part of the page that shows only once it is scrolled to, until it says that it has enough. */
+export async function scrollToReveal(session: PageSession, look: () => Promise<boolean>): Promise<void> {
+  const { page } = session;
+  const next = (): Promise<boolean> => page.evaluate(() => __qa.revealNext());
+  if (!(await next())) return;
+  try {
+    const until = Date.now() + LIMIT_MS;
+    do {
+      lastMoves.set(session, Date.now());
+      await calm(session, Date.now() + DRAWING_MS);
+      if (await look()) return;
+      if (Date.now() > until) throw new Unsure(NO_END);
+    } while (await next());
+  } finally {
+    await page.evaluate(() => __qa.endReveals());
   }
 }
 

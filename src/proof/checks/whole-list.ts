@@ -3,7 +3,7 @@ import type { PageSession } from '../session/page-session.js';
 import { awaited } from '../session/readiness.js';
 import { type AnyCheck, readAll, Unsure } from './kind.js';
 import { inScreenOrder } from './screen-order.js';
-import { listsFor, NO_END, type Reach, scrollThrough } from './scroll-through.js';
+import { listsFor, NO_END, type Reach, scrollThrough, scrollToReveal } from './scroll-through.js';
 
 export interface WholeList {
   /** What a user can see by scrolling, in the order of the screen. */
@@ -72,8 +72,25 @@ export async function readWhole(
     });
     return { items, reach };
   });
+  let revealed: Seen[] = [];
+  if (!whole)
+    await scrollToReveal(session, async () => {
+      revealed = merge(revealed, seenIn(await readAll(session, check, question)));
+      return false;
+    });
   const rendered = await readAll(session, check, question);
-  return { items: inScreenOrder(whole?.items ?? seenIn(rendered)), rendered, reach: whole?.reach ?? 'rendered' };
+  const items = whole?.items ?? (revealed.length > 0 ? merge(revealed, seenIn(rendered)) : seenIn(rendered));
+  return { items: inScreenOrder(items), rendered, reach: whole?.reach ?? 'rendered' };
+}
+
+/** Looks for something in the parts of a page that show only once they are scrolled to. */
+export async function findByRevealing(
+  session: PageSession,
+  find: () => Promise<string | undefined>,
+): Promise<string | undefined> {
+  let found: string | undefined;
+  await scrollToReveal(session, async () => (found = await find()) !== undefined);
+  return found && `${found}, after scrolling to it`;
 }
 
 /** Looks for something among the items that lists have not rendered. Throws an `Unsure` if it may lie further on. */
@@ -91,5 +108,5 @@ export async function findByScrolling(
     return { found, reach };
   });
   if (result?.reach === 'endless') throw new Unsure(NO_END);
-  return result?.found && `${result.found}, after scrolling through the list`;
+  return result?.found ? `${result.found}, after scrolling through the list` : findByRevealing(session, find);
 }

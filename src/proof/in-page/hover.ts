@@ -2,7 +2,7 @@ import type { Sight } from './sight.js';
 
 export interface Hover {
   /** Gives a test for a hidden element: whether it belongs to a control that the style sheets show under the pointer. */
-  showsOnHover(): (element: Element) => boolean;
+  showsOnHover: () => (element: Element) => boolean;
 }
 
 /** Moving the pointer to find out could close a menu or hold a toast, so the rules are read. */

@@ -1,5 +1,6 @@
 import type { LoadingSigns } from '../../browser/readiness/signs.js';
 import type { Sight } from './sight.js';
+import type { Timers } from './timers.js';
 import type { EventStream, UnderWay } from './under-way.js';
 import type { View } from './view.js';
 import type { Watch } from './watch.js';
@@ -26,7 +27,12 @@ export interface PageStates {
   pageState(): Promise<PageState>;
 }
 
-export function pageStates(page: Sight & View, watcher: Watch, signs: LoadingSigns, underWay: UnderWay): PageStates {
+export function pageStates(
+  page: Sight & View & Timers,
+  watcher: Watch,
+  signs: LoadingSigns,
+  underWay: UnderWay,
+): PageStates {
   const { isVisible, textOf, lineage } = page;
   /** What an app shows around every page, its error pages too. */
   const CHROME =
@@ -182,7 +188,7 @@ export function pageStates(page: Sight & View, watcher: Watch, signs: LoadingSig
       filled,
       hasEmptyList,
       substantial: !!root && isSubstantial(),
-      timers: watcher.timers(),
+      timers: page.timers(),
       localWorkMs,
       eventStreams: underWay.eventStreams(),
     };

@@ -45,6 +45,8 @@ export interface Seen {
   /** Each way to say a field's value. Undefined for what is no field, and for a password. */
   values?: string[];
   password: boolean;
+  /** It is an image from the page's own site that could not be loaded. */
+  isBroken: boolean;
   /** It is a rich-text editor, whose blank lines cannot be counted. */
   rich: boolean;
   media?: boolean | 'pending';
@@ -146,11 +148,25 @@ export function reader(page: Sight & View & Fields & Media & LongLists & Hover, 
     return overflow !== undefined && isWider(element);
   }
 
-  function statesOf(element: Element): Record<string, boolean> {
+  /** The words in a button stand for it, and so does a box around one control alone. */
+  function controlAt(element: Element): Element {
+    const CONTROL = 'button,input,select,textarea,a[href],[role=button],[role=tab],[role=option],[role^=menuitem]';
     const field = controlOf(element);
+    const hasOwnState = field
+      .getAttributeNames()
+      .some((name) => /^(role|tabindex|contenteditable|aria-(?!hidden).*)$/.test(name));
+    if (hasOwnState || field.matches(`${CONTROL},tr,li,details,summary,img`)) return field;
+    const [only, ...others] = [...field.querySelectorAll(CONTROL)].filter(page.isVisible);
+    return field.closest(CONTROL) ?? (only && others.length === 0 ? only : field);
+  }
+
+  function statesOf(element: Element): Record<string, boolean> {
+    const field = controlAt(element);
     const aria = (name: string): boolean => field.getAttribute(`aria-${name}`) === 'true';
     const disabled =
-      field.matches(':disabled') || lineage(field).some((at) => at.matches('[aria-disabled=true],[inert]'));
+      field.matches(':disabled') ||
+      lineage(field).some((at) => at.matches('button:disabled,[aria-disabled=true],[inert]'));
+    const valueOf = (one: Element): string | undefined => valuesOf(one)?.at(-1);
     const readonly = field.hasAttribute('readonly') || aria('readonly');
     const states: Record<string, boolean> = {
       enabled: !disabled,
@@ -162,7 +178,7 @@ export function reader(page: Sight & View & Fields & Media & LongLists & Hover, 
       invalid: field.matches(':user-invalid') || aria('invalid'),
       selected: field.matches('option:checked,[aria-current]:not([aria-current=false])') || aria('selected'),
       pressed: aria('pressed'),
-      empty: (valuesOf(field)?.at(-1) ?? textOf(field)) === '',
+      empty: (valueOf(controlOf(element)) ?? textOf(element) + (valueOf(field) ?? '')) === '',
       inViewport: !hindranceOf(element, false),
       scrollsSideways: scrollsSideways(element),
       truncated:
@@ -171,7 +187,7 @@ export function reader(page: Sight & View & Fields & Media & LongLists & Hover, 
     };
     if (field.matches('[type=checkbox],[type=radio],[aria-checked]')) {
       states.checked = field.matches('input') ? field.matches(':checked') : aria('checked');
-      states.unchecked = !states.checked;
+      states.unchecked = !states.checked && !field.matches('[type=checkbox]:indeterminate,[aria-checked=mixed]');
     }
     const details = field.matches('summary') ? field.parentElement! : field;
     if (details.matches('details,[aria-expanded]')) {
@@ -181,6 +197,12 @@ export function reader(page: Sight & View & Fields & Media & LongLists & Hover, 
     if (field instanceof HTMLImageElement) states.loaded = field.complete && field.naturalWidth > 0;
     return states;
   }
+
+  const isBroken = (element: Element): boolean =>
+    element instanceof HTMLImageElement &&
+    element.complete &&
+    element.naturalWidth === 0 &&
+    element.currentSrc.startsWith(`${origin}/`);
 
   function read(elements: Element[], question: Question): Seen[] {
     let all = question.items ? elements.flatMap(itemsOf) : elements;
@@ -207,6 +229,7 @@ export function reader(page: Sight & View & Fields & Media & LongLists & Hover, 
         texts: text === undefined ? [] : [...new Set([text, styled!, ...watcher.bubbleOf(field)])],
         values: question.value && !password ? valuesOf(field) : undefined,
         password,
+        isBroken: isBroken(element),
         rich: (field as HTMLElement).isContentEditable === true,
         media: question.media ? page.mediaState(element, question.media) : undefined,
         attribute: attribute && !(password && /^value$/i.test(attribute)) ? element.getAttribute(attribute) : undefined,

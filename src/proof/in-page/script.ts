@@ -7,7 +7,9 @@ import { type LongLists, longLists } from './long-lists.js';
 import { type PageStates, pageStates } from './page-state.js';
 import { media } from './media.js';
 import { type Reader, reader } from './read.js';
+import { type Reveals, reveals } from './reveals.js';
 import { type Sight, sight } from './sight.js';
+import { type Timers, timers } from './timers.js';
 import { underWay } from './under-way.js';
 import { type View, view } from './view.js';
 import { type Watch, watch } from './watch.js';
@@ -15,7 +17,7 @@ import { movableClock } from './clock.js';
 
 declare global {
   /** Exists in the browser only, in every frame of a session. */
-  var __qa: Sight & View & Fields & LongLists & PageStates & Watch & Reader;
+  var __qa: Sight & View & Fields & LongLists & Reveals & PageStates & Timers & Watch & Reader;
 }
 
 /** Source text that calls an in-page function. Some compilers wrap inner functions in `__name`, which a page lacks. */
@@ -37,8 +39,10 @@ export const PAGE_SCRIPT = inPage(`
   const view = (${String(view)})(rendered, clip, (${String(covers)})(rendered, clip));
   const sight = { ...rendered, ...view, ...(${String(fields)})(rendered), ...(${String(media)})() };
   Object.assign(sight, (${String(longLists)})(view, clip), (${String(hover)})(rendered));
+  Object.assign(sight, (${String(reveals)})(sight));
   const signs = ${JSON.stringify(LOADING_SIGNS)};
   const watch = (${String(watch)})(sight, signs);
+  Object.assign(sight, (${String(timers)})(rendered));
   (${String(movableClock)})();
   Object.assign(sight, (${String(pageStates)})(sight, watch, signs, (${String(underWay)})(rendered)));
   Object.defineProperty(window, '__qa', { value: { ...sight, ...watch, ...(${String(reader)})(sight, watch) } });

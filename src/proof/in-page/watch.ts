@@ -26,8 +26,6 @@ export interface Watch {
   bubbleOf(field: Element): string[];
   /** Resolves once every change so far has been reported. */
   flush(): Promise<unknown>;
-  /** When each timer that the page has set will fire. */
-  timers(): number[];
   /** Counts changes to what the document holds, shows or hides. */
   changes(): number;
   /** Counts those to any other attribute too, which may alter how it looks. */
@@ -46,12 +44,11 @@ export function watch({ lineage, textOf, atOneMoment, hindranceOf }: Sight & Vie
   const CONTENT = 'tr,dialog,[role=dialog],[role=menu],[role=listbox],[role=tooltip],nav,header';
   const SHOWS_OR_HIDES = /^(class|style|hidden|open|data-state)$/;
   const PROGRESS = new RegExp(`(\\.\\.\\.|…)$|^(${signs.words})\\b`, 'i');
-  const [now, later, cancel] = [Date.now, setTimeout.bind(window), clearTimeout.bind(window)];
+  const [now, later] = [Date.now, setTimeout.bind(window)];
   const timeout = AbortSignal.timeout.bind(AbortSignal);
   /** Unlike a timer, this does not keep a step waiting for the page to settle. */
   const unawaited = (work: () => void, delay: number): void => timeout(delay).addEventListener('abort', work);
   const tracked = new Map<Element, TextReport>();
-  const due = new Map<unknown, number>();
   const rewritten = new Set<Element>();
   /** `early`: by how much it would have come later, had no animation been cut short. */
   const changedAt = new WeakMap<Element, { at: number; early: number }>();
@@ -296,19 +293,6 @@ export function watch({ lineage, textOf, atOneMoment, hindranceOf }: Sight & Vie
   addEventListener('invalid', onInvalid, true);
   new PerformanceObserver(() => (lastAnswer = now())).observe({ type: 'resource' });
 
-  Object.assign(window, {
-    setTimeout(handler: TimerHandler, delay?: number, ...rest: unknown[]) {
-      const id = later(handler, delay, ...rest);
-      if (due.size > 500) for (const [old, time] of due) if (time < now()) due.delete(old);
-      if (Number(delay) >= 50) due.set(id, now() + Number(delay));
-      return id;
-    },
-    clearTimeout(id?: number) {
-      due.delete(id);
-      cancel(id);
-    },
-  });
-
   return {
     isNotice,
     bubbleOf(field) {
@@ -316,7 +300,6 @@ export function watch({ lineage, textOf, atOneMoment, hindranceOf }: Sight & Vie
       return text && field.matches(':focus') && (field as HTMLInputElement).validationMessage === text ? [text] : [];
     },
     flush: () => (scan(), sent),
-    timers: () => [...due.values()].filter((time) => time > now()),
     changes: () => changes,
     allChanges: () => allChanges,
     timeToChange(element, since) {

@@ -1,4 +1,4 @@
-import type { FrameLocator, Locator, Page } from 'playwright';
+import type { Frame, FrameLocator, Locator, Page } from 'playwright';
 import { escapeRegExp } from '../../escape-regexp.js';
 import type { Part, Target } from './target.js';
 
@@ -27,7 +27,7 @@ export function underHeader(header: string): string {
   return `xpath=./*[${cell}][count((${cell})[1]/preceding-sibling::*)+1=position()]`;
 }
 
-function within(page: Page, scope: Page | Locator | FrameLocator, part: Part): Locator {
+function within(page: Page | Frame, scope: Page | Frame | Locator | FrameLocator, part: Part): Locator {
   const exact = !part.partial;
   const words = (text: string): string | RegExp => (exact ? text : partly(text));
   const find = (): Locator => {
@@ -62,8 +62,11 @@ export function despiteAriaHidden<Scope extends object>(scope: Scope): Scope {
 }
 
 export function locatorOf(page: Page, target: Target | Finder): Locator {
-  if (typeof target === 'function') return target(page);
-  let scope: Page | Locator | FrameLocator = page;
+  return typeof target === 'function' ? target(page) : locatorIn(page, target);
+}
+
+export function locatorIn(page: Page | Frame, target: Target): Locator {
+  let scope: Page | Frame | Locator | FrameLocator = page;
   for (const part of target) {
     const found = within(page, scope, part);
     scope = part.frame ? found.contentFrame() : found;

@@ -10,7 +10,7 @@ import { eventually, StepExecutor, type StepOptions, whyNotTaken } from '../step
 import { readGeneratedId } from '../steps/generated-ids.js';
 import type { Step } from '../steps/schema.js';
 import { EffectFollower } from './effect-follower.js';
-import type { StepEntry } from './entry.js';
+import type { CaseOpening, StepEntry } from './entry.js';
 import { chooseSpelling, evaluateInAnySpelling } from './spellings.js';
 import type { MadeCheck, Setback } from './transcript.js';
 
@@ -64,7 +64,8 @@ export class Player {
     await this.#stopIfRejected({ wait: true });
   }
 
-  openCase(): void {
+  openCase({ unchanged }: Pick<CaseOpening, 'unchanged'>): void {
+    this.session.expectsNoChange = unchanged === true;
     this.#missedInput = false;
   }
 

@@ -53,6 +53,7 @@ export class Recorder {
 
   openCase(opened: CaseOpening): void {
     this.entries.push({ case: opened });
+    this.session.expectsNoChange = opened.unchanged === true;
     this.baseline.openCase();
     this.#lookalikes.openCase();
   }

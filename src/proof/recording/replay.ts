@@ -44,7 +44,7 @@ export async function replay(
   for (const [at, entry] of [...entries.entries()].slice(from)) {
     if (goesOn && !(await goesOn(at, player))) break;
     if ('case' in entry) {
-      player.openCase();
+      player.openCase(entry.case);
       baseline?.openCase();
     } else if ('step' in entry) {
       const own = caseOf.get(entry)!;

@@ -73,6 +73,8 @@ export class PageSession {
   readonly patience: Patience;
   readonly clipboard = new SessionClipboard();
   readonly watch: StepWatch = new StepWatch(this);
+  /** The point of the present case is that nothing changes, which is also true of a page that has yet to. */
+  expectsNoChange = false;
   /** When the latest step began. */
   began: Moment;
   #acted: Moment;

@@ -82,7 +82,11 @@ export async function calm(session: PageSession, deadline: number): Promise<void
 export async function stayCalm(session: PageSession, deadline: number): Promise<void> {
   const withinMs = Math.max(SHORT_TIMER_MS, deadline - Date.now());
   const isCalm = await session.ask(session.patience.isAsStepLeftIt(session.page, withinMs)).catch(() => false);
-  if (!isCalm) await calm(session, deadline);
+  if (isCalm) return;
+  const isCountingDown = (): Promise<boolean> => session.ask(session.page.evaluate(() => __qa.isCountingDown()));
+  while (Date.now() < deadline && (await isCountingDown().catch(() => false)))
+    await sleep(50, undefined, { signal: session.options.signal });
+  await calm(session, deadline);
 }
 
 /** Waits for the end of what is briefly fading in or out, and says whether there was any. */

@@ -37,6 +37,8 @@ export function boundsOf(text: string): [before: string, after: string] {
   if (/^\d/.test(text)) before += `(?<!\\d[.,:'])(?<!(?:^|[\\s(:€$£${GAP}])-)`;
   if (/^[€$£]\s?\d/.test(text)) before += `(?<!(?:^|[\\s(:${GAP}])-)`;
   if (/^\d{3}(?!\d)/.test(text)) before += `(?<!\\d${GROUPING})`;
+  if (/^[^\s@]+@/.test(text)) before += '(?<![\\p{L}\\p{N}][._+-])';
+  if (/@\S+[a-z]$/i.test(text)) after += '(?![.-][a-z\\d])';
   // A time may go on with seconds.
   if (/\d$/.test(text)) after += `(?![.,'${/\d:\d\d$/.test(text) ? '' : ':'}]\\d)(?!${GROUPING}\\d{3}(?!\\d))`;
   return [before, after];

@@ -1,4 +1,5 @@
-import type { Locator, Page } from 'playwright';
+import type { Frame, Locator, Page } from 'playwright';
+import { ownFrames } from '../../../browser/chromium/frames.js';
 import { escapeRegExp } from '../../../escape-regexp.js';
 import type { Seen } from '../../in-page/read.js';
 import type { PageSession } from '../../session/page-session.js';
@@ -18,19 +19,47 @@ function namesWanted({ expected = [] }: AnyCheck): string[] {
   return names;
 }
 
+const isWanted = (text: string, check: AnyCheck): boolean =>
+  namesWanted(check).some((name) => hasWords(text, name, { anyCase: true }));
+
+function patternOf(check: AnyCheck): RegExp {
+  const literals = namesWanted(check).map((name) => escapeRegExp(name.trim()));
+  return new RegExp(`(^|\\W)(${literals.join('|')})($|\\W)`, 'i');
+}
+
+const byRole = (scope: Page | Frame | Locator, name: RegExp): Locator =>
+  ROLES.map((role) => scope.getByRole(role, { name })).reduce((all, one) => all.or(one));
+
 /** The snapshot leaves out what is hidden from screen readers, by a modal or until a hover. */
 function leftOut(session: PageSession, check: AnyCheck): Promise<Seen[]> {
-  const named = new RegExp(
-    namesWanted(check)
-      .map((name) => `(^|\\W)${escapeRegExp(name.trim())}($|\\W)`)
-      .join('|'),
-    'i',
-  );
-  const target = (page: Page): Locator => {
-    const scope = check.target ? locatorOf(page, check.target) : page;
-    return ROLES.map((role) => scope.getByRole(role, { name: named })).reduce((all, one) => all.or(one));
-  };
+  const target = (page: Page): Locator => byRole(check.target ? locatorOf(page, check.target) : page, patternOf(check));
   return readAll(session, { ...check, target });
+}
+
+/** Runs in the page. Of some texts, those that a user would take for the label of something to click. */
+function labelsAmong(texts: Element[]): Seen[] {
+  const LONGEST = 40;
+  const points = (one: Element): boolean => getComputedStyle(one).cursor === 'pointer';
+  const labelled = texts.flatMap((text) => {
+    const around = __qa.lineage(text);
+    const outermost = around[around.findIndex((one) => !points(one)) - 1];
+    const holder = text.closest('button,a[href],summary,[role=button]') ?? outermost;
+    return holder && holder.textContent.trim().length <= LONGEST ? holder : [];
+  });
+  return __qa.read(labelled, { text: true });
+}
+
+/** A control that the snapshot does not name so: it has no role, it is read out otherwise, or it is in a frame. */
+async function unlisted({ page, host }: PageSession, check: AnyCheck): Promise<Seen | undefined> {
+  const pattern = patternOf(check);
+  const frames = check.target ? [] : ownFrames(page, host.site.origins).slice(1);
+  const scopes = [check.target ? locatorOf(page, check.target) : page, ...frames];
+  const labels = await Promise.all(scopes.map((scope) => scope.getByText(pattern).evaluateAll(labelsAmong)));
+  const framed = await Promise.all(
+    frames.map((frame) => byRole(frame, pattern).evaluateAll((all) => __qa.read(all, { text: true }))),
+  );
+  const isNamed = ({ texts }: Seen): boolean => texts.some((text) => isWanted(text, check));
+  return [...labels.flat().filter(isNamed), ...framed.flat()].find(({ visible }) => visible);
 }
 
 /** Whether a feature is on offer at all. Where it is not, what is on offer is the evidence. */
@@ -51,10 +80,10 @@ export const control: Kind = {
     const nodes = everyNode(nodesOf(await scope.ariaSnapshotJSON({ timeout: 2000 })));
     const controls = nodes.filter(({ role }) => ROLES.some((one) => one === role));
     const nameOf = ({ name, placeholder, text }: (typeof nodes)[number]): string => name ?? placeholder ?? text ?? '';
-    const match = controls.find((one) =>
-      namesWanted(check).some((name) => hasWords(nameOf(one), name, { anyCase: true })),
-    );
+    const match = controls.find((one) => isWanted(nameOf(one), check));
     if (match) return { matches: true, found: `${match.role} ${quoted(session, nameOf(match), 80)}` };
+    const seen = await unlisted(session, check);
+    if (seen) return { matches: true, found: `${seen.sort} ${quoted(session, seen.texts[0] ?? '', 80)}`, seen };
     const hidden = await leftOut(session, check);
     if (check.not && hidden.some(isBehindDialog)) throw stillThere();
     if (controls.length === 0 && !check.target) throw new Unsure('The page has no control at all.');

@@ -30,6 +30,11 @@ const STATES = [
   ...'playing paused playable scrollsSideways'.split(' '),
 ];
 
+/** A message that does not show is not red to anyone, nor is such a button on offer. */
+function assertShown({ hindrance, onHover }: Seen): void {
+  if (hindrance === 'hidden' && !onHover) throw new Unsure('The element is hidden.');
+}
+
 /** Why a user cannot click the element, if they cannot. */
 async function obstacleTo(session: PageSession, check: AnyCheck): Promise<{ seen: Seen; obstacle?: string }> {
   const all = await readAll(session, check, { states: true });
@@ -74,12 +79,14 @@ export const state: Kind = {
       throw new Malformed(
         `The element is not of a sort that can be ${name}. Target the ${isMedia ? 'canvas, audio or video' : 'control'}.`,
       );
+    if (matches !== (check.not ?? false) && name === (check.not ? 'disabled' : 'enabled')) assertShown(seen);
     const opposite = Object.entries(OPPOSITES)
       .find((pair) => pair.includes(name))
       ?.find((one) => one !== name);
+    const isOpposite = opposite !== undefined && seen.states![opposite] !== false;
     const vacuous = seen.shell && name !== 'scrollsSideways' && !isMedia ? ANY_PAGE : undefined;
     const shows = name === 'empty' && !matches && seen.values ? `: ${quoted(session, seen.values[0]!)}` : '';
-    return { matches, found: matches ? name : (opposite ?? `not ${name}${shows}`), seen, vacuous };
+    return { matches, found: matches ? name : isOpposite ? opposite : `not ${name}${shows}`, seen, vacuous };
   },
 };
 
@@ -144,6 +151,7 @@ export const style: Kind = {
     // The shorthand's computed form lists eight properties, where a ticket means the colour.
     const property = name === 'background' && !/url|gradient/.test(asked) ? 'background-color' : name;
     const seen = await readOne(session, check, { style: property });
+    if (/color$|^(font|text-decoration)/.test(property)) assertShown(seen);
     const [found, expected, rem, valid] = await session.page.evaluate(
       ([key, ...values]) =>
         [

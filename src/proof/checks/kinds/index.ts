@@ -2,7 +2,7 @@
 export { accessible } from './accessible.js';
 export { title, url } from './address.js';
 export { clipboard } from './clipboard.js';
-export { count, text, value, visible } from './content.js';
+export { count, value, visible } from './content.js';
 export { attribute, state, style } from './element.js';
 export { consoleError as console, dialog, download, request } from './events.js';
 export { aligned, size } from './layout.js';
@@ -10,4 +10,5 @@ export { mail } from './mail.js';
 export { order } from './order.js';
 export { print } from './print.js';
 export { rule } from './rule.js';
+export { text } from './text.js';
 export { control } from './control.js';

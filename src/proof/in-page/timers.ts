@@ -1,0 +1,65 @@
+import type { Sight } from './sight.js';
+
+export interface Timers {
+  /** When each timer that the page has set will fire, and each animation that has yet to show something will end. */
+  timers(): number[];
+  /** Whether the user's last input has set this page ticking, as for a countdown, and it still does. */
+  isCountingDown(): boolean;
+}
+
+/** What a page has put off until later. */
+export function timers({ isVisible }: Sight): Timers {
+  const [SHORTEST_MS, LONGEST_TICK_MS] = [50, 2000];
+  const now = Date.now;
+  const [later, repeat, cancel] = [setTimeout.bind(window), setInterval.bind(window), clearTimeout.bind(window)];
+  const due = new Map<unknown, number>();
+  let input: { address: string; intervals: Set<unknown>; wasTicking: boolean } | undefined;
+  /** When each timer that may be a link in a chain will fire. */
+  const ticks = new Map<unknown, number>();
+  const isTicking = (): boolean => [...ticks.values()].some((time) => time + SHORTEST_MS > now());
+
+  function forget(id: unknown): void {
+    for (const all of [due, ticks, input?.intervals]) all?.delete(id);
+  }
+  const clear = (id?: number): void => (forget(id), cancel(id));
+  Object.assign(window, {
+    setTimeout(handler: TimerHandler, delay?: number, ...rest: unknown[]) {
+      const id = later(handler, delay, ...rest);
+      if (due.size > 500) for (const [old, time] of due) if (time < now()) forget(old);
+      if (Number(delay) >= SHORTEST_MS) due.set(id, now() + Number(delay));
+      if (due.has(id) && Number(delay) <= LONGEST_TICK_MS) ticks.set(id, due.get(id)!);
+      return id;
+    },
+    setInterval(handler: TimerHandler, delay?: number, ...rest: unknown[]) {
+      const id = repeat(handler, delay, ...rest);
+      if (Number(delay) <= LONGEST_TICK_MS) input?.intervals.add(id);
+      return id;
+    },
+    clearTimeout: clear,
+    clearInterval: clear,
+  });
+  for (const type of ['pointerdown', 'keydown'])
+    addEventListener(
+      type,
+      ({ isTrusted }) =>
+        isTrusted && (input = { address: location.href, intervals: new Set(), wasTicking: isTicking() }),
+      true,
+    );
+  // A page that is to move on by itself is waited for as if a timer would do it.
+  addEventListener('load', () => {
+    const seconds = parseFloat(document.querySelector<HTMLMetaElement>('meta[http-equiv=refresh i]')?.content ?? '');
+    if (seconds > 0) setTimeout(() => undefined, seconds * 1000 + SHORTEST_MS);
+  });
+
+  function endOfEntrance({ playState, effect, currentTime }: Animation): number[] {
+    if (playState !== 'running' || !(effect instanceof KeyframeEffect) || !effect.target) return [];
+    const left = Number(effect.getComputedTiming().endTime) - Number(currentTime);
+    return left < Infinity && effect.target.textContent.trim() && !isVisible(effect.target) ? [now() + left] : [];
+  }
+
+  return {
+    timers: () => [...due.values(), ...document.getAnimations().flatMap(endOfEntrance)].filter((time) => time > now()),
+    isCountingDown: () =>
+      input?.address === location.href && (input.intervals.size > 0 || (!input.wasTicking && isTicking())),
+  };
+}
