@@ -1,25 +1,9 @@
-// Checks on pages that differ only a little from what they expect: it comes later, further down, or in another form.
+// Checks on pages that differ only a little from what they expect, or have it in another form.
 import { expect, test } from 'vitest';
-import { serve } from '../support/browser.js';
-import { useAgent } from './agent.js';
+import { useOneCase } from './one-case.js';
 
-const { agentAt, again } = useAgent();
-const PAGE = '<meta charset=utf-8><h1>Library</h1><a href=/help>Help</a><ul><li>One book<li>Two books</ul>';
+const { tryCase } = useOneCase();
 const NO_DUNE = ['not text', 'Dune'];
-const GO = ['click', "button 'Go'"];
-const onGo = (script: string) =>
-  `<p id=out></p><button id=go>Go</button><script>go.onclick = () => { ${script} }</script>`;
-
-async function tryCase(html: string, steps: unknown[][], checkMs = 300, unchanged = false) {
-  const agent = await agentAt((await serve({ '/': PAGE + html, '/next': `${PAGE}<p>Dune` })).url, { checkMs });
-  const reply = await agent.call('qa_case', {
-    criterion: 1,
-    title: 'Try',
-    unchanged,
-    steps: [['navigate', '/'], ...steps],
-  });
-  return { ...agent, reply };
-}
 
 test.each([
   '<a onclick="" style="cursor: pointer"><b>Delete</b></a>',
@@ -73,69 +57,6 @@ test.each([
   expect((await tryCase(`<p>${shown}</p>`, [['not text', number]])).reply).toContain(`Check 1 ${outcome}`);
 });
 
-const GAP = '<div style="height: 3000px"></div>';
-const observed = (html: string, change: string) => `${html}<script>
-  const observer = new IntersectionObserver((all) => all.forEach(({ target, isIntersecting }) => { ${change} }));
-  document.querySelectorAll('.late').forEach((one) => observer.observe(one))</script>`;
-const FADED = `${GAP}<h3 class=late style="opacity: 0">Dune</h3>${GAP}<h3 class=late style="opacity: 0">Emma</h3>`;
-const EMPTY = `${GAP}<h3 class=late title=Dune style="height: 9px"></h3>${GAP}<h3 class=late title=Emma style="height: 9px"></h3>`;
-
-test.each([
-  ['fades in', observed(FADED, 'if (isIntersecting) target.style.opacity = 1')],
-  ['shows only while it is in the window', observed(FADED, 'target.style.opacity = Number(isIntersecting)')],
-  ['is rendered', observed(EMPTY, 'if (isIntersecting) target.textContent = target.title')],
-])('what %s when it is scrolled to is there for each check, and the page is put back', async (_, html) => {
-  for (const [check, outcome] of [
-    [['not text', 'Emma'], 'FAILED'],
-    [['visible', "heading 'Emma'"], 'held'],
-    [['count', 'h3', 2], 'held'],
-  ]) {
-    const { reply } = await tryCase(html, [check, ['state', 'h1', 'inViewport']]);
-    expect(reply).toMatch(new RegExp(`Check 1 ${outcome}[^]*Check 2 held`));
-  }
-});
-
-test('what stays invisible when it is scrolled to is absent', async () => {
-  expect((await tryCase(FADED, [NO_DUNE])).reply).toContain('Check 1 held');
-});
-
-test.each([
-  [
-    'an interval',
-    onGo('let n = 0; const id = setInterval(() => ++n == 3 && (out.append("Dune"), clearInterval(id)), 300)'),
-  ],
-  [
-    'a chain of timers',
-    onGo('let n = 0; (function tick() { ++n < 5 ? setTimeout(tick, 520) : out.append("Dune") })()'),
-  ],
-  [
-    'a delayed animation',
-    `<style>@keyframes in { to { opacity: 1 } }</style>
-    ${onGo(`out.innerHTML = '<b style="opacity: 0; animation: in 0.1s 1s forwards">Dune</b>'`)}`,
-  ],
-  ['a refresh', `${onGo('')}<meta http-equiv=refresh content="2;url=/next">`],
-])('an absence waits for what %s brings', async (_, html) => {
-  expect((await tryCase(html, [GO, NO_DUNE], 3000)).reply).toContain('Check 1 FAILED');
-});
-
-test('a page that was ticking before the click does not count as counting down', async () => {
-  const clock = '<script>setInterval(() => {}, 300); (function tick() { setTimeout(tick, 300) })()</script>';
-  const { session } = await tryCase(clock + onGo(''), [GO]);
-  expect(await session.page.evaluate(() => __qa.isCountingDown())).toBe(false);
-});
-
-test.each([
-  [['url', '/', { exact: true }], 'location = "/next"'],
-  [['count', 'li', 2], 'document.querySelector("ul").innerHTML += "<li>Three"'],
-])('a case in which nothing may change waits for the page before %j, in a replay too', async (check, change) => {
-  const changes = onGo(`setTimeout(() => { ${change} }, 1000)`);
-  expect((await tryCase(changes, [GO, check], 2000, true)).reply).toContain('Check 1 FAILED');
-  const { reply, entries } = await tryCase(onGo(''), [GO, check], 2000, true);
-  expect(reply).toContain('Check 1 held');
-  const broken = await serve({ '/': PAGE + changes, '/next': PAGE });
-  expect((await again(broken.url, entries, { checkMs: 2000 })).outcomes).toEqual(['fail']);
-});
-
 test.each([
   ['<button disabled><span>Save</span></button>', "text 'Save'", 'enabled', 'FAILED'],
   ['<button disabled><span>Save</span></button>', "text 'Save'", 'clickable', 'FAILED'],
@@ -178,4 +99,72 @@ test.each([
   ['Write to ann@example.com.', 'held'],
 ])('on a page with %s, a check for ann@example.com has %s', async (shown, outcome) => {
   expect((await tryCase(`<p>${shown}</p>`, [['text', 'ann@example.com']])).reply).toContain(`Check 1 ${outcome}`);
+});
+
+test.each([
+  [['1:00 PM', '9:00 AM', '11:00 AM'], 'FAILED'],
+  [['9:00 AM - 1:00 PM', '11:00 AM - 11:30 AM', '1:00 PM - 2:00 PM'], 'held'],
+  [['13:00', '9:00'], 'FAILED'],
+  [['2 h', '30 min', '45 s'], 'FAILED'],
+  [['45 min', '1 h 5 min', '2 hours'], 'held'],
+  [['900K', '2M', '3M'], 'held'],
+  [['2 MB', '1 GB'], 'held'],
+  [['1 lb', '2 lbs'], 'held'],
+  [['1st', '2nd', '10th'], 'held'],
+  [['2 kg', '500 g'], 'could not be evaluated'],
+])('that %j ascend has %s', async (items, outcome) => {
+  const { reply } = await tryCase(`<ol><li>${items.join('<li>')}</ol>`, [['order', 'ol li', 'ascending']]);
+  expect(reply).toContain(`Check 1 ${outcome}`);
+});
+
+test.each([
+  ['<p id=it style="border: 0 solid red">A</p>', 'border-color', 'red', 'FAILED'],
+  ['<p id=it style="border: 0 solid red; border-left-width: 2px">A</p>', 'border-color', 'red', 'held'],
+  ['<p id=it style="outline: 2px none red">A</p>', 'outline-color', 'red', 'FAILED'],
+  [
+    '<p id=it style="color: red"><b style="color: #000">A</b> <i style="color: #000">B</i></p>',
+    'color',
+    'red',
+    'FAILED',
+  ],
+  ['<s><span id=it>A</span></s>', 'text-decoration-line', 'none', 'FAILED'],
+  ['<p id=it><s>A</s></p>', 'text-decoration-line', 'line-through', 'held'],
+  ['<s><button id=it>A</button></s>', 'text-decoration-line', 'none', 'held'],
+  ['<p style="opacity: 0.3"><span id=it>A</span></p>', 'opacity', '1', 'FAILED'],
+])('a style is the one that shows: in %s, %s being %s has %s', async (html, name, value, outcome) => {
+  expect((await tryCase(html, [['style', '#it', name, value]])).reply).toContain(`Check 1 ${outcome}`);
+});
+
+test("a field's attributes follow the user, and words are cut off by the box around them", async () => {
+  const html = `<input id=tick type=checkbox checked><input id=name value=Dune>
+    <p style="overflow: hidden; width: 50px; white-space: nowrap"><b id=short>A</b> <b id=long>very long title</b></p>`;
+  const { reply } = await tryCase(html, [
+    ['click', '#tick'],
+    ['type', '#name', 'Emma'],
+    ['not attribute', '#tick', 'checked'],
+    ['attribute', '#name', 'value', 'Emma'],
+    ['state', '#long', 'truncated'],
+    ['not state', '#short', 'truncated'],
+  ]);
+  expect(reply.match(/Check \d held/g)).toHaveLength(4);
+});
+
+test('a row that says "No results" is not one result', async () => {
+  const { reply } = await tryCase('<table><tr><td colspan=3>No results</table>', [['count', 'tbody tr', '>=1']]);
+  expect(reply).toMatch(/Check 1 could not be evaluated.*spans the table/);
+});
+
+test.each([
+  ['loans.csv', '', 'FAILED.*it is empty'],
+  ['loans.csv', '<!DOCTYPE html><h1>Sign in', 'FAILED.*it is a web page'],
+  ['loans.pdf', 'Error', 'FAILED.*not what its name says'],
+  ['loans.xls', '<html><table>', 'held'],
+  ['loans.csv', 'Title', 'held'],
+])('a check of the name %s alone, on a file with "%s", has %s', async (name, content, outcome) => {
+  const link = `<a download=${name} href="data:application/octet-stream,${encodeURIComponent(content)}">Export</a>`;
+  const { reply } = await tryCase(link, [
+    ['click', "link 'Export'"],
+    ['download', { name }],
+  ]);
+  expect(reply).toMatch(new RegExp(`Check 1 ${outcome}`));
 });

@@ -2,6 +2,7 @@ import { Malformed } from './kind.js';
 
 export const READERS = { xlsx: 'read-excel-file', pdf: 'unpdf@1.4' };
 
+export const FIRST_BYTES = 1024;
 const MOST_PAGES = 500;
 
 function cellText(cell: unknown): string {
@@ -33,6 +34,18 @@ async function pdfText(content: Buffer): Promise<string> {
   }
 }
 
+/** Why a file cannot be what its name says, as far as its first bytes tell. Excel and Word do open HTML. */
+export function whyUnlikeName(name: string, start: string): string | undefined {
+  if (start === '') return 'it is empty';
+  if (/^(\xef\xbb\xbf)?\s*<(!doctype html|html)/i.test(start) && /\.(csv|json|zip|png|jpe?g|ics|docx)$/i.test(name))
+    return 'it is a web page';
+  // An error page that is saved under the file's name does not open.
+  const isOther = /\.pdf$/i.test(name)
+    ? !start.includes('%PDF-')
+    : /\.xlsx$/i.test(name) && !/^(PK|\xd0\xcf)/.test(start);
+  return isOther ? 'it is not what its name says' : undefined;
+}
+
 /** What a downloaded file says, with tabs between a workbook's cells. Throws a `Malformed` for a sort that is not read. */
 export async function fileText(name: string, content: Buffer): Promise<{ text: string } | { damage: string }> {
   const start = content.toString('latin1', 0, 5);
@@ -47,8 +60,8 @@ export async function fileText(name: string, content: Buffer): Promise<{ text: s
       return { damage: message };
     }
   }
-  // An error page that is saved under the file's name does not open.
-  if (/\.(xlsx|pdf)$/i.test(name) && !start.startsWith('\xd0\xcf')) return { damage: 'it is not what its name says' };
+  const damage = whyUnlikeName(name, content.toString('latin1', 0, FIRST_BYTES));
+  if (damage) return { damage };
   const text = new TextDecoder(start.startsWith('\xff\xfe') ? 'utf-16le' : 'utf-8').decode(content);
   if (text.includes('\0')) throw new Malformed('is not text, XLSX or PDF');
   return { text };

@@ -71,6 +71,15 @@ function timeOfDay(text: string): number {
   return ((hour * 60 + Number(minutes)) * 60 + Number(seconds)) * 1000;
 }
 
+/** Milliseconds since midnight, if every text begins with a time of day in one form, and has no date. */
+export function timesOf(written: string[]): number[] | undefined {
+  const starts = written.map(
+    (text) => /^\d\d?(:\d\d){1,2}(\s?[ap]\.?\s?m\b\.?)?(?=$|\s*-|\s\p{L}+$)/iu.exec(inAscii(text))?.[0],
+  );
+  if (new Set(starts.map((start) => start?.split(':').length)).size > 1 || !starts[0]) return undefined;
+  return starts.map((start) => timeOfDay(start!));
+}
+
 function relativeDate(text: string, language: string): number {
   const phrase = folded(text).replace(/\ban? (?=\w+ ago)/, '1 ');
   const { relative } = dateWordsOf(language);

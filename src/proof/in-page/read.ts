@@ -4,6 +4,8 @@ import type { LongLists, Place } from './long-lists.js';
 import type { Media } from './media.js';
 import type { Hindrance, View } from './view.js';
 import type { Sight } from './sight.js';
+import type { States } from './states.js';
+import type { Styles } from './styles.js';
 import type { Watch } from './watch.js';
 
 export interface Question {
@@ -38,6 +40,8 @@ export interface Seen {
   notice: boolean;
   /** A table row of several cells. */
   row: boolean;
+  /** A table row of one cell across the columns, such as "No results". */
+  isNote: boolean;
   /** In rebuilt text that has vanished: it only surrounded what showed, and may never have been a message itself. */
   around: boolean;
   /** As written, and as CSS transforms it if that differs. */
@@ -61,35 +65,23 @@ export interface Seen {
 
 export interface Reader {
   read(elements: Element[], question: Question): Seen[];
-  /** A CSS value with each colour in it as `rgba(r, g, b, a)`. */
-  withPlainColours(value: string): string;
 }
 
-export function reader(page: Sight & View & Fields & Media & LongLists & Hover, watcher: Watch): Reader {
-  const { textOf, lineage, hindranceOf, seenText, controlOf, valuesOf, isPassword } = page;
+export function reader(
+  page: Sight & View & Fields & Media & LongLists & Hover & States & Styles,
+  watcher: Watch,
+): Reader {
+  const { textOf, lineage, hindranceOf, seenText, controlOf, valuesOf, isPassword, statesOf, shownStyle } = page;
 
-  /** A snapshot shows a cell or a link, and not the badge in it. The colours and type that one sees are the badge's. */
-  function styleOf(element: Element, property: string): string {
-    const own = getComputedStyle(element).getPropertyValue(property);
-    const showsInner =
-      property === 'background-color'
-        ? own === 'rgba(0, 0, 0, 0)'
-        : /^(color|font(-.+)?|text-transform|letter-spacing)$/.test(property);
-    if (!showsInner || element.matches('select')) return own;
-    const [only, ...others] = [...element.childNodes].filter((node) =>
-      node instanceof Element ? textOf(node).trim() : node instanceof Text && node.data.trim(),
-    );
-    return only instanceof Element && others.length === 0 ? styleOf(only, property) : own;
-  }
+  const isNote = (row: Element): boolean => row.matches('tr:has(> td[colspan]:not([colspan="1"]):only-child)');
+
   function itemsOf(list: Element): Element[] {
     for (const selector of ['tr,[role=row]', 'li,[role=listitem]', 'option,[role=option]']) {
       const all = list.matches(selector) ? [] : [...list.querySelectorAll(selector)];
       if (all.length === 0 || !list.matches('table,tbody,ul,ol,select,[role]')) continue;
       const isNested = (item: Element): boolean => list.contains(item.parentElement!.closest(selector));
       const isData = (row: Element): boolean =>
-        !row.closest('thead,tfoot') &&
-        row.querySelector('td,[role=cell],[role=gridcell]') !== null &&
-        !row.querySelector(':scope > td[colspan]:not([colspan="1"]):only-child');
+        !row.closest('thead,tfoot') && row.querySelector('td,[role=cell],[role=gridcell]') !== null && !isNote(row);
       // A grid with pinned columns has each row once for each part.
       const indexes = new Set<string | null>();
       const isRepeat = ({ ariaRowIndex: at }: Element): boolean => at !== null && indexes.size === indexes.add(at).size;
@@ -138,64 +130,11 @@ export function reader(page: Sight & View & Fields & Media & LongLists & Hover, 
     return { sort: part.getAttribute('role') ?? part.localName, name };
   }
 
-  function scrollsSideways(element: Element): boolean {
-    const isPage = element.matches('html,body');
-    const boxes = isPage ? [document.documentElement, document.body] : [element];
-    const overflow = boxes.map((one) => getComputedStyle(one).overflowX).find((one) => one !== 'visible');
-    const isWider = (one: Element): boolean => one.scrollWidth > one.clientWidth + 1;
-    if (/hidden|clip/.test(overflow ?? '')) return false;
-    if (isPage) return isWider(document.scrollingElement!) || (overflow !== undefined && isWider(document.body));
-    return overflow !== undefined && isWider(element);
-  }
-
-  /** The words in a button stand for it, and so does a box around one control alone. */
-  function controlAt(element: Element): Element {
-    const CONTROL = 'button,input,select,textarea,a[href],[role=button],[role=tab],[role=option],[role^=menuitem]';
-    const field = controlOf(element);
-    const hasOwnState = field
-      .getAttributeNames()
-      .some((name) => /^(role|tabindex|contenteditable|aria-(?!hidden).*)$/.test(name));
-    if (hasOwnState || field.matches(`${CONTROL},tr,li,details,summary,img`)) return field;
-    const [only, ...others] = [...field.querySelectorAll(CONTROL)].filter(page.isVisible);
-    return field.closest(CONTROL) ?? (only && others.length === 0 ? only : field);
-  }
-
-  function statesOf(element: Element): Record<string, boolean> {
-    const field = controlAt(element);
-    const aria = (name: string): boolean => field.getAttribute(`aria-${name}`) === 'true';
-    const disabled =
-      field.matches(':disabled') ||
-      lineage(field).some((at) => at.matches('button:disabled,[aria-disabled=true],[inert]'));
-    const valueOf = (one: Element): string | undefined => valuesOf(one)?.at(-1);
-    const readonly = field.hasAttribute('readonly') || aria('readonly');
-    const states: Record<string, boolean> = {
-      enabled: !disabled,
-      disabled,
-      readonly,
-      editable: !disabled && !readonly && field.matches(':read-write,select,[type=checkbox],[type=radio]'),
-      focused: (field.getRootNode() as Document).activeElement === field,
-      required: field.matches(':required') || aria('required'),
-      invalid: field.matches(':user-invalid') || aria('invalid'),
-      selected: field.matches('option:checked,[aria-current]:not([aria-current=false])') || aria('selected'),
-      pressed: aria('pressed'),
-      empty: (valueOf(controlOf(element)) ?? textOf(element) + (valueOf(field) ?? '')) === '',
-      inViewport: !hindranceOf(element, false),
-      scrollsSideways: scrollsSideways(element),
-      truncated:
-        getComputedStyle(element).overflow !== 'visible' &&
-        (element.scrollWidth > element.clientWidth + 1 || element.scrollHeight > element.clientHeight + 1),
-    };
-    if (field.matches('[type=checkbox],[type=radio],[aria-checked]')) {
-      states.checked = field.matches('input') ? field.matches(':checked') : aria('checked');
-      states.unchecked = !states.checked && !field.matches('[type=checkbox]:indeterminate,[aria-checked=mixed]');
-    }
-    const details = field.matches('summary') ? field.parentElement! : field;
-    if (details.matches('details,[aria-expanded]')) {
-      states.expanded = details.hasAttribute('open') || aria('expanded');
-      states.collapsed = !states.expanded;
-    }
-    if (field instanceof HTMLImageElement) states.loaded = field.complete && field.naturalWidth > 0;
-    return states;
+  /** Two attributes of a field keep what the page was loaded with, whatever the user has done since. */
+  function attributeOf(element: Element, name: string): string | null {
+    if (!(element instanceof HTMLInputElement) || !/^(checked|value)$/i.test(name)) return element.getAttribute(name);
+    if (/^checked$/i.test(name)) return element.checked ? (element.getAttribute(name) ?? '') : null;
+    return element.value === '' && !element.hasAttribute(name) ? null : element.value;
   }
 
   const isBroken = (element: Element): boolean =>
@@ -225,6 +164,7 @@ export function reader(page: Sight & View & Fields & Media & LongLists & Hover, 
         shell: isShell(element),
         notice: all.length <= 10 && watcher.isNotice(element),
         around: element.hasAttribute('qa-around'),
+        isNote: isNote(element),
         row: element.matches('tr,[role=row]') && element.children.length > 1,
         texts: text === undefined ? [] : [...new Set([text, styled!, ...watcher.bubbleOf(field)])],
         values: question.value && !password ? valuesOf(field) : undefined,
@@ -232,8 +172,8 @@ export function reader(page: Sight & View & Fields & Media & LongLists & Hover, 
         isBroken: isBroken(element),
         rich: (field as HTMLElement).isContentEditable === true,
         media: question.media ? page.mediaState(element, question.media) : undefined,
-        attribute: attribute && !(password && /^value$/i.test(attribute)) ? element.getAttribute(attribute) : undefined,
-        style: style && styleOf(element, style),
+        attribute: attribute && !(password && /^value$/i.test(attribute)) ? attributeOf(element, attribute) : undefined,
+        style: style && shownStyle(element, style),
         states: question.states ? statesOf(element) : undefined,
         box: { x, y, width, height },
         place: question.place ? page.placeOf(element) : undefined,
@@ -242,22 +182,5 @@ export function reader(page: Sight & View & Fields & Media & LongLists & Hover, 
     });
   }
 
-  function withPlainColours(value: string): string {
-    const canvas = new OffscreenCanvas(1, 1).getContext('2d', { willReadFrequently: true })!;
-    const pixel = (colour: string): Uint8ClampedArray => {
-      canvas.clearRect(0, 0, 1, 1);
-      canvas.fillStyle = colour;
-      canvas.fillRect(0, 0, 1, 1);
-      return canvas.getImageData(0, 0, 1, 1).data;
-    };
-    return value.replace(/#[0-9a-f]+\b|(?<![\w-])[a-z-]+(\([^()]*\))?/gi, (word) => {
-      if (/^(inherit|initial|unset|revert|currentcolor)$/i.test(word) || !CSS.supports('color', word)) return word;
-      const alpha = pixel(word)[3]! / 255;
-      // Read without its alpha, which would round the other channels.
-      const solid = alpha === 0 ? [0, 0, 0] : [...pixel(`rgb(from ${word} r g b / 1)`)].slice(0, 3);
-      return `rgba(${solid.join(', ')}, ${Number(alpha.toFixed(2))})`;
-    });
-  }
-
-  return { read: (...asked) => page.atOneMoment(() => read(...asked)), withPlainColours };
+  return { read: (...asked) => page.atOneMoment(() => read(...asked)) };
 }

@@ -9,6 +9,8 @@ import { media } from './media.js';
 import { type Reader, reader } from './read.js';
 import { type Reveals, reveals } from './reveals.js';
 import { type Sight, sight } from './sight.js';
+import { states } from './states.js';
+import { type Styles, styles } from './styles.js';
 import { type Timers, timers } from './timers.js';
 import { underWay } from './under-way.js';
 import { type View, view } from './view.js';
@@ -17,7 +19,7 @@ import { movableClock } from './clock.js';
 
 declare global {
   /** Exists in the browser only, in every frame of a session. */
-  var __qa: Sight & View & Fields & LongLists & Reveals & PageStates & Timers & Watch & Reader;
+  var __qa: Sight & View & Fields & LongLists & Reveals & PageStates & Styles & Timers & Watch & Reader;
 }
 
 /** Source text that calls an in-page function. Some compilers wrap inner functions in `__name`, which a page lacks. */
@@ -39,7 +41,7 @@ export const PAGE_SCRIPT = inPage(`
   const view = (${String(view)})(rendered, clip, (${String(covers)})(rendered, clip));
   const sight = { ...rendered, ...view, ...(${String(fields)})(rendered), ...(${String(media)})() };
   Object.assign(sight, (${String(longLists)})(view, clip), (${String(hover)})(rendered));
-  Object.assign(sight, (${String(reveals)})(sight));
+  Object.assign(sight, (${String(reveals)})(sight), (${String(states)})(sight), (${String(styles)})(rendered));
   const signs = ${JSON.stringify(LOADING_SIGNS)};
   const watch = (${String(watch)})(sight, signs);
   Object.assign(sight, (${String(timers)})(rendered));

@@ -98,6 +98,8 @@ export const count: Kind = {
     const behind = rendered.filter(isBehindDialog);
     const holds = (number: number): boolean => comparison.test(number) !== (check.not ?? false);
     if (shown.length === 0 && holds(0) && !holds(behind.length)) throw stillThere();
+    if (shown.length === 1 && shown[0]!.isNote && holds(1) && !holds(0))
+      throw new Unsure('The only row spans the table, as one that says "No results" does. Check its text instead.');
     const wantsNone = comparison.test(0) && !comparison.test(1) && !check.not && !check.items;
     const gone = wantsNone && shown.length === 0 ? await goneTarget(session, check, true) : undefined;
     if (gone) return { ...gone, matches: false };

@@ -1,10 +1,12 @@
+import { createReadStream } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
+import { buffer } from 'node:stream/consumers';
 import type { BrowserEvent } from '../../../browser/guarded.js';
 import type { PageSession } from '../../session/page-session.js';
 import { nearestLine } from '../../text/words.js';
 import { fitsRequest, matchesGlob, shortUrl } from './address.js';
 import { comparisonOf } from '../comparison.js';
-import { fileText, READERS } from '../file-text.js';
+import { fileText, FIRST_BYTES, READERS, whyUnlikeName } from '../file-text.js';
 import { matchIn, wordsExpected } from '../matching.js';
 import {
   ANY_PAGE,
@@ -145,7 +147,11 @@ export const download: Kind = {
     if (failure) return { matches: false, found: `${name}, which failed: ${failure}` };
     const path = await file.download.path();
     const { size } = await stat(path);
-    if (check.expected === undefined) return { matches: true, final: true, found: `${name}, ${size} bytes` };
+    if (check.expected === undefined) {
+      const start = await buffer(createReadStream(path, { end: FIRST_BYTES }));
+      const damage = check.not ? undefined : whyUnlikeName(file.name, start.toString('latin1'));
+      return { matches: !damage, final: true, found: `${name}, ${size} bytes${damage ? `: ${damage}` : ''}` };
+    }
     if (size > LARGEST_DOWNLOAD) throw new Malformed(`${name} is over 50 MB, so only its name can be checked.`);
     const read = await fileText(file.name, await readFile(path)).catch((error: unknown) => {
       throw error instanceof Malformed

@@ -1,3 +1,4 @@
+import { secondsIn } from '../../rules/amounts.js';
 import type { PageSession } from '../../session/page-session.js';
 import { hasWords, tidy } from '../../text/words.js';
 import {
@@ -13,9 +14,12 @@ import {
 import { itemsAsData } from '../moved.js';
 import { NO_END } from '../scroll-through.js';
 import { readWhole } from '../whole-list.js';
-import { datesOf, guessSortBy, localeOf, numbersOf, type SortBy } from '../sort-keys.js';
+import { datesOf, guessSortBy, localeOf, numbersOf, type SortBy, timesOf } from '../sort-keys.js';
 
 type Wanted = string[] | { direction: 'ascending' | 'descending'; by?: SortBy };
+
+const WITH_UNITS = /^(\d[\d.,]* ?\p{L}+\.?,? ?)+$/u;
+const MEASURE = /^[\d.,]+ ?([mk]?g|[mck]?m|[mc]?l|oz|lb|in|ft|mi)s?$/;
 
 function wantedBy({ expected = '', exact }: AnyCheck): Wanted {
   const sorted = /^(asc|desc)(?:ending)?(?:[ ,]+(?:by )?(number|date|text))?$/.exec(
@@ -49,6 +53,22 @@ function inGivenOrder(items: string[][], wanted: string[], exact = false): boole
   });
 }
 
+/** Compared as text, or by their first numbers, times and lengths of time would pass in the very order that is the defect. */
+function keysOf(texts: string[], locale: string, asked?: SortBy): { by: string; keys: number[] } {
+  const by = asked ?? guessSortBy(texts, locale);
+  if (asked === 'text') return { by, keys: [] };
+  const times = timesOf(texts);
+  if (times) return { by: 'time', keys: times };
+  if (by === 'date') return { by, keys: datesOf(texts, locale) };
+  const seconds = texts.map((text) => (WITH_UNITS.test(text) ? (secondsIn(text, locale) ?? NaN) : NaN));
+  // "2M" is more often a million than two minutes.
+  if (!seconds.some(Number.isNaN) && !texts.some((text) => /\dM$/.test(text))) return { by: 'duration', keys: seconds };
+  const units = new Set(texts.map((text) => MEASURE.exec(text)?.[1]));
+  if (units.size > 1 && !units.has(undefined))
+    throw new Unsure(`The items have different units (${[...units].join(', ')}). List them in the order expected.`);
+  return { by, keys: by === 'text' ? [] : numbersOf(texts, locale) };
+}
+
 async function isSorted(
   session: PageSession,
   texts: string[],
@@ -56,8 +76,7 @@ async function isSorted(
   asked?: SortBy,
 ): Promise<Observation> {
   const locale = await localeOf(session.page);
-  const by = asked ?? guessSortBy(texts, locale);
-  const keys = by === 'text' ? [] : (by === 'date' ? datesOf : numbersOf)(texts, locale);
+  const { by, keys } = keysOf(texts, locale, asked);
   const unread = keys.findIndex(Number.isNaN);
   if (unread >= 0) throw new Unsure(`${quoted(session, texts[unread]!, 60)} cannot be read as a ${by}.`);
   // Apps sort "Item 10" before or after "Item 9", and a ticket that says "by name" allows either.

@@ -1,0 +1,73 @@
+// What comes only on scrolling, or a little later, is neither absent nor unchanged.
+import { expect, test } from 'vitest';
+import { serve } from '../support/browser.js';
+import { PAGE, useOneCase } from './one-case.js';
+
+const { tryCase, again } = useOneCase();
+const NO_DUNE = ['not text', 'Dune'];
+const GO = ['click', "button 'Go'"];
+const onGo = (script: string) =>
+  `<p id=out></p><button id=go>Go</button><script>go.onclick = () => { ${script} }</script>`;
+
+const GAP = '<div style="height: 3000px"></div>';
+const observed = (html: string, change: string) => `${html}<script>
+  const observer = new IntersectionObserver((all) => all.forEach(({ target, isIntersecting }) => { ${change} }));
+  document.querySelectorAll('.late').forEach((one) => observer.observe(one))</script>`;
+const FADED = `${GAP}<h3 class=late style="opacity: 0">Dune</h3>${GAP}<h3 class=late style="opacity: 0">Emma</h3>`;
+const EMPTY = `${GAP}<h3 class=late title=Dune style="height: 9px"></h3>${GAP}<h3 class=late title=Emma style="height: 9px"></h3>`;
+
+test.each([
+  ['fades in', observed(FADED, 'if (isIntersecting) target.style.opacity = 1')],
+  ['shows only while it is in the window', observed(FADED, 'target.style.opacity = Number(isIntersecting)')],
+  ['is rendered', observed(EMPTY, 'if (isIntersecting) target.textContent = target.title')],
+])('what %s when it is scrolled to is there for each check, and the page is put back', async (_, html) => {
+  for (const [check, outcome] of [
+    [['not text', 'Emma'], 'FAILED'],
+    [['visible', "heading 'Emma'"], 'held'],
+    [['count', 'h3', 2], 'held'],
+  ]) {
+    const { reply } = await tryCase(html, [check, ['state', 'h1', 'inViewport']]);
+    expect(reply).toMatch(new RegExp(`Check 1 ${String(outcome)}[^]*Check 2 held`));
+  }
+});
+
+test('what stays invisible when it is scrolled to is absent', async () => {
+  expect((await tryCase(FADED, [NO_DUNE])).reply).toContain('Check 1 held');
+});
+
+test.each([
+  [
+    'an interval',
+    onGo('let n = 0; const id = setInterval(() => ++n == 3 && (out.append("Dune"), clearInterval(id)), 300)'),
+  ],
+  [
+    'a chain of timers',
+    onGo('let n = 0; (function tick() { ++n < 5 ? setTimeout(tick, 520) : out.append("Dune") })()'),
+  ],
+  [
+    'a delayed animation',
+    `<style>@keyframes in { to { opacity: 1 } }</style>
+    ${onGo(`out.innerHTML = '<b style="opacity: 0; animation: in 0.1s 1s forwards">Dune</b>'`)}`,
+  ],
+  ['a refresh', `${onGo('')}<meta http-equiv=refresh content="2;url=/next">`],
+])('an absence waits for what %s brings', async (_, html) => {
+  expect((await tryCase(html, [GO, NO_DUNE], 3000)).reply).toContain('Check 1 FAILED');
+});
+
+test('a page that was ticking before the click does not count as counting down', async () => {
+  const clock = '<script>setInterval(() => {}, 300); (function tick() { setTimeout(tick, 300) })()</script>';
+  const { session } = await tryCase(clock + onGo(''), [GO]);
+  expect(await session.page.evaluate(() => __qa.isCountingDown())).toBe(false);
+});
+
+test.each([
+  [['url', '/', { exact: true }], 'location = "/next"'],
+  [['count', 'li', 2], 'document.querySelector("ul").innerHTML += "<li>Three"'],
+])('a case in which nothing may change waits for the page before %j, in a replay too', async (check, change) => {
+  const changes = onGo(`setTimeout(() => { ${change} }, 1000)`);
+  expect((await tryCase(changes, [GO, check], 2000, true)).reply).toContain('Check 1 FAILED');
+  const { reply, entries } = await tryCase(onGo(''), [GO, check], 2000, true);
+  expect(reply).toContain('Check 1 held');
+  const broken = await serve({ '/': PAGE + changes, '/next': PAGE });
+  expect((await again(broken.url, entries, { checkMs: 2000 })).outcomes).toEqual(['fail']);
+});
