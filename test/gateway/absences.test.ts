@@ -21,6 +21,7 @@ test.each([
   ["button 'Edit'", '<span onclick="">Edit</span>', 'span "Edit"'],
   ["heading 'Dune'", '<div>Dune Messiah</div>', 'div "Dune Messiah"'],
   ["heading 'Émile'", '<div>Émile, or On Education</div>', 'div "Émile, or On Education"'],
+  ["button 'Edit'", '<span aria-label=Edit>✎</span>', 'span "✎"'],
   ["label 'Email'", '<input placeholder=Email>', 'input'],
   ["alert 'required'", '<p class=error>Name is required</p>', 'p "Name is required"'],
   ['alert', '<p class="text-sm text-destructive">Name is required</p>', 'p "Name is required"'],
@@ -45,6 +46,7 @@ test.each([
   ["heading 'Dune'", '<div class=toast>Dune was returned</div>'],
   ["li has 'Dune' >> button 'Edit'", '<ul><li>Dune<li>Emma <button>Edit</button></ul>'],
   ['alert', '<label>Name <b class=text-red-500>*</b></label><button class=btn-danger>Delete</button>'],
+  ["link 'Settings'", '<div role=menu aria-label="Profile and Settings">Ann</div>'],
   ["button ='Save'", '<button>Save draft</button>'],
   ['dialog', '<div role=alertdialog hidden>Sure?</div>'],
 ])('the absence of %s holds on %s', async (target, html) => {

@@ -15,6 +15,7 @@ const MOST_READ = 10;
 const CONTROL = /^(a|button|link|tab|option|menuitem\w*|checkbox|radio|switch|(text|search|combo)box|spinbutton)$/;
 const CONTROLS =
   'a,button,select,summary,input[type=submit],[role=button],[role=link],[role=tab],[role=option],[role^=menuitem],[role=combobox]';
+const FIELDS = 'input,textarea,[role=textbox],[role=checkbox],[role=radio],[role=switch]';
 const MESSAGE = /alert|status|toast|snack|notif/i;
 const ERROR = /\balert\b|error|invalid|danger|destructive|text-red/i;
 /** Apps mark their errors in many ways. */
@@ -53,10 +54,14 @@ function likeOf(scope: Page | Locator, part: Part): Locator | undefined {
   const edge = (side: RegExp): string => (side.test(tidy(words)) ? '\\b' : '');
   const some = part.partial ? new RegExp(edge(/^\w/) + literal + edge(/\w$/), 'i') : whole;
   const named = scope.getByLabel(some).or(scope.getByPlaceholder(some));
-  // A sentence that mentions a button's name is not that button.
+  // A sentence or a menu's label that mentions a button's name is not that button.
   const isControl = CONTROL.test(sort) || sort === '';
   return isControl
-    ? named.or(scope.locator(CONTROLS).filter({ hasText: some })).or(scope.getByText(whole))
+    ? named
+        .and(scope.locator(`${CONTROLS},${FIELDS}`))
+        .or(scope.locator(CONTROLS).filter({ hasText: some }))
+        .or(scope.getByText(whole))
+        .or(scope.getByLabel(whole))
     : named.or(scope.getByText(some));
 }
 
