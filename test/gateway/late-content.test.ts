@@ -31,8 +31,11 @@ test.each([
   }
 });
 
-test('what stays invisible when it is scrolled to is absent', async () => {
-  expect((await tryCase(FADED, [NO_DUNE])).reply).toContain('Check 1 held');
+test('what stays invisible when it is scrolled to is absent, and its like is not scrolled to', async () => {
+  const counting = '<script>const stops = []; onscroll = () => stops.push(scrollY)</script>';
+  const { reply, session } = await tryCase(`<form>${FADED}</form>${counting}`, [NO_DUNE]);
+  expect(reply).toContain('Check 1 held');
+  expect(await session.page.evaluate('stops.filter(Boolean).length')).toBe(1);
 });
 
 test.each([

@@ -15,8 +15,13 @@ export function reveals({ lineage, isVisible, isSeen, showsOnHover }: Sight & Vi
   const MEDIA = 'a,button,img,picture,svg,video,iframe,canvas';
   const timeout = AbortSignal.timeout.bind(AbortSignal);
   const observed = new WeakSet<Element>();
-  /** They were in the window, and nothing came of it. */
-  const plain = new WeakSet<Element>();
+  /** Sorts of which one was in the window, and nothing came of it. Every row of a long table may have such a part. */
+  const plain = new Set<string>();
+  const sortOf = (element: Element): string =>
+    lineage(element)
+      .slice(0, 3)
+      .map(({ localName, classList }) => `${localName} ${classList.value}`)
+      .join();
   const visited = new Set<Element>();
   const homes = new Map<Element, ScrollToOptions>();
 
@@ -47,7 +52,9 @@ export function reveals({ lineage, isVisible, isSeen, showsOnHover }: Sight & Vi
 
   async function revealNext(): Promise<boolean> {
     const isOnHover = showsOnHover();
-    const waiting = [...waitingIn(document.documentElement)].filter((one) => !plain.has(one) && !visited.has(one));
+    const waiting = [...waitingIn(document.documentElement)].filter(
+      (one) => !plain.has(sortOf(one)) && !visited.has(one),
+    );
     const next = waiting.find((one) => !isInWindow(one) && isSeen(lineage(one)[1]!) && !isOnHover(one));
     if (!next) return false;
     for (const one of lineage(next)) if (!homes.has(one)) homes.set(one, { top: one.scrollTop, left: one.scrollLeft });
@@ -56,7 +63,8 @@ export function reveals({ lineage, isVisible, isSeen, showsOnHover }: Sight & Vi
     const waits = (one: Element): boolean => one.isConnected && (isEmpty(one) || !isVisible(one));
     for (let looks = 0; looks < LOOKS && reached.some(waits); looks++)
       await new Promise((passed) => timeout(LOOK_MS).addEventListener('abort', passed));
-    for (const one of reached) (waits(one) && one.getAnimations().length === 0 ? plain : visited).add(one);
+    for (const one of reached) visited.add(one);
+    if (waits(next) && next.getAnimations().length === 0) plain.add(sortOf(next));
     return true;
   }
 

@@ -175,8 +175,9 @@ export const text: Kind = {
       found = seen.visible ? quoted(session, seen.texts.at(-1)!) : `nothing visible (${seen.hindrance})`;
     if (!seen && other && !check.not && tidy(other.text) !== near)
       found += `; a message said ${quoted(session, other.text)}`;
-    if (await isInField((aimed ?? session.page).locator('input,textarea,select'), check))
-      found += '; a field has it, as its value or an option';
+    const fields = (aimed ?? session.page).locator('input,textarea,select');
+    const [inField, onHover] = await Promise.all([isInField(fields, check), isOnHover(session, check)]);
+    if (inField) found += '; a field has it, as its value or an option';
     let advice: string | undefined;
     if (past.uncounted) {
       advice = 'It showed for a moment and was replaced. Only if the ticket expects that, check with during:"action".';
@@ -184,6 +185,6 @@ export const text: Kind = {
       advice =
         'It differs only in letter case. Unless the ticket is about case, withdraw this and check as the page writes it.';
     }
-    return { matches: false, found, seen, advice, onHover: await isOnHover(session, check) };
+    return { matches: false, found, seen, advice, onHover };
   },
 };
