@@ -33,6 +33,14 @@ test.each([
   ['the hover only colours it', files('.actions { opacity: 0 } .row:hover .actions { color: red }')],
   ['the rule is for print', files('.actions { opacity: 0 } @media print { .row:hover .actions { opacity: 1 } }')],
   ['the rule is for others', files('.actions { opacity: 0 } .own:hover .actions { opacity: 1 }')],
+  [
+    'the rule is for a part of the browser',
+    files('.actions { opacity: 0 } ::-webkit-scrollbar-thumb:hover, ::file-selector-button:hover { opacity: 1 }'),
+  ],
+  [
+    'the rule has a namespace',
+    files('@namespace svg url(http://www.w3.org/2000/svg); .actions { opacity: 0 } svg|a:hover { opacity: 1 }'),
+  ],
   ['its dialog is closed', files(FADES, `<dialog>${DELETE}</dialog>`)],
 ])('it is absent where %s', async (_, html) => {
   expect((await tryCase(html, ABSENT)).reply).toContain('Check 1 held');

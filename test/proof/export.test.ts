@@ -162,3 +162,26 @@ roles:
   expect(readFileSync(path.join(root, 'e2e/A.spec.ts'), 'utf8')).toBe('// mine');
   expect(existsSync(path.join(root, 'e2e/B.spec.ts'))).toBe(false);
 });
+
+test('a spec waits where nothing may change, and finds no control absent that shows on hover', async () => {
+  const site = await serve({
+    '/': `<style>li button { display: none } li:hover button { display: inline }</style>
+      <h1>Books</h1><ul id=list><li>Dune <button>Delete</button><li>Emma</ul>
+      <button onclick="setTimeout(() => list.lastChild.remove(), 1000)">Cancel</button>`,
+  });
+  const root = scratch({
+    '.qa/config.yaml': `baseUrl: ${site.url}\ntimeouts: { check: 2 }\n`,
+    '.qa/tickets/T.md': ticket(['A viewer cannot delete.', 'Cancel keeps the books.']),
+  });
+  await record(root, 'T', [
+    { step: { action: 'goto', url: '/' } },
+    { check: { criterion: 1, kind: 'visible', not: true, target: [{ role: 'button', name: 'Delete' }] } },
+    { case: { criterion: 2, title: 'Cancel', unchanged: true } },
+    { step: { action: 'click', target: [{ role: 'button', name: 'Cancel' }] } },
+    { check: { criterion: 2, kind: 'count', target: [{ css: 'li' }], expected: '2' } },
+  ]);
+  await qa(['export'], { cwd: root });
+  expect(await playwright(['-c', path.join(root, '.qa/export')], {})).toMatchObject([
+    { outcomes: ['blocked', 'fail'] },
+  ]);
+});

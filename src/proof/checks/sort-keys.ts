@@ -71,10 +71,10 @@ function timeOfDay(text: string): number {
   return ((hour * 60 + Number(minutes)) * 60 + Number(seconds)) * 1000;
 }
 
-/** Milliseconds since midnight, if every text begins with a time of day in one form, and has no date. */
+/** Milliseconds since midnight, if every text is a time of day in one form, or a span from one. */
 export function timesOf(written: string[]): number[] | undefined {
   const starts = written.map(
-    (text) => /^\d\d?(:\d\d){1,2}(\s?[ap]\.?\s?m\b\.?)?(?=$|\s*-|\s\p{L}+$)/iu.exec(inAscii(text))?.[0],
+    (text) => /^\d\d?(:\d\d){1,2}(\s?[ap]\.?\s?m\b\.?)?(?=$|\s*-\s*\d[\d:.\sapm]*$)/iu.exec(inAscii(text))?.[0],
   );
   if (new Set(starts.map((start) => start?.split(':').length)).size > 1 || !starts[0]) return undefined;
   return starts.map((start) => timeOfDay(start!));
@@ -89,7 +89,7 @@ function relativeDate(text: string, language: string): number {
 }
 
 function namedDate(text: string, language: string): number {
-  const dateOnly = text.replace(/\d\d?:\d\d(:\d\d)?/, '');
+  const dateOnly = text.replace(/\d\d?:\d\d(:\d\d)?/g, '');
   const { months } = dateWordsOf(language);
   const monthOf = (word: string): number | undefined => {
     const begun = new Set([...months].flatMap(([name, at]) => (word.length > 2 && name.startsWith(word) ? at : [])));

@@ -52,7 +52,10 @@ export function hover({ lineage }: Sight): Hover {
       rulesFor(element).some(({ selector, style }) => {
         const value = style.getPropertyValue(property);
         if (!value) return false;
-        const [now, hovered] = [element.matches(selector), element.matches(selector.replace(HOVER, ':is(*)'))];
+        // Within :is(), what is valid only in a style sheet matches nothing and does not throw.
+        const [now, hovered] = [selector, selector.replace(HOVER, ':is(*)')].map((one) =>
+          element.matches(`:is(${one})`),
+        );
         return now !== hovered && now === HIDING[property].test(value);
       });
     const hides = (element: Element, property: Property): boolean =>
