@@ -52,9 +52,11 @@ test.each([
     `<style>@keyframes in { to { opacity: 1 } }</style>
     ${onGo(`out.innerHTML = '<b style="opacity: 0; animation: in 0.1s 1s forwards">Dune</b>'`)}`,
   ],
-  ['a refresh', `${onGo('')}<meta http-equiv=refresh content="2;url=/next">`],
+  ['a refresh', '<meta http-equiv=refresh content="2;url=/next">'],
 ])('an absence waits for what %s brings', async (_, html) => {
-  expect((await tryCase(html, [GO, NO_DUNE], 3000)).reply).toContain('Check 1 FAILED');
+  expect((await tryCase(html, html.includes('<button') ? [GO, NO_DUNE] : [NO_DUNE], 8000)).reply).toContain(
+    'Check 1 FAILED',
+  );
 });
 
 test('a page that was ticking before the click does not count as counting down', async () => {

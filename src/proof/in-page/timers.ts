@@ -14,20 +14,27 @@ export function timers({ isVisible }: Sight): Timers {
   const [later, repeat, cancel] = [setTimeout.bind(window), setInterval.bind(window), clearTimeout.bind(window)];
   const due = new Map<unknown, number>();
   let input: { address: string; intervals: Set<unknown>; wasTicking: boolean } | undefined;
-  /** When each timer that may be a link in a chain will fire. */
-  const ticks = new Map<unknown, number>();
-  const isTicking = (): boolean => [...ticks.values()].some((time) => time + SHORTEST_MS > now());
+  /** The timers that may be links in a chain. A page may set the next link a moment after the last has fired. */
+  const ticks = new Set<unknown>();
+  let tickedAt = 0;
+  const isTicking = (): boolean => ticks.size > 0 || now() - tickedAt < SHORTEST_MS;
 
-  function forget(id: unknown): void {
+  function clear(id?: number): void {
     for (const all of [due, ticks, input?.intervals]) all?.delete(id);
+    cancel(id);
   }
-  const clear = (id?: number): void => (forget(id), cancel(id));
   Object.assign(window, {
     setTimeout(handler: TimerHandler, delay?: number, ...rest: unknown[]) {
-      const id = later(handler, delay, ...rest);
-      if (due.size > 500) for (const [old, time] of due) if (time < now()) forget(old);
+      const isTick = typeof handler === 'function' && Number(delay) >= SHORTEST_MS && Number(delay) <= LONGEST_TICK_MS;
+      const tick = (): void => {
+        ticks.delete(id);
+        tickedAt = now();
+        Reflect.apply(handler as () => void, window, rest);
+      };
+      const id: number = later(isTick ? tick : handler, delay, ...rest);
+      if (isTick) ticks.add(id);
+      if (due.size > 500) for (const [old, time] of due) if (time < now()) due.delete(old);
       if (Number(delay) >= SHORTEST_MS) due.set(id, now() + Number(delay));
-      if (due.has(id) && Number(delay) <= LONGEST_TICK_MS) ticks.set(id, due.get(id)!);
       return id;
     },
     setInterval(handler: TimerHandler, delay?: number, ...rest: unknown[]) {
