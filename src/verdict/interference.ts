@@ -1,11 +1,10 @@
 import type { BrowserEvent, Refusal } from '../browser/guarded.js';
+import { UNAVAILABLE } from '../proof/checks/kind.js';
 import type { MadeCheck } from '../proof/recording/transcript.js';
 import type { Fault } from './evidence.js';
 
 const DATA_RESOURCES = new Set(['document', 'fetch', 'xhr', 'script', 'stylesheet']);
 const API_RESOURCES = new Set(['fetch', 'xhr']);
-/** A rate limit, or a gateway with nothing behind it. A 500 comes from the app's own code, and can be the defect. */
-const UNAVAILABLE = new Set([429, 502, 503, 504]);
 
 /** The event as a sign that the app could not serve a request just then. Its API may be on any host. */
 export function outageIn(event: BrowserEvent): Fault | undefined {

@@ -31,6 +31,14 @@ test.each([
   }
 });
 
+test('a part that is slow to come does not keep its like from being scrolled to', async () => {
+  const slow = observed(
+    `<form>${EMPTY}</form>`,
+    'if (isIntersecting) setTimeout(() => (target.textContent = target.title), 900)',
+  );
+  expect((await tryCase(slow, [['not text', 'Emma']])).reply).toContain('Check 1 FAILED');
+});
+
 test('what stays invisible when it is scrolled to is absent, and its like is not scrolled to', async () => {
   const counting = '<script>const stops = []; onscroll = () => stops.push(scrollY)</script>';
   const { reply, session } = await tryCase(`<form>${FADED}</form>${counting}`, [NO_DUNE]);

@@ -1,8 +1,9 @@
 // Checks on pages that differ only a little from what they expect, or have it in another form.
 import { expect, test } from 'vitest';
-import { useOneCase } from './one-case.js';
+import { serve } from '../support/browser.js';
+import { PAGE, useOneCase } from './one-case.js';
 
-const { tryCase } = useOneCase();
+const { tryCase, agentAt } = useOneCase();
 const NO_DUNE = ['not text', 'Dune'];
 
 test.each([
@@ -168,4 +169,20 @@ test.each([
     ['download', { name }],
   ]);
   expect(reply).toMatch(new RegExp(`Check 1 ${outcome}`));
+});
+
+test.each([
+  ['an outage', (_request, response) => void response.writeHead(503).end()],
+  ['a lost connection', (request) => void request.socket.destroy()],
+])('an image that is missing through %s is no fail', async (_, answer) => {
+  const site = await serve({ '/': `${PAGE}<img src=/cover.png alt=Cover width=90 height=90>`, '/cover.png': answer });
+  const steps = [
+    ['navigate', '/'],
+    ['visible', "img 'Cover'"],
+    ['state', "img 'Cover'", 'loaded'],
+  ];
+  const reply = await (
+    await agentAt(site.url, { checkMs: 300 })
+  ).call('qa_case', { criterion: 1, title: 'Try', steps });
+  expect(reply).toMatch(/Check 1 could not be evaluated[^]*Check 2 could not be evaluated/);
 });

@@ -11,5 +11,5 @@ export function useOneCase() {
     const sent = { criterion: 1, title: 'Try', unchanged, steps: [['navigate', '/'], ...steps] };
     return { ...agent, reply: await agent.call('qa_case', sent) };
   }
-  return { tryCase, again };
+  return { tryCase, agentAt, again };
 }

@@ -122,6 +122,17 @@ export const stillThere = (): Unsure =>
     'It is still on the page, where an open dialog or menu keeps it from view. Close that, or target the dialog.',
   );
 
+/** A rate limit, or a gateway with nothing behind it. A 500 comes from the app's own code, and can be the defect. */
+export const UNAVAILABLE = new Set([429, 502, 503, 504]);
+
+/** An image is broken by the app's own answer, and not by an outage, a simulation or the guard. */
+export function assertImageWasServed({ host }: PageSession, { brokenSource }: Seen): void {
+  const events = host.log.filter((one) => 'url' in one && one.url === brokenSource);
+  const answer = events.findLast((one) => one.type === 'response');
+  if (events.length > 0 && (!answer || UNAVAILABLE.has(answer.status)))
+    throw new Unsure('The image could not be fetched from the app just then.');
+}
+
 function readOn(page: Page, { target, items }: AnyCheck, question: Question): Promise<Seen[]> {
   return locatorOf(page, target!).evaluateAll((all, asked) => __qa.read(all, asked), { ...question, items });
 }

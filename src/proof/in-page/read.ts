@@ -49,8 +49,8 @@ export interface Seen {
   /** Each way to say a field's value. Undefined for what is no field, and for a password. */
   values?: string[];
   password: boolean;
-  /** It is an image from the page's own site that could not be loaded. */
-  isBroken: boolean;
+  /** Of an image from the page's own site that could not be loaded. */
+  brokenSource?: string;
   /** It is a rich-text editor, whose blank lines cannot be counted. */
   rich: boolean;
   media?: boolean | 'pending';
@@ -137,11 +137,13 @@ export function reader(
     return element.value === '' && !element.hasAttribute(name) ? null : element.value;
   }
 
-  const isBroken = (element: Element): boolean =>
+  const brokenSourceOf = (element: Element): string | undefined =>
     element instanceof HTMLImageElement &&
     element.complete &&
     element.naturalWidth === 0 &&
-    element.currentSrc.startsWith(`${origin}/`);
+    element.currentSrc.startsWith(`${origin}/`)
+      ? element.currentSrc
+      : undefined;
 
   function read(elements: Element[], question: Question): Seen[] {
     let all = question.items ? elements.flatMap(itemsOf) : elements;
@@ -169,7 +171,7 @@ export function reader(
         texts: text === undefined ? [] : [...new Set([text, styled!, ...watcher.bubbleOf(field)])],
         values: question.value && !password ? valuesOf(field) : undefined,
         password,
-        isBroken: isBroken(element),
+        brokenSource: brokenSourceOf(element),
         rich: (field as HTMLElement).isContentEditable === true,
         media: question.media ? page.mediaState(element, question.media) : undefined,
         attribute: attribute && !(password && /^value$/i.test(attribute)) ? attributeOf(element, attribute) : undefined,

@@ -15,8 +15,8 @@ export function reveals({ lineage, isVisible, isSeen, showsOnHover }: Sight & Vi
   const MEDIA = 'a,button,img,picture,svg,video,iframe,canvas';
   const timeout = AbortSignal.timeout.bind(AbortSignal);
   const observed = new WeakSet<Element>();
-  /** Sorts of which one was in the window, and nothing came of it. Every row of a long table may have such a part. */
-  const plain = new Set<string>();
+  /** By sort, one that was in the window in vain. It stands for its like, as in a long table, unless it comes after all. */
+  const inVain = new Map<string, Element>();
   const sortOf = (element: Element): string =>
     lineage(element)
       .slice(0, 3)
@@ -34,6 +34,11 @@ export function reveals({ lineage, isVisible, isSeen, showsOnHover }: Sight & Vi
   });
 
   const isEmpty = (element: Element): boolean => element.textContent.trim() === '';
+  const waits = (element: Element): boolean => element.isConnected && (isEmpty(element) || !isVisible(element));
+  const isPlain = (element: Element): boolean => {
+    const tried = inVain.get(sortOf(element));
+    return tried !== undefined && waits(tried);
+  };
   const isInWindow = (element: Element): boolean => {
     const { top, bottom } = element.getBoundingClientRect();
     return top >= 0 && (bottom <= innerHeight || top < innerHeight / 2);
@@ -52,19 +57,16 @@ export function reveals({ lineage, isVisible, isSeen, showsOnHover }: Sight & Vi
 
   async function revealNext(): Promise<boolean> {
     const isOnHover = showsOnHover();
-    const waiting = [...waitingIn(document.documentElement)].filter(
-      (one) => !plain.has(sortOf(one)) && !visited.has(one),
-    );
+    const waiting = [...waitingIn(document.documentElement)].filter((one) => !isPlain(one) && !visited.has(one));
     const next = waiting.find((one) => !isInWindow(one) && isSeen(lineage(one)[1]!) && !isOnHover(one));
     if (!next) return false;
     for (const one of lineage(next)) if (!homes.has(one)) homes.set(one, { top: one.scrollTop, left: one.scrollLeft });
     next.scrollIntoView({ block: next.clientHeight > innerHeight ? 'start' : 'center', behavior: 'instant' });
     const reached = waiting.filter((one) => one === next || (isInWindow(one) && !isOnHover(one)));
-    const waits = (one: Element): boolean => one.isConnected && (isEmpty(one) || !isVisible(one));
     for (let looks = 0; looks < LOOKS && reached.some(waits); looks++)
       await new Promise((passed) => timeout(LOOK_MS).addEventListener('abort', passed));
     for (const one of reached) visited.add(one);
-    if (waits(next) && next.getAnimations().length === 0) plain.add(sortOf(next));
+    if (waits(next) && next.getAnimations().length === 0) inVain.set(sortOf(next), next);
     return true;
   }
 

@@ -8,6 +8,7 @@ import { countAsData, rowAsData, wordsAsData } from '../moved.js';
 import { plain, tidy } from '../../text/words.js';
 import {
   ANY_PAGE,
+  assertImageWasServed,
   avoidingExpected,
   CLOSE_IT,
   Malformed,
@@ -52,8 +53,11 @@ export const visible: Kind = {
   async look(session, check) {
     const all = await readAll(session, check, { text: true });
     const shown = all.filter((one) => one.visible);
-    const seen = shown.find(({ isBroken }) => !isBroken) ?? shown[0];
-    if (seen?.isBroken && !check.not) return { matches: false, found: 'an image that could not be loaded', seen };
+    const seen = shown.find(({ brokenSource }) => !brokenSource) ?? shown[0];
+    if (seen?.brokenSource && !check.not) {
+      assertImageWasServed(session, seen);
+      return { matches: false, found: 'an image that could not be loaded', seen };
+    }
     if (seen)
       return { matches: true, found: described(session, seen), seen, vacuous: seen.shell ? ANY_PAGE : undefined };
     const gone = await goneTarget(session, check);

@@ -9,6 +9,7 @@ import { visible } from './content.js';
 import {
   ANY_PAGE,
   type AnyCheck,
+  assertImageWasServed,
   choose,
   expectedOf,
   type Kind,
@@ -74,6 +75,7 @@ export const state: Kind = {
     const isMedia = OF_MEDIA.includes(name);
     const seen = await readOne(session, check, { states: true, value: true, media: isMedia ? name : undefined });
     const matches = isMedia ? seen.media : seen.states![name];
+    if (name === 'loaded') assertImageWasServed(session, seen);
     if (matches === 'pending') throw new Unsure('The player has not loaded enough to tell.');
     if (matches === undefined)
       throw new Malformed(
