@@ -1,6 +1,7 @@
 // A check must be able to fail: a case whose checks all held before its actions shows nothing about them.
 import { kindOf } from '../proof/checks/catalog.js';
 import { type Case, casesOf, isStep } from '../proof/recording/cases.js';
+import type { Entry } from '../proof/recording/entry.js';
 import type { MadeCheck, Transcript } from '../proof/recording/transcript.js';
 
 type Shown = Pick<Transcript, 'entries' | 'checks'>;
@@ -27,6 +28,18 @@ function effectOf(tried: Case, { entries, checks }: Shown): 'change' | 'idle' | 
 export function isLastCaseIdle(shown: Shown): boolean {
   const last = casesOf(shown.entries).findLast(({ criterion }) => criterion !== undefined);
   return last !== undefined && effectOf(last, shown) === 'idle';
+}
+
+/** The entries, with the idle cases of these criteria marked as those in which nothing may change. */
+export function withUnchanged(shown: Shown, criteria: number[]): Entry[] {
+  const { entries } = shown;
+  const idle = casesOf(entries).filter((one) => criteria.includes(one.criterion!) && effectOf(one, shown) === 'idle');
+  const firsts = new Map(idle.map((one) => [one.entries[0] as Entry, one]));
+  return entries.flatMap((entry, at): Entry[] => {
+    if ('case' in entry && firsts.has(entries[at + 1]!)) return [];
+    const { criterion, title } = firsts.get(entry) ?? {};
+    return criterion ? [{ case: { criterion, title, unchanged: true } }, entry] : [entry];
+  });
 }
 
 /** Why a criterion's cases cannot carry a pass: they act, and none shows that acting changed anything. */

@@ -5,6 +5,7 @@ import { neededEntries } from '../proof/recording/prune.js';
 import type { CheckResult, Opinion, ReplayResult } from '../record/schema.js';
 import { errorsIn } from './errors-seen.js';
 import type { AttemptResult, Fault } from './evidence.js';
+import { withUnchanged } from './idle-cases.js';
 import { counts } from './interference.js';
 import { replayOutcome } from './replay-outcome.js';
 
@@ -80,10 +81,12 @@ export function opinionOf(attempt: AttemptResult, number: number): Opinion {
   };
 }
 
-/** An agent's entries, less the checks that it withdrew or that told nothing. */
-export function standingEntries({ entries, checks, events }: AttemptResult): Entry[] {
+/** An agent's entries as it stood by them in the end: less the checks that it withdrew or that told nothing. */
+export function standingEntries(attempt: AttemptResult): Entry[] {
+  const { entries, checks, events, conclusion } = attempt;
   const dropped = new Set(
-    checks.filter((made) => made.withdrawn !== undefined || !counts(made, events)).map(({ at }) => at),
+    checks.filter((made) => made.withdrawn !== undefined || !counts(made, events)).map(({ at }) => entries[at]),
   );
-  return entries.filter((_entry, at) => !dropped.has(at));
+  const unchanged = conclusion?.claims.flatMap((claim) => (claim.unchanged ? claim.criterion : [])) ?? [];
+  return withUnchanged(attempt, unchanged).filter((entry) => !dropped.has(entry));
 }

@@ -30,7 +30,7 @@ test.each([
   ["tbody >> text 'Dune'", '<ul><li>Dune</ul>', 'li "Dune"'],
 ])('the absence of %s is refused once on %s', async (target, html, shown) => {
   const { reply, send, entries } = await tryCase(html, ['not visible', target]);
-  expect(reply).toContain(`"${target}" has never matched anything, though the page showed ${shown}.`);
+  expect(reply).toContain(`though the page showed ${shown}, which "${target}" does not match.`);
   expect(entries.filter((entry) => 'check' in entry)).toEqual([]);
   expect(await send()).toContain('Check 1 held');
 });
@@ -95,7 +95,7 @@ test('what is behind the modal does not answer for a control that the modal lack
 test('the same check under another criterion, sent before the refusal was read, does not stand by it', async () => {
   const { reply, call } = await tryCase('<div role=alertdialog>Sure?</div>', ['not visible', 'dialog']);
   const other = await call('qa_case', { criterion: 2, title: 'Other', steps: [['not visible', 'dialog']] });
-  for (const text of [reply, other]) expect(text).toContain('has never matched anything');
+  for (const text of [reply, other]) expect(text).toContain('It holds, though the page showed');
 });
 
 test('a hidden twin elsewhere does not make what is behind a modal gone', async () => {

@@ -22,7 +22,7 @@ export function useAgent() {
     onTestFinished(() => gateway.close());
     const call = async (tool: string, args: object = {}) => (await gateway.call(tool, args)).text;
     const check = (args: object) => call('qa_check', { criterion: 1, ...args });
-    return { session, call, check, entries: gateway.evidence.entries as Entry[] };
+    return { session, call, check, entries: gateway.evidence.entries as Entry[], evidence: gateway.evidence };
   }
   return { agentAt, again, redactor };
 }

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { serve } from '../support/browser.js';
 import { PAGE, useOneCase } from './one-case.js';
 
-const { tryCase, again } = useOneCase();
+const { tryCase, agentAt, again } = useOneCase();
 const NO_DUNE = ['not text', 'Dune'];
 const GO = ['click', "button 'Go'"];
 const onGo = (script: string) =>
@@ -60,11 +60,41 @@ test.each([
     `<style>@keyframes in { to { opacity: 1 } }</style>
     ${onGo(`out.innerHTML = '<b style="opacity: 0; animation: in 0.1s 1s forwards">Dune</b>'`)}`,
   ],
+  [
+    'a worker',
+    `<script>const worker = new Worker(URL.createObjectURL(new Blob(['onmessage = () => setTimeout(() => postMessage(1), 1200)'])));
+    worker.onmessage = () => out.append('Dune')</script>${onGo('worker.postMessage(1)')}`,
+  ],
+  [
+    'a loop of animation frames',
+    onGo(
+      'const end = Date.now() + 1500; (function draw() { Date.now() < end ? requestAnimationFrame(draw) : out.append("Dune") })()',
+    ),
+  ],
   ['a refresh', '<meta http-equiv=refresh content="2;url=/next">'],
 ])('an absence waits for what %s brings', async (_, html) => {
   expect((await tryCase(html, html.includes('<button') ? [GO, NO_DUNE] : [NO_DUNE], 8000)).reply).toContain(
     'Check 1 FAILED',
   );
+});
+
+test('an absence waits for the next turn of a poll that was running before a write', async () => {
+  let news = '';
+  const site = await serve({
+    '/': `${PAGE}${onGo('fetch("/lend", { method: "POST" })')}
+      <script>setInterval(async () => (out.textContent = await (await fetch('/news')).text()), 2500)</script>`,
+    '/lend': (_request, response) => response.end((news = 'Dune')),
+    '/news': (_request, response) => response.end(news),
+  });
+  const { call } = await agentAt(site.url, { checkMs: 4000 });
+  const reply = await call('qa_case', { criterion: 1, title: 'Lend', steps: [['navigate', '/'], GO, NO_DUNE] });
+  expect(reply).toContain('Check 1 FAILED');
+});
+
+test('an animation that was looping long before the click is not its work', async () => {
+  const looping = '<script>(function draw() { requestAnimationFrame(draw) })()</script>';
+  const { session } = await tryCase(looping + onGo(''), [['wait', { time: 0.5 }], GO]);
+  expect(await session.page.evaluate(() => __qa.isWorkingOnInput())).toBe(false);
 });
 
 test('a page that was ticking before the click does not count as counting down', async () => {

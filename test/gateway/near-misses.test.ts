@@ -186,3 +186,57 @@ test.each([
   ).call('qa_case', { criterion: 1, title: 'Try', steps });
   expect(reply).toMatch(/Check 1 could not be evaluated[^]*Check 2 could not be evaluated/);
 });
+
+test.each([
+  ['$1,000.00', '$1,000', 'FAILED'],
+  ['$1,000', '$1000.00', 'FAILED'],
+  ['12,00 €', '12 €', 'FAILED'],
+  ['$1,000.50', '$1,000', 'held'],
+  ['$1,000,000', '$1,000', 'held'],
+  ['10 books', '10.00', 'held'],
+])('on a page with %s, the absence of the amount %s has %s', async (shown, amount, outcome) => {
+  expect((await tryCase(`<p>${shown}</p>`, [['not text', amount]])).reply).toContain(`Check 1 ${outcome}`);
+});
+
+test('what a native alert said is not absent, unless it only has to be gone, and is not on the page either', async () => {
+  const { reply } = await tryCase(`<button onclick="alert('Dune is lent')">Go</button>`, [
+    ['click', "button 'Go'"],
+    NO_DUNE,
+    [...NO_DUNE, { during: 'now' }],
+    ['text', 'Dune'],
+  ]);
+  expect(reply).toMatch(
+    /Check 1 FAILED.*a native alert said "Dune is lent"[^]*Check 2 held[^]*Check 3 FAILED[^]*kind dialog/,
+  );
+});
+
+test.each([
+  ['filter: blur(4px)', /Check 1 FAILED.*only blurred[^]*Check 2 FAILED/],
+  ['filter: blur(0.5px)', /Check 1 held[^]*Check 2 FAILED/],
+])('words under %s can be read only if they are sharp enough, and are never absent', async (style, outcomes) => {
+  const { reply } = await tryCase(`<div style="${style}"><p>Dune</p></div>`, [['text', 'Dune'], NO_DUNE]);
+  expect(reply).toMatch(outcomes);
+});
+
+test.each([
+  ['<s>$20</s> $25', 25],
+  ['$25 <span style="text-decoration: line-through">$20</span>', 25],
+  ['<s>$20</s>', 20],
+  ['$19<sup>99</sup>', 19.99],
+  ['$1,019.<sup>99</sup>', 1019.99],
+  ['1.019<sup>99</sup> €', 1019.99],
+])('a rule reads %s as %d', async (price, number) => {
+  const { reply } = await tryCase(`<p id=price>${price}</p>`, [
+    ['rule', `a == ${number}`, { a: ['#price', 'number'] }],
+  ]);
+  expect(reply).toContain('Check 1 held');
+});
+
+test('prices are in the order of what they cost now', async () => {
+  const list = '<ol><li>$10<li><s>$20</s> $5<li>$30</ol>';
+  const { reply } = await tryCase(list, [
+    ['order', 'ol li', 'ascending by number'],
+    ['order', 'ol li', 'ascending'],
+  ]);
+  expect(reply).toMatch(/Check 1 FAILED[^]*Check 2 FAILED/);
+});

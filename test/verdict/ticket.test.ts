@@ -199,3 +199,28 @@ test('a cover that a replay closed is told of once', () => {
   const closing = (plan: AttemptPlan) => ({ ...app(first, ['a'])(plan), closedCovers: ['"A tour"', '"A tour"'] });
   expect(follow(1, closing).warnings).toEqual(['Something new covered the page, and the replay closed it: "A tour"']);
 });
+
+test.each([
+  ['opened', [opens(1, 'Stays')], 'Stays'],
+  ['not opened', [], undefined],
+])('an idle case that was %s is replayed and recorded as unchanged, if its verdict says so', (_, opening, title) => {
+  const entries = [
+    ...opening,
+    goto('/'),
+    click('Cancel'),
+    shows(1, 'Draft'),
+    opens(1, 'Saves'),
+    click('Save'),
+    shows(1, 'Saved'),
+  ];
+  const { saved } = follow(1, (plan) => {
+    const attempt = app(entries, ['Draft', 'Saved'])(plan);
+    attempt.checks[0]!.heldBefore = true;
+    if (attempt.conclusion) attempt.conclusion.claims[0]!.unchanged = 'Cancel keeps the draft.';
+    return attempt;
+  });
+  expect(saved!.parts.flat().filter((entry) => 'case' in entry)).toEqual([
+    { case: { criterion: 1, title, unchanged: true } },
+    opens(1, 'Saves'),
+  ]);
+});

@@ -26,6 +26,14 @@ export interface Observation {
   advice?: string;
 }
 
+/** Why a check may have held for another reason than its agent meant. */
+export interface Doubt {
+  /** A clause, to follow "It holds, though". */
+  though: string;
+  /** A sentence that begins with "If". */
+  remedy: string;
+}
+
 /** How a kind's expectation may be a piece of the page's data. */
 export interface DataTraits {
   /** The texts of a stored check that may have been seen on the page, and not stated by the ticket. */
@@ -79,6 +87,8 @@ export interface Kind {
   /** Whether a page with nothing on it would match. */
   matchesNothing?(check: AnyCheck): boolean;
   look(session: PageSession, check: AnyCheck): Promise<Observation>;
+  /** Asked when an agent's check has held, and never in a replay. */
+  doubt?(session: PageSession, check: AnyCheck, finding: Observation): Promise<Doubt | undefined>;
 }
 
 /** The look could not tell. Another may. */
@@ -121,6 +131,11 @@ export const stillThere = (): Unsure =>
   new Unsure(
     'It is still on the page, where an open dialog or menu keeps it from view. Close that, or target the dialog.',
   );
+
+/** A message that does not show is not red to anyone, nor is such a button on offer. */
+export function assertShown({ hindrance, onHover }: Seen): void {
+  if (hindrance === 'hidden' && !onHover) throw new Unsure('The element is hidden.');
+}
 
 /** A rate limit, or a gateway with nothing behind it. A 500 comes from the app's own code, and can be the defect. */
 export const UNAVAILABLE = new Set([429, 502, 503, 504]);

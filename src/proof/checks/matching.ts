@@ -16,11 +16,20 @@ function findLongNumber(text: string, words: string): string | undefined {
     .find((line) => grouped.test(line));
 }
 
-/** Case and the grouping of digits count, except that text which must be absent is not let through for differing in them. */
+/** An amount, with or without its thousands marks and a fraction of nothing. */
+function findAmount(text: string, words: string): string | undefined {
+  const bare = (one: string): string =>
+    one.replace(/(?<=\d)[.,]00(?![.,]?\d)/g, '').replace(/(?<=\d)[.,'\u00a0\u202f](?=\d{3}(?!\d))/g, '');
+  if (!/\p{Sc}\s?\d|\d\s?\p{Sc}|\d{4}/u.test(bare(words))) return undefined;
+  const line = text.split('\n').find((one) => /\d/.test(one) && hasWords(bare(one), bare(words), { anyCase: true }));
+  return line && tidy(line);
+}
+
+/** Case and the spelling of numbers count, except that text which must be absent is not let through for differing in them. */
 export function matchIn(text: string, check: AnyCheck): string | undefined {
   const [words, isLoose] = [expectedOf(check), check.not && !check.exact];
   const line = findWords(text, words, { whole: check.exact, anyCase: isLoose });
-  return line ?? (isLoose ? findLongNumber(text, words) : undefined);
+  return line ?? (isLoose ? (findLongNumber(text, words) ?? findAmount(text, words)) : undefined);
 }
 
 export function emptyExpectation(check: AnyCheck): string | undefined {

@@ -8,6 +8,8 @@ const MOST = 12;
 const INERT = `<meta http-equiv="Content-Security-Policy" content="default-src 'none'">`;
 const tried = new WeakMap<AnyCheck, Map<string, Seen[]>>();
 
+export const ONLY_GONE = 'If it only has to be gone by now, check with during:"now".';
+
 /** Text that showed and ended within the check's reach, newest first. */
 export async function vanishedTexts(session: PageSession, check: AnyCheck): Promise<TransientText[]> {
   if (check.during === 'now') return [];
@@ -50,7 +52,7 @@ export async function revisit(
 }
 
 export function cameAndWent(session: PageSession, check: AnyCheck, { id, text }: TransientText): Observation {
-  const advice = check.not ? 'If it only has to be gone by now, check with during:"now".' : undefined;
+  const advice = check.not ? ONLY_GONE : undefined;
   return { matches: true, final: true, past: id, found: `${quoted(session, text)} showed, and is gone now`, advice };
 }
 

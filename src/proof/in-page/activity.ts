@@ -40,7 +40,7 @@ export function watchActivity(): void {
     // A clock that was put in place of the browser's keeps timers that cannot be seen from here.
     const hasOwnClock = Date !== NativeDate || !String(Date).includes('[native code]');
     if (intervals.size > 0 || isPlaying || isMoving || hasOwnClock || document.readyState !== 'complete') return 0;
-    if (navigator.serviceWorker?.controller) return 0;
+    if (navigator.serviceWorker?.controller || __qa.isWorkingOnInput()) return 0;
     if (window.__qaLocalWork) busyAt = now();
     const soon = [...due.values()].filter((time) => time < now() + withinMs);
     return Math.max(0, now() - Math.max(busyAt, ...soon));

@@ -2,6 +2,7 @@ import type { Fields } from './fields.js';
 import type { Hover } from './hover.js';
 import type { LongLists, Place } from './long-lists.js';
 import type { Media } from './media.js';
+import type { Prices } from './prices.js';
 import type { Hindrance, View } from './view.js';
 import type { Sight } from './sight.js';
 import type { States } from './states.js';
@@ -16,6 +17,10 @@ export interface Question {
   text?: boolean;
   /** Read also the text that only an open dialog or menu keeps from view. */
   pastDialogs?: boolean;
+  /** Leave out the text that is blurred past reading. */
+  sharp?: boolean;
+  /** Read the text also as a number is meant to be read from it. */
+  amount?: boolean;
   /** A state of a player or a canvas, which is too costly to read unasked. */
   media?: string;
   value?: boolean;
@@ -46,6 +51,8 @@ export interface Seen {
   around: boolean;
   /** As written, and as CSS transforms it if that differs. */
   texts: string[];
+  /** The text, where a number read from it would be wrong: without a struck-out price, and with raised cents as a fraction. */
+  amount?: string;
   /** Each way to say a field's value. Undefined for what is no field, and for a password. */
   values?: string[];
   password: boolean;
@@ -68,7 +75,7 @@ export interface Reader {
 }
 
 export function reader(
-  page: Sight & View & Fields & Media & LongLists & Hover & States & Styles,
+  page: Sight & View & Fields & Media & LongLists & Hover & States & Styles & Prices,
   watcher: Watch,
 ): Reader {
   const { textOf, lineage, hindranceOf, seenText, controlOf, valuesOf, isPassword, statesOf, shownStyle } = page;
@@ -154,9 +161,9 @@ export function reader(
       const password = isPassword(field);
       const hindrance = hindranceOf(element);
       const { x, y, width, height } = element.getBoundingClientRect();
-      const { attribute, style, pastDialogs } = question;
-      const text = question.text ? seenText(element, { pastDialogs }) : undefined;
-      const styled = text && all.length <= 200 ? seenText(element, { pastDialogs, styled: true }) : text;
+      const { attribute, style, pastDialogs, sharp } = question;
+      const text = question.text ? seenText(element, { pastDialogs, sharp }) : undefined;
+      const styled = text && all.length <= 200 ? seenText(element, { pastDialogs, sharp, styled: true }) : text;
       return {
         visible: !hindrance,
         hindrance,
@@ -169,6 +176,7 @@ export function reader(
         isNote: isNote(element),
         row: element.matches('tr,[role=row]') && element.children.length > 1,
         texts: text === undefined ? [] : [...new Set([text, styled!, ...watcher.bubbleOf(field)])],
+        amount: question.amount && text ? page.amountIn(element) : undefined,
         values: question.value && !password ? valuesOf(field) : undefined,
         password,
         brokenSource: brokenSourceOf(element),

@@ -1,10 +1,13 @@
 import { LOADING_SIGNS } from '../../browser/readiness/signs.js';
+import { type BlindSpots, blindSpots } from './blind-spots.js';
 import { clipping } from './clipping.js';
 import { covers } from './covers.js';
 import { type Fields, fields } from './fields.js';
 import { hover } from './hover.js';
 import { type LongLists, longLists } from './long-lists.js';
 import { type PageStates, pageStates } from './page-state.js';
+import { type Pending, pending } from './pending.js';
+import { type Prices, prices } from './prices.js';
 import { media } from './media.js';
 import { type Reader, reader } from './read.js';
 import { type Reveals, reveals } from './reveals.js';
@@ -19,7 +22,19 @@ import { movableClock } from './clock.js';
 
 declare global {
   /** Exists in the browser only, in every frame of a session. */
-  var __qa: Sight & View & Fields & LongLists & Reveals & PageStates & Styles & Timers & Watch & Reader;
+  var __qa: Sight &
+    View &
+    Fields &
+    LongLists &
+    Reveals &
+    PageStates &
+    Styles &
+    Timers &
+    Watch &
+    Reader &
+    BlindSpots &
+    Pending &
+    Prices;
 }
 
 /** Source text that calls an in-page function. Some compilers wrap inner functions in `__name`, which a page lacks. */
@@ -40,11 +55,12 @@ export const PAGE_SCRIPT = inPage(`
   const clip = (${String(clipping)})(rendered);
   const view = (${String(view)})(rendered, clip, (${String(covers)})(rendered, clip));
   const sight = { ...rendered, ...view, ...(${String(fields)})(rendered), ...(${String(media)})() };
-  Object.assign(sight, (${String(longLists)})(view, clip), (${String(hover)})(rendered));
+  Object.assign(sight, (${String(longLists)})(view, clip), (${String(hover)})(rendered), (${String(blindSpots)})(rendered));
   Object.assign(sight, (${String(reveals)})(sight), (${String(states)})(sight), (${String(styles)})(rendered));
+  Object.assign(sight, (${String(prices)})(rendered));
   const signs = ${JSON.stringify(LOADING_SIGNS)};
   const watch = (${String(watch)})(sight, signs);
-  Object.assign(sight, (${String(timers)})(rendered));
+  Object.assign(sight, (${String(timers)})(rendered), (${String(pending)})());
   (${String(movableClock)})();
   Object.assign(sight, (${String(pageStates)})(sight, watch, signs, (${String(underWay)})(rendered)));
   Object.defineProperty(window, '__qa', { value: { ...sight, ...watch, ...(${String(reader)})(sight, watch) } });

@@ -5,6 +5,8 @@ export interface Timers {
   timers(): number[];
   /** Whether the user's last input has set this page ticking, as for a countdown, and it still does. */
   isCountingDown(): boolean;
+  /** When each interval that has not fired since a time will next do so. */
+  nextTurns(since: number): number[];
 }
 
 /** What a page has put off until later. */
@@ -13,6 +15,7 @@ export function timers({ isVisible }: Sight): Timers {
   const now = Date.now;
   const [later, repeat, cancel] = [setTimeout.bind(window), setInterval.bind(window), clearTimeout.bind(window)];
   const due = new Map<unknown, number>();
+  const intervals = new Map<unknown, { beganAt: number; delay: number }>();
   let input: { address: string; intervals: Set<unknown>; wasTicking: boolean } | undefined;
   /** The timers that may be links in a chain. A page may set the next link a moment after the last has fired. */
   const ticks = new Set<unknown>();
@@ -20,7 +23,7 @@ export function timers({ isVisible }: Sight): Timers {
   const isTicking = (): boolean => ticks.size > 0 || now() - tickedAt < SHORTEST_MS;
 
   function clear(id?: number): void {
-    for (const all of [due, ticks, input?.intervals]) all?.delete(id);
+    for (const all of [due, ticks, intervals, input?.intervals]) all?.delete(id);
     cancel(id);
   }
   Object.assign(window, {
@@ -39,6 +42,7 @@ export function timers({ isVisible }: Sight): Timers {
     },
     setInterval(handler: TimerHandler, delay?: number, ...rest: unknown[]) {
       const id = repeat(handler, delay, ...rest);
+      if (Number(delay) >= SHORTEST_MS) intervals.set(id, { beganAt: now(), delay: Number(delay) });
       if (Number(delay) <= LONGEST_TICK_MS) input?.intervals.add(id);
       return id;
     },
@@ -66,6 +70,10 @@ export function timers({ isVisible }: Sight): Timers {
 
   return {
     timers: () => [...due.values(), ...document.getAnimations().flatMap(endOfEntrance)].filter((time) => time > now()),
+    nextTurns: (since) =>
+      [...intervals.values()]
+        .map(({ beganAt, delay }) => beganAt + delay * Math.max(1, Math.ceil((since - beganAt) / delay)))
+        .filter((time) => time > now()),
     isCountingDown: () =>
       input?.address === location.href && (input.intervals.size > 0 || (!input.wasTicking && isTicking())),
   };

@@ -9,13 +9,16 @@ export interface View {
   /** Undefined if a user can see the element: after scrolling if need be, unless `scrolling` is false. */
   hindranceOf: (element: Element, scrolling?: boolean) => Hindrance | undefined;
   isSeen: (element: Element) => boolean;
-  /** As `textOf`, less what a user cannot see. With `pastDialogs`, as it will be once dialogs and menus are closed. */
-  seenText: (element: Element, options?: { styled?: boolean; pastDialogs?: boolean }) => string;
+  /**
+   * As `textOf`, less what a user cannot see. With `pastDialogs`, as it will be once dialogs and menus are closed.
+   * With `sharp`, also less what is blurred.
+   */
+  seenText: (element: Element, options?: { styled?: boolean; pastDialogs?: boolean; sharp?: boolean }) => string;
 }
 
 /** What a user can see of all that is rendered. */
 export function view({ lineage, isVisible, textOf }: Sight, clip: Clipping, covers: Covers): View {
-  const { briefly, styleOf, parentOf, areaOf, paneAround, paneWithin, through } = clip;
+  const { briefly, styleOf, parentOf, areaOf, isInTopLayer, paneAround, paneWithin, through } = clip;
   const holds = (outer: Area, inner: Area): boolean =>
     outer.every(([from, to], at) => from <= inner[at]![0] + 1 && to >= inner[at]![1] - 1);
 
@@ -130,12 +133,20 @@ export function view({ lineage, isVisible, textOf }: Sight, clip: Clipping, cove
     return !isFilled && style.webkitTextFillColor === style.color && parseFloat(style.webkitTextStrokeWidth) === 0;
   }
 
-  const seenText: View['seenText'] = (root, { styled, pastDialogs } = {}) => {
+  const blurOf = briefly((element: Element): number => {
+    const parent = isInTopLayer(element) ? undefined : parentOf(element);
+    return Number(/blur\(([\d.]+)px/.exec(styleOf(element).filter)?.[1] ?? 0) + (parent ? blurOf(parent) : 0);
+  });
+  /** A blur of a fifth of the letters' size runs them together. */
+  const isBlurred = (element: Element): boolean =>
+    blurOf(element) > 0 && blurOf(element) * 5 >= parseFloat(styleOf(element).fontSize);
+
+  const seenText: View['seenText'] = (root, { styled, pastDialogs, sharp } = {}) => {
     const passes = (found?: Hindrance): boolean =>
       !found || (pastDialogs === true && (found === 'behind a dialog' || found === 'out of reach'));
     return textOf(root, styled, (text, element, node) => {
       if (!text.trim()) return text;
-      if (isInkless(element)) return '';
+      if (isInkless(element) || (sharp && isBlurred(element))) return '';
       if (!node) {
         const box = element.getBoundingClientRect();
         return box.width * box.height === 0 || passes(hindrance(element, box, false, true)) ? text : '';

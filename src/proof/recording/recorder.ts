@@ -17,7 +17,8 @@ import { findGeneratedIds } from '../steps/generated-ids.js';
 import type { CaseOpening, Entry, StepEntry } from './entry.js';
 import { isAbsence, kindOf } from '../checks/catalog.js';
 import { Malformed } from '../checks/kind.js';
-import { lookalikeOf, Lookalikes } from '../checks/lookalikes.js';
+import { Doubts } from '../checks/doubts/doubts.js';
+import { lookalikeOf } from '../checks/doubts/lookalikes.js';
 import { draftOf } from '../checks/request.js';
 import { aimSource } from '../rules/aim.js';
 import { asVariables, namesUsed } from '../rules/remembered.js';
@@ -35,7 +36,7 @@ export class Recorder {
   readonly baseline: Baseline;
   readonly #visited: string[] = [];
   readonly #effects: EffectRecorder;
-  readonly #lookalikes: Lookalikes;
+  readonly #doubts: Doubts;
   #logIndex: number;
   #storage = '';
 
@@ -48,18 +49,18 @@ export class Recorder {
     this.#logIndex = session.host.log.length;
     this.#effects = new EffectRecorder(session, quotes);
     this.baseline = new Baseline(session, true);
-    this.#lookalikes = new Lookalikes(session);
+    this.#doubts = new Doubts(session);
   }
 
   openCase(opened: CaseOpening): void {
     this.entries.push({ case: opened });
     this.session.expectsNoChange = opened.unchanged === true;
     this.baseline.openCase();
-    this.#lookalikes.openCase();
+    this.#doubts.openCase();
   }
 
   async beforeStep(action: Step['action']): Promise<void> {
-    for (const check of await this.baseline.beforeStep(action)) await this.#lookalikes.look(check);
+    await this.#doubts.beforeStep(action, await this.baseline.beforeStep(action));
   }
 
   /** Says which checks are to come in this case, so that they can be tried before its actions too. */
@@ -143,11 +144,12 @@ export class Recorder {
     try {
       const check = await this.#compose(request);
       const filled = session.filled(check);
-      await this.#lookalikes.look(filled);
+      await this.#doubts.beforeCheck(filled);
       const evaluation = await evaluate(session, check);
-      if (evaluation.result.outcome === 'held' && request.target && !refIn(request.target)) {
-        await this.#lookalikes.look(filled);
-        this.#lookalikes.refuseIfInDoubt(filled, request.target);
+      if (evaluation.result.outcome === 'held') {
+        const selector = request.target && !refIn(request.target) ? request.target : undefined;
+        const despite = await this.#doubts.weigh(filled, evaluation.finding!, selector);
+        if (despite) evaluation.result.found += `; ${despite}`;
       }
       if (evaluation.lost)
         throw new Malformed(

@@ -45,7 +45,7 @@ const property = (text: string): Item => ({ shown: text, text, measure: /^(-?\d+
 
 function textOf(session: PageSession, { name, after }: Playable<Source>, seen: Seen): string {
   if (seen.password) throw new Malformed('A password is never read.');
-  const text = tidy(seen.values?.[0] ?? seen.texts[0] ?? '');
+  const text = tidy(seen.values?.[0] ?? (after ? undefined : seen.amount) ?? seen.texts[0] ?? '');
   if (!after || text === '') return text;
   const words = new RegExp(escapeRegExp(tidy(after)), 'iu').exec(text);
   if (!words) throw new Unsure(`${name}: ${quoted(session, text, 60)} does not have the words "${after}".`);
@@ -88,7 +88,7 @@ export async function readSource(
 ): Promise<Reading & Pick<Observation, 'seen' | 'onHover'>> {
   const { name, as = 'text', target, items: ofItems, column, after } = source;
   const [prefix, detail] = as.split(':');
-  const question = detail ? { [prefix!]: detail } : { text: as !== 'count', value: true };
+  const question = detail ? { [prefix!]: detail } : { text: as !== 'count', value: true, amount: as === 'number' };
   const isCount = as === 'count';
   const isList = source.all === true && !isCount && as !== 'ms';
   const asked = [session, { kind: 'count', target, items: ofItems } as AnyCheck, { ...question, column }] as const;

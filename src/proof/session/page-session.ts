@@ -77,6 +77,8 @@ export class PageSession {
   expectsNoChange = false;
   /** When the latest step began. */
   began: Moment;
+  /** When the latest step that acted on the page, or turned to another user's, was over. */
+  steppedAt = 0;
   #acted: Moment;
   #marks: Omit<Marks, 'now'>;
   #urlBefore = '';
@@ -179,6 +181,7 @@ export class PageSession {
   /** Call once a step has succeeded: unless it only looked or waited, checks are now about it. */
   endStep(action: Step['action']): void {
     this.patience.restart();
+    if (!isPassive(action)) this.steppedAt = Date.now();
     if (!isPassive(action) && action !== 'dialog') this.#acted = this.began;
     // An answer to a dialog or a file chooser completes the step that opened it.
     if (!['dialog', 'upload', 'wait'].includes(action)) this.#marks.step = this.began.logIndex;
@@ -194,6 +197,12 @@ export class PageSession {
 
   events(reach: 'now' | 'action' | 'load'): BrowserEvent[] {
     return this.host.log.slice(this.since(reach).logIndex);
+  }
+
+  /** What native alerts have said. Each was accepted at once, so none shows now. */
+  alertsSince(reach: 'now' | 'action' | 'load'): string[] {
+    const from = reach === 'now' ? Infinity : this.since(reach).time;
+    return this.dialogs.flatMap(({ type, text, time }) => (type === 'alert' && time >= from ? text : []));
   }
 
   /** Puts in the values of variables. Unknown names stay text. */

@@ -10,6 +10,9 @@ import { simulationOf } from '../simulation/simulation.js';
 /** For the frame that announces the end of a fade, and the script that then removes what faded. */
 const AFTER_FADE_MS = 50;
 
+/** An interval on a busy page falls behind. */
+const LATE_TURN_MS = 50;
+
 /** Addresses of requests that may stay open by design. A name only spares a wait: see `unanswered`. */
 const LONG_POLL =
   /(^|[^a-z])(long-?poll(ing)?|poll(ing)?|socket\.io|sockjs|signalr|comet|sse|stream|subscribe|hmr)([^a-z]|$)/i;
@@ -78,14 +81,27 @@ export async function calm(session: PageSession, deadline: number): Promise<void
   }
 }
 
+/** A page may learn what came of a write only when it next asks, so each of its intervals gets a turn after the last step. */
+async function awaitPolls(session: PageSession, deadline: number): Promise<void> {
+  const hasWritten = session
+    .events('load')
+    .some((one) => one.type === 'write' || (one.type === 'response' && one.own && one.method !== 'GET'));
+  if (!hasWritten) return;
+  const turns = await session.ask(session.page.evaluate((since) => __qa.nextTurns(since), session.steppedAt));
+  const last = Math.max(...turns.filter((time) => time < deadline));
+  if (last > Date.now()) await sleep(last - Date.now() + LATE_TURN_MS, undefined, { signal: session.options.signal });
+}
+
 /** As `calm`, where nothing was done to the page since it last settled. Most often there is then nothing to wait for. */
 export async function stayCalm(session: PageSession, deadline: number): Promise<void> {
   const withinMs = Math.max(SHORT_TIMER_MS, deadline - Date.now());
   const isCalm = await session.ask(session.patience.isAsStepLeftIt(session.page, withinMs)).catch(() => false);
   if (isCalm) return;
-  const isCountingDown = (): Promise<boolean> => session.ask(session.page.evaluate(() => __qa.isCountingDown()));
-  while (Date.now() < deadline && (await isCountingDown().catch(() => false)))
+  const isBusy = (): Promise<boolean> =>
+    session.ask(session.page.evaluate(() => __qa.isCountingDown() || __qa.isWorkingOnInput()));
+  while (Date.now() < deadline && (await isBusy().catch(() => false)))
     await sleep(50, undefined, { signal: session.options.signal });
+  await awaitPolls(session, deadline);
   await calm(session, deadline);
 }
 

@@ -16,7 +16,7 @@ function toastOver([element, other]: Element[]): { isHovered: boolean; hasTimer:
   if (!hit || __qa.lineage(hit).includes(element)) return undefined;
   const parts = __qa.lineage(hit).filter((one) => !around.includes(one) && __qa.isNotice(one));
   if (parts.length === 0) return undefined;
-  return { isHovered: parts.some((one) => one.matches(':hover')), hasTimer: __qa.timers().length > 0 };
+  return { isHovered: parts.some((one) => one.matches(':hover:not(html)')), hasTimer: __qa.timers().length > 0 };
 }
 
 /** Waits up to `ms` for a toast to leave an element, so that the action on it has its own time afterwards. */

@@ -1,5 +1,6 @@
 import type { Seen } from '../../in-page/read.js';
 import type { PageSession } from '../../session/page-session.js';
+import { doubtAboutTarget } from '../doubts/content.js';
 import { goneTarget } from '../vanished-text.js';
 import { NO_END } from '../scroll-through.js';
 import { findByRevealing, findByScrolling, readWhole } from '../whole-list.js';
@@ -75,6 +76,7 @@ export const visible: Kind = {
     const found = (behind ?? all.find((one) => one.hindrance !== 'hidden') ?? all[0])?.hindrance ?? 'not on the page';
     return { matches: false, found, advice: behind && CLOSE_IT, onHover: all.some(({ onHover }) => onHover) };
   },
+  doubt: async (session, check) => (check.not ? doubtAboutTarget(session, check) : undefined),
 };
 
 export const count: Kind = {
@@ -117,6 +119,7 @@ export const count: Kind = {
     const onHover = shown.length === 0 && holds(0) && !holds(hovered);
     return { matches: comparison.test(shown.length), found, vacuous, seen: together(rendered), advice, onHover };
   },
+  doubt: async (session, check, { seen }) => (seen || check.items ? undefined : doubtAboutTarget(session, check)),
 };
 
 function linesOf(text: string, { rich }: Seen): string {

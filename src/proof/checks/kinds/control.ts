@@ -6,6 +6,8 @@ import type { PageSession } from '../../session/page-session.js';
 import { everyNode, nodesOf } from '../../session/snapshot.js';
 import { hasWords } from '../../text/words.js';
 import { type AnyCheck, isBehindDialog, type Kind, Malformed, quoted, readAll, stillThere, Unsure } from '../kind.js';
+import { inClosedRoot, scopeOf } from '../doubts/content.js';
+import { doubtAboutControl } from '../doubts/controls.js';
 import { locatorOf } from '../../locators/locate.js';
 
 const ROLES =
@@ -101,5 +103,10 @@ export const control: Kind = {
       found: `only ${[...listed, ...rest.filter(Boolean)].join(', ') || 'no control'}`,
       advice: nameless > 0 ? 'Before you call the feature missing, look at the controls that have no name.' : undefined,
     };
+  },
+  async doubt(session, check) {
+    if (!check.not) return undefined;
+    const [scope, names] = [scopeOf(session, check), namesWanted(check)];
+    return (await inClosedRoot(scope, names)) ?? doubtAboutControl(session, scope, names);
   },
 };

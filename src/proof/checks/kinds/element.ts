@@ -3,13 +3,14 @@ import type { Seen } from '../../in-page/read.js';
 import { locatorOf } from '../../locators/locate.js';
 import type { PageSession } from '../../session/page-session.js';
 import { tidy } from '../../text/words.js';
-import { COLOUR_FAMILIES, familiesOf } from '../colour-family.js';
+import { doubtAboutState } from '../doubts/states.js';
 import { isAt } from './address.js';
 import { visible } from './content.js';
 import {
   ANY_PAGE,
   type AnyCheck,
   assertImageWasServed,
+  assertShown,
   choose,
   expectedOf,
   type Kind,
@@ -30,11 +31,6 @@ const STATES = [
   ),
   ...'playing paused playable scrollsSideways'.split(' '),
 ];
-
-/** A message that does not show is not red to anyone, nor is such a button on offer. */
-function assertShown({ hindrance, onHover }: Seen): void {
-  if (hindrance === 'hidden' && !onHover) throw new Unsure('The element is hidden.');
-}
 
 /** Why a user cannot click the element, if they cannot. */
 async function obstacleTo(session: PageSession, check: AnyCheck): Promise<{ seen: Seen; obstacle?: string }> {
@@ -90,6 +86,7 @@ export const state: Kind = {
     const shows = name === 'empty' && !matches && seen.values ? `: ${quoted(session, seen.values[0]!)}` : '';
     return { matches, found: matches ? name : isOpposite ? opposite : `not ${name}${shows}`, seen, vacuous };
   },
+  doubt: (session, check) => doubtAboutState(session, check, state.expectation(check)),
 };
 
 export const attribute: Kind = {
@@ -117,74 +114,5 @@ export const attribute: Kind = {
       matches ||= sameSite && isAt(link.href, expected, session.host.site.baseUrl, !expected.includes('*'));
     }
     return { matches, found: quoted(session, found), seen };
-  },
-};
-
-const WEIGHTS: Record<string, string> = { normal: '400', bold: '700' };
-const NUMBERS = /-?\d*\.?\d+/g;
-
-/** Equal but for spelling, and for numbers within a tolerance. */
-function sameValue(found: string, expected: string, tolerance: number): boolean {
-  const shape = (value: string): string =>
-    value
-      .toLowerCase()
-      .replace(NUMBERS, '#')
-      .replace(/#px|[\s"']/g, (unit) => (unit === '#px' ? '#' : ''));
-  const numbers = (value: string): number[] => (value.match(NUMBERS) ?? []).map(Number);
-  const wanted = numbers(expected);
-  return (
-    shape(found) === shape(expected) &&
-    numbers(found).every((number, at) => Math.abs(number - wanted[at]!) <= Math.max(tolerance, 0.011))
-  );
-}
-
-export const style: Kind = {
-  guide: 'name and expected, e.g. name "color", expected "#c00", or "red" for any shade',
-  target: 'one',
-  needs: ['name', 'expected'],
-  keyword: 'name',
-  subject: (check) => `style ${check.name}`,
-  expectation: expectedOf,
-  async look(session, check) {
-    const name = check.name!.startsWith('--')
-      ? check.name!
-      : check.name!.replace(/[A-Z]/g, (c) => `-${c.toLowerCase()}`);
-    const asked = expectedOf(check).trim();
-    // The shorthand's computed form lists eight properties, where a ticket means the colour.
-    const property = name === 'background' && !/url|gradient/.test(asked) ? 'background-color' : name;
-    const seen = await readOne(session, check, { style: property });
-    if (/color$|^(font|text-decoration)/.test(property)) assertShown(seen);
-    const [found, expected, rem, valid] = await session.page.evaluate(
-      ([key, ...values]) =>
-        [
-          __qa.withPlainColours(values[0]),
-          __qa.withPlainColours(values[1]),
-          parseFloat(getComputedStyle(document.documentElement).fontSize),
-          CSS.supports(key, values[1]) || CSS.supports(key, `${values[1]}px`),
-        ] as const,
-      [property, seen.style!, asked] as const,
-    );
-    if (!valid) throw new Malformed(`"${asked}" is not a CSS value of ${property}. Give it as a style sheet would.`);
-    if (/\d(em|vw|vh|ch)\b/.test(asked) && !property.startsWith('--'))
-      throw new Malformed('Give lengths in px or rem.');
-    const inPixels = (value: string): string =>
-      value.replace(/([\d.]+)rem\b/g, (_all, n: string) => `${Number(n) * rem}px`);
-    const wanted = property === 'font-weight' ? (WEIGHTS[expected] ?? expected) : inPixels(expected);
-    const forms = property === 'font-family' ? [found, found.split(',')[0]!] : [inPixels(found)];
-    const family = asked.toLowerCase().replace('grey', 'gray');
-    const isFamily = !check.exact && COLOUR_FAMILIES.includes(family);
-    const families = isFamily ? (found.match(/rgba\([^)]*\)/g) ?? []).map(familiesOf) : [];
-    const matches =
-      forms.some((form) => sameValue(form, wanted, check.tolerance ?? 0)) ||
-      (families.length > 0 && families.every((names) => names.includes(family)));
-    let advice: string | undefined;
-    if (found === 'rgba(0, 0, 0, 0)') {
-      advice =
-        'It is transparent: the colour that you see belongs to another element, perhaps one inside it. Use qa_inspect to find it.';
-    } else if (/^[a-z]+$/i.test(asked) && expected !== asked && !isFamily) {
-      advice = `"${asked}" means exactly ${expected}. For any shade, give one of: ${COLOUR_FAMILIES.join(', ')}.`;
-    }
-    const shade = families[0]?.[0] ? `, a shade of ${matches ? family : families[0][0]}` : '';
-    return { matches, found: (seen.style! || 'not set') + shade, seen, advice };
   },
 };

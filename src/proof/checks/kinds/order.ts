@@ -116,8 +116,11 @@ export const order: Kind = {
   },
   async look(session, check) {
     const wanted = wantedBy(check);
-    const { items: all, rendered, reach } = await readWhole(session, check, { text: true, column: check.name });
-    const items = all.map(({ texts }) => texts).filter(([text]) => /[\p{L}\p{N}]/u.test(text!));
+    const amount = !Array.isArray(wanted) && (wanted.by ?? 'number') === 'number';
+    const { items: all, rendered, reach } = await readWhole(session, check, { text: true, column: check.name, amount });
+    const items = all
+      .map((one) => (one.amount ? [one.amount] : one.texts))
+      .filter(([text]) => /[\p{L}\p{N}]/u.test(text!));
     if (items.length === 0) throw new Unsure(`No items were found${check.name ? ` in a column "${check.name}"` : ''}.`);
     const texts = items.map(([text]) => tidy(text!));
     const seen = together(rendered);

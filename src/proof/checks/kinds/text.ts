@@ -1,11 +1,12 @@
 import type { Locator } from 'playwright';
-import type { Seen } from '../../in-page/read.js';
+import type { Question, Seen } from '../../in-page/read.js';
 import { locatorOf, partly } from '../../locators/locate.js';
 import type { PageSession, TransientText } from '../../session/page-session.js';
 import { GAP, hasWords, nearestLine, tidy } from '../../text/words.js';
-import { vanishedTexts, cameAndWent, cameInPassing, counts, revisit } from '../vanished-text.js';
+import { vanishedTexts, cameAndWent, cameInPassing, counts, ONLY_GONE, revisit } from '../vanished-text.js';
 import { emptyExpectation, matchIn, wordsExpected } from '../matching.js';
 import { findByScrolling } from '../whole-list.js';
+import { doubtAboutWords } from '../doubts/content.js';
 import { wordsAsData } from '../moved.js';
 import {
   ANY_PAGE,
@@ -27,20 +28,27 @@ const MOST_HOLDERS = 200;
 const IN_FIELD =
   "The field has it, as its value or an option. Use kind value, or for what a list offers a target such as option 'Name'.";
 
-async function pageTexts(session: PageSession, pastDialogs = false): Promise<string[]> {
+type Way = Pick<Question, 'pastDialogs' | 'sharp'>;
+
+/** Blurred words cannot be read, and have not gone either. */
+const wayFor = ({ not }: AnyCheck): Way => ({ sharp: !not });
+
+async function pageTexts(session: PageSession, way: Way = {}): Promise<string[]> {
   const frames = session.page.frames().map(async (frame) => {
     const read = (): Promise<string[]> =>
       frame
         .locator(':root')
         .first()
-        .evaluateAll((all, asked) => __qa.read(all, asked)[0]?.texts ?? [], { text: true, pastDialogs });
+        .evaluateAll((all, asked) => __qa.read(all, asked)[0]?.texts ?? [], { text: true, ...way });
     if (!frame.parentFrame()) return read();
     // A frame that has not begun to load has no document to ask, and one may go away while it is asked.
     if (frame.url() === '') return [];
     const hindrance = frame
       .frameElement()
       .then((element) => element.evaluate((one) => __qa.hindranceOf(one as Element)));
-    return hindrance.then((one) => (!one || (pastDialogs && one === 'behind a dialog') ? read() : [])).catch(() => []);
+    return hindrance
+      .then((one) => (!one || (way.pastDialogs && one === 'behind a dialog') ? read() : []))
+      .catch(() => []);
   });
   return (await Promise.all(frames)).flat();
 }
@@ -73,14 +81,19 @@ async function pastText(session: PageSession, check: AnyCheck): Promise<{ findin
   return { finding: match && cameAndWent(session, check, match), uncounted: showed.length > counted.length };
 }
 
-async function lineOnShow(session: PageSession, check: AnyCheck, pastDialogs = false): Promise<string | undefined> {
-  const elements = check.target && (await readAll(session, check, { text: true, pastDialogs }));
-  return firstMatch(elements?.flatMap((one) => one.texts) ?? (await pageTexts(session, pastDialogs)), check);
+async function lineOnShow(session: PageSession, check: AnyCheck, way = wayFor(check)): Promise<string | undefined> {
+  const elements = check.target && (await readAll(session, check, { text: true, ...way }));
+  return firstMatch(elements?.flatMap((one) => one.texts) ?? (await pageTexts(session, way)), check);
 }
 
-async function isOnlyBehindDialog(session: PageSession, check: AnyCheck): Promise<boolean> {
+/** What keeps a user from reading words that are on the page. */
+async function obstacleTo(session: PageSession, check: AnyCheck): Promise<'dialog' | 'blur' | undefined> {
+  const shows = async (way?: Way): Promise<boolean> => (await lineOnShow(session, check, way)) !== undefined;
+  if (!(await shows({ pastDialogs: true }))) return undefined;
+  const isBlurred = !check.not && (await shows({}));
   // The words may simply have come since the last look.
-  return (await lineOnShow(session, check, true)) !== undefined && (await lineOnShow(session, check)) === undefined;
+  if (await shows()) return undefined;
+  return isBlurred ? 'blur' : 'dialog';
 }
 
 async function isOnHover({ page }: PageSession, check: AnyCheck): Promise<boolean> {
@@ -127,8 +140,9 @@ export const text: Kind = {
   expectation: wordsExpected,
   matchesNothing: (check) => tidy(expectedOf(check)) === '' && check.exact === true,
   async look(session, check) {
-    const elements = check.target ? deciding(await readAll(session, check, { text: true }), check) : [];
-    const texts = check.target ? elements.flatMap((one) => one.texts) : await pageTexts(session);
+    const way = wayFor(check);
+    const elements = check.target ? deciding(await readAll(session, check, { text: true, ...way }), check) : [];
+    const texts = check.target ? elements.flatMap((one) => one.texts) : await pageTexts(session, way);
     const line = firstMatch(texts, check);
     if (line !== undefined) {
       const seen = elements.find((one) => firstMatch(one.texts, check) !== undefined);
@@ -146,7 +160,12 @@ export const text: Kind = {
     if (check.not && aimed && (await isInField(aimed, check))) throw new Unsure(IN_FIELD);
     const past = await pastText(session, check);
     if (past.finding) return past.finding;
-    if (await isOnlyBehindDialog(session, check)) {
+    const alert = check.target ? undefined : firstMatch(session.alertsSince(check.during ?? 'action'), check);
+    if (alert !== undefined && check.not)
+      return { matches: true, final: true, found: `a native alert said ${quoted(session, alert)}`, advice: ONLY_GONE };
+    const obstacle = await obstacleTo(session, check);
+    if (obstacle === 'blur') return { matches: false, found: 'only blurred' };
+    if (obstacle) {
       if (check.not) throw stillThere();
       return { matches: false, found: 'only behind an open dialog or menu', advice: CLOSE_IT };
     }
@@ -179,7 +198,9 @@ export const text: Kind = {
     const [inField, onHover] = await Promise.all([isInField(fields, check), isOnHover(session, check)]);
     if (inField) found += '; a field has it, as its value or an option';
     let advice: string | undefined;
-    if (past.uncounted) {
+    if (alert !== undefined) {
+      advice = 'A native alert said it. If that will do, withdraw this and use kind dialog.';
+    } else if (past.uncounted) {
       advice = 'It showed for a moment and was replaced. Only if the ticket expects that, check with during:"action".';
     } else if (!check.exact && hasWords(all, expectedOf(check), { anyCase: true })) {
       advice =
@@ -187,4 +208,5 @@ export const text: Kind = {
     }
     return { matches: false, found, seen, advice, onHover };
   },
+  doubt: doubtAboutWords,
 };

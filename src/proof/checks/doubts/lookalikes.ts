@@ -1,23 +1,22 @@
 // A target with the wrong role or class matches nothing on any page, and so would be absent from every one.
 import type { Locator, Page } from 'playwright';
-import { ownFrames } from '../../browser/chromium/frames.js';
-import { escapeRegExp } from '../../escape-regexp.js';
-import type { Seen } from '../in-page/read.js';
-import { locatorIn, locatorOf } from '../locators/locate.js';
-import type { Part, Target } from '../locators/target.js';
-import type { PageSession } from '../session/page-session.js';
-import { hasWords, tidy } from '../text/words.js';
-import { isAbsence, kindOf } from './catalog.js';
-import type { Check } from './check.js';
-import { Malformed, quoted } from './kind.js';
+import { ownFrames } from '../../../browser/chromium/frames.js';
+import { escapeRegExp } from '../../../escape-regexp.js';
+import type { Seen } from '../../in-page/read.js';
+import { locatorIn, locatorOf } from '../../locators/locate.js';
+import type { Part, Target } from '../../locators/target.js';
+import type { PageSession } from '../../session/page-session.js';
+import { hasWords, tidy } from '../../text/words.js';
+import { isAbsence, kindOf } from '../catalog.js';
+import type { Check } from '../check.js';
+import { type Doubt, quoted } from '../kind.js';
+import { ERROR, namesMessage } from './messages.js';
 
 const MOST_READ = 10;
 const CONTROL = /^(a|button|link|tab|option|menuitem\w*|checkbox|radio|switch|(text|search|combo)box|spinbutton)$/;
 const CONTROLS =
   'a,button,select,summary,input[type=submit],[role=button],[role=link],[role=tab],[role=option],[role^=menuitem],[role=combobox]';
 const FIELDS = 'input,textarea,[role=textbox],[role=checkbox],[role=radio],[role=switch]';
-const MESSAGE = /alert|status|toast|snack|notif/i;
-const ERROR = /\balert\b|error|invalid|danger|destructive|text-red/i;
 /** Apps mark their errors in many ways. */
 const ERRORS = `:is([role=alert],[class*=error i],[class*=invalid i],[class*=danger],[class*=text-destructive],[class*=text-red]):not(${CONTROLS},:is(${CONTROLS}) *)`;
 
@@ -81,7 +80,7 @@ async function lookalikeAt(session: PageSession, target: Target, at: number): Pr
   const without =
     part.text === undefined && wordsOf(part).length === 0 && rest.some((one) => one.text ?? wordsOf(one)[0]);
   const like = without ? locatorOf(page, [...before, ...rest]) : likeOf(at > 0 ? locatorOf(page, before) : page, part);
-  const isMessage = [MESSAGE, ERROR].some((names) => names.test(part.role ?? part.css ?? ''));
+  const isMessage = namesMessage(part);
   const read = (all: Element[], most: number): Seen[] => __qa.read(all.slice(0, most), { text: true });
   const shown = (await like?.filter({ visible: true }).evaluateAll(read, MOST_READ)) ?? [];
   // A toast names what has just gone.
@@ -109,12 +108,10 @@ export async function lookalikeOf(session: PageSession, target: Target): Promise
 const expectsNoMatch = (check: Check): boolean => kindOf(check).countsMatches?.(check) === true && isAbsence(check);
 const placeOf = ({ page }: PageSession): string => page.url().replace(/\?.*/, '');
 
-/** Follows the targets that an agent expects to be absent, and objects to one that only ever missed something like it. */
+/** Follows the targets that an agent expects to be absent, and doubts one that only ever missed something like it. */
 export class Lookalikes {
   /** Targets that have matched something. */
   readonly #trusted = new Set<string>();
-  /** By criterion, as an agent sends the cases of them all before it reads a refusal. */
-  readonly #refused = new Set<string>();
   readonly #found = new Map<string, { place: string; lookalike: string }>();
 
   constructor(private readonly session: PageSession) {}
@@ -139,16 +136,14 @@ export class Lookalikes {
     await session.ask(look()).catch(() => undefined);
   }
 
-  /** Throws once in each criterion for a target in doubt. `given` is how the agent wrote it. */
-  refuseIfInDoubt(check: Check, given: string): void {
+  /** `given` is how the agent wrote the target. */
+  doubtAbout(check: Check, given: string): Doubt | undefined {
     const key = JSON.stringify(check.target);
     const found = this.#found.get(key);
-    if (!expectsNoMatch(check) || this.#trusted.has(key) || found?.place !== placeOf(this.session)) return;
-    const refusal = `${check.criterion} ${key}`;
-    if (this.#refused.has(refusal)) return;
-    this.#refused.add(refusal);
-    throw new Malformed(
-      `"${given}" has never matched anything, though the page showed ${found.lookalike}. If that is what must be absent, aim at it. If not, send the same check again.`,
-    );
+    if (!expectsNoMatch(check) || this.#trusted.has(key) || found?.place !== placeOf(this.session)) return undefined;
+    return {
+      though: `the page showed ${found.lookalike}, which "${given}" does not match`,
+      remedy: 'If that is what must be absent, aim at it.',
+    };
   }
 }

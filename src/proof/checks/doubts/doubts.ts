@@ -1,0 +1,68 @@
+// A check can hold for a reason that its agent did not mean. Only the agent knows, so it is asked, once.
+import type { Page } from 'playwright';
+import { isPassive, type PageSession } from '../../session/page-session.js';
+import type { Step } from '../../steps/schema.js';
+import { isAbsence, kindOf } from '../catalog.js';
+import type { Check } from '../check.js';
+import { type Doubt, Malformed, type Observation } from '../kind.js';
+import { shortUrl } from '../kinds/address.js';
+import { Lookalikes } from './lookalikes.js';
+
+export class Doubts {
+  readonly #lookalikes: Lookalikes;
+  /** By criterion, as an agent sends the cases of them all before it reads a refusal. */
+  readonly #refused = new Set<string>();
+  /** The tabs that there were when the agent last acted, or turned to one. */
+  #knownTabs: Page[];
+
+  constructor(private readonly session: PageSession) {
+    this.#lookalikes = new Lookalikes(session);
+    this.#knownTabs = session.tabs();
+  }
+
+  openCase(): void {
+    this.#lookalikes.openCase();
+  }
+
+  /** `coming` are the checks that are known to follow. */
+  async beforeStep(action: Step['action'], coming: Check[]): Promise<void> {
+    if (action === 'tab' || !isPassive(action)) this.#knownTabs = this.session.tabs();
+    for (const check of coming) await this.#lookalikes.look(check);
+  }
+
+  beforeCheck(check: Check): Promise<void> {
+    return this.#lookalikes.look(check);
+  }
+
+  /**
+   * For a check that held. Throws the first time that it is in doubt, and after that gives what a person should know.
+   * `given` is the selector of its target as the agent wrote it.
+   */
+  async weigh(check: Check, finding: Observation, given?: string): Promise<string | undefined> {
+    const { session } = this;
+    const kind = kindOf(check);
+    if (session.dialog) return undefined;
+    if (given) await this.#lookalikes.look(check);
+    const ofKind = kind.doubt && (await session.ask(kind.doubt(session, check, finding)).catch(() => undefined));
+    const lookalike = given === undefined ? undefined : this.#lookalikes.doubtAbout(check, given);
+    const doubts = [lookalike, ofKind, this.#otherTab(check)].filter((one) => one !== undefined);
+    if (doubts.length === 0) return undefined;
+    const though = doubts.map((doubt) => doubt.though).join(', and ');
+    const refusal = JSON.stringify([check.criterion, check.target, !kind.countsMatches && check.expected]);
+    if (this.#refused.has(refusal)) return `the agent stood by this, though ${though}`;
+    this.#refused.add(refusal);
+    const remedies = doubts.map(({ remedy }) => remedy).join(' ');
+    throw new Malformed(`It holds, though ${though}. ${remedies} If not, send the same check again.`);
+  }
+
+  #otherTab(check: Check): Doubt | undefined {
+    const { session } = this;
+    if (kindOf(check).readsEvents || !(isAbsence(check) || session.expectsNoChange)) return undefined;
+    const tab = session.tabs().find((one) => one !== session.page && !this.#knownTabs.includes(one));
+    if (!tab || !session.host.site.origins.includes(new URL(tab.url()).origin)) return undefined;
+    return {
+      though: `the last action opened ${shortUrl(tab.url(), session.host.site.baseUrl)} in another tab`,
+      remedy: 'If the result may be there, check in that tab.',
+    };
+  }
+}

@@ -1,0 +1,79 @@
+// Checks that hold, perhaps for another reason than the agent meant.
+import { expect, test } from 'vitest';
+import { useOneCase } from './one-case.js';
+
+const { tryCase } = useOneCase();
+const NO_DELETE = ['not visible', "button 'Delete'"];
+const NO_CONTROL = ['not control', ['Delete']];
+const GO = ['click', "button 'Go'"];
+const go = (script: string) => `<button onclick="${script}">Go</button>`;
+const icon = (name: string) => `<button><svg class="${name}" width=16 height=16></svg></button>`;
+const rows = (attributes: string, script = '') =>
+  `<section><div class=row ${attributes}>Dune</div><div class=row ${attributes}>Emma</div></section>
+  <script>for (const row of document.querySelectorAll('.row')) { ${script} }</script>`;
+const covered = (html: string) =>
+  `<div style="position: relative">${html}<div style="position: absolute; inset: 0; background: #fff">Cookies?</div></div>`;
+const closed = (html: string) =>
+  `<div id=host></div><script>host.attachShadow({ mode: 'closed' }).innerHTML = '${html}'</script>`;
+const TABS = '<button id=all class=active>All</button><button>Read</button>';
+
+test.each([
+  [icon('lucide lucide-trash2'), [NO_DELETE], 'shows the icon .lucide-trash2'],
+  [icon('fa fa-xmark'), [['not control', ['Remove']]], 'shows the icon .fa-xmark'],
+  [icon('lucide-share-2'), [['count', "button 'Share'", 0]], 'shows the icon .lucide-share-2'],
+  [icon('h-4 w-4'), [NO_CONTROL], 'there is a control with no name'],
+  [rows('onmouseenter=""'), [NO_CONTROL], 'when the pointer is over "Dune"'],
+  [rows('', 'row.addEventListener("mouseover", () => {})'), [NO_DELETE], 'when the pointer is over "Dune"'],
+  [
+    rows('', 'row.__reactProps$a = { onMouseEnter() {} }'),
+    [['not visible', ".row:has-text('Emma') >> button 'Delete'"]],
+    'when the pointer is over "Emma"',
+  ],
+  [covered('<button>Delete</button>'), [NO_DELETE], 'under something that covers it'],
+  [covered('<p>Dune</p>'), [['not text', 'Dune']], 'under something that covers it'],
+  [closed('<p>Dune</p>'), [['not text', 'Dune']], 'in a closed shadow root'],
+  [closed('<button>Delete</button>'), [NO_DELETE], 'in a closed shadow root'],
+  [closed('<button>Delete</button>'), [NO_CONTROL], 'in a closed shadow root'],
+  ['<p>2 errors</p>', [['not text', 'error']], 'the page has "2 errors"'],
+  ['<p id=found>1 entry</p>', [['not text', '#found', 'entries']], 'the page has "1 entry"'],
+  [go("alert('No name')"), [GO, ['not visible', '.error']], 'a native alert said "No name"'],
+  [go("window.open('/next')"), [GO, ['wait', { time: 0.5 }], ['not text', 'Dune']], 'opened /next in another tab'],
+  [TABS, [['not state', '#all', 'selected']], 'says whether it is selected'],
+  [TABS, [['not state', '#all', 'pressed']], 'says whether it is pressed'],
+  ['<a id=on class="btn is-disabled" href=/next>On</a>', [['state', '#on', 'enabled']], 'a class calls it disabled'],
+  [
+    '<div style="background: #d00"><div><p id=note>Late</p></div></div>',
+    [['not style', '#note', 'background-color', 'red']],
+    'the div behind it is rgb(221, 0, 0)',
+  ],
+])('on %s, %j is refused once, and then stands with the doubt', async (html, steps, doubt) => {
+  const { reply, evidence } = await tryCase(html, [...steps, steps.at(-1)]);
+  const [refusal] = reply.split('Check 1 held');
+  expect(refusal).toMatch(/It holds, though .*send the same check again/);
+  expect(refusal).toContain(doubt);
+  expect(evidence.checks.map(({ result }) => result.outcome)).toEqual(['held']);
+  expect(evidence.checks[0]!.result.found.split('the agent stood by this, though')[1]).toContain(doubt);
+});
+
+test.each([
+  [icon('lucide-heart'), [NO_DELETE]],
+  [`<nav>${icon('h-4 w-4')}</nav>`, [NO_CONTROL]],
+  [`<div hidden>${icon('lucide-trash')}</div>`, [NO_CONTROL]],
+  [`<p id=own>Dune</p>${icon('lucide-trash')}`, [['not visible', "#own >> button 'Delete'"]]],
+  ['<button aria-label=Pin><svg class=lucide-trash></svg></button>', [NO_DELETE]],
+  [rows('onmouseenter=""'), [['hover', '.row:first-child'], NO_DELETE]],
+  ['<p><a href=/a onmouseenter="">A</a><a href=/b onmouseenter="">B</a></p>', [NO_DELETE]],
+  [covered('<p>Dunedin</p>'), [['not text', 'Dune']]],
+  [closed('<p hidden>Dune</p>'), [['not text', 'Dune']]],
+  ['<p>Terrors</p>', [['not text', 'error']]],
+  [go("alert('Saved')"), [GO, NO_DELETE]],
+  [go("window.open('/next')"), [GO, ['wait', { time: 0.5 }], ['navigate', '/'], ['not text', 'Dune']]],
+  ['<button id=all>All</button><button aria-current=true>Read</button>', [['not state', '#all', 'selected']]],
+  ['<button id=all aria-pressed=false>All</button>', [['not state', '#all', 'pressed']]],
+  ['<button id=on class="disabled:opacity-50">On</button>', [['state', '#on', 'enabled']]],
+  ['<div style="background: #00d"><p id=note>Late</p></div>', [['not style', '#note', 'background-color', 'red']]],
+])('on %s, %j holds with no doubt', async (html, steps) => {
+  const { reply } = await tryCase(html, steps);
+  expect(reply).toContain('Check 1 held');
+  expect(reply).not.toContain('though');
+});
