@@ -57,6 +57,8 @@ test.each([
 
 test.each([
   [icon('lucide-heart'), [NO_DELETE]],
+  [icon('lucide-x'), [NO_DELETE]],
+  [`${icon('h-4')}<button onclick="this.remove()">Delete</button>`, [['click', "button 'Delete'"], NO_DELETE]],
   [`<nav>${icon('h-4 w-4')}</nav>`, [NO_CONTROL]],
   [`<div hidden>${icon('lucide-trash')}</div>`, [NO_CONTROL]],
   [`<p id=own>Dune</p>${icon('lucide-trash')}`, [['not visible', "#own >> button 'Delete'"]]],

@@ -138,6 +138,17 @@ test('a toast can be checked after it has gone, and a replay agrees', async () =
   expect(await agent.outcome({ kind: 'text', expected: 'Order saved' })).toBe('failed');
 });
 
+test("an earlier action's toast does not answer while it slides out either", async () => {
+  const agent = await at(
+    `<button onclick="note.textContent = 'Saved'; setTimeout(() => note.animate({ translate: '0 9px' }, 900).finished.then(() => note.remove()), 2000)">Works</button>
+    <button>Broken</button><p id=note role=status></p>`,
+    { checkMs: 4000 },
+  );
+  await agent.click('text=Works');
+  await agent.click('text=Broken');
+  expect(await agent.outcome({ kind: 'text', expected: 'Saved' })).toBe('failed');
+});
+
 test("an earlier action's toast does not answer for a later one", async () => {
   const agent = await at(
     `${TOAST}<button onclick="toast('Saved', 'status', 2500)">Works</button><button>Broken</button>`,

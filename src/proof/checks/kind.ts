@@ -4,6 +4,7 @@ import type { Brief } from '../in-page/propose.js';
 import type { Check, CheckDraft } from './check.js';
 import type { Question, Seen } from '../in-page/read.js';
 import { despiteAriaHidden, locatorOf, type Playable } from '../locators/locate.js';
+import { soughtWords } from '../locators/whole-words.js';
 import type { PageSession } from '../session/page-session.js';
 import type { Replacement } from '../text/observed.js';
 import { clip, tidy } from '../text/words.js';
@@ -32,6 +33,8 @@ export interface Doubt {
   though: string;
   /** A sentence that begins with "If". */
   remedy: string;
+  /** It is that the target may be wrong, which one that has matched before is not. */
+  isOfTarget?: boolean;
 }
 
 /** How a kind's expectation may be a piece of the page's data. */
@@ -148,8 +151,9 @@ export function assertImageWasServed({ host }: PageSession, { brokenSource }: Se
     throw new Unsure('The image could not be fetched from the app just then.');
 }
 
-function readOn(page: Page, { target, items }: AnyCheck, question: Question): Promise<Seen[]> {
-  return locatorOf(page, target!).evaluateAll((all, asked) => __qa.read(all, asked), { ...question, items });
+function readOn(session: PageSession, page: Page, { target, items }: AnyCheck, question: Question): Promise<Seen[]> {
+  const whole = { ...question, items, sought: soughtWords(session, target!) };
+  return locatorOf(page, target!).evaluateAll((all, asked) => __qa.read(all, asked), whole);
 }
 
 /** What the check's target matches. If none of that shows, a role also finds what a modal or a hover would show, as CSS does. */
@@ -160,11 +164,11 @@ export async function readAll(
   page = session.page,
 ): Promise<Seen[]> {
   const target = check.target!;
-  const matches = await readOn(page, check, question);
+  const matches = await readOn(session, page, check, question);
   const mayHaveRole = typeof target === 'function' || target.some(({ role }) => role);
   if (!mayHaveRole || matches.some(({ visible }) => visible)) return matches;
   const isWithinReach = (seen: Seen): boolean => isBehindDialog(seen) || seen.onHover;
-  const more = (await readOn(despiteAriaHidden(page), check, question)).filter(isWithinReach);
+  const more = (await readOn(session, despiteAriaHidden(page), check, question)).filter(isWithinReach);
   return more.length > matches.filter(isWithinReach).length
     ? [...matches.filter((seen) => !isWithinReach(seen)), ...more]
     : matches;
@@ -180,7 +184,7 @@ export function theOne(all: Seen[]): Seen {
 
 /** A field behind a modal does not stand in for one that the modal lacks. */
 export async function readOne(session: PageSession, check: AnyCheck, question: Question = {}): Promise<Seen> {
-  return theOne(await readOn(session.page, check, question));
+  return theOne(await readOn(session, session.page, check, question));
 }
 
 /** Picks the one of `choices` that a text names, in any case or spelling with hyphens. */

@@ -3,11 +3,10 @@ import type { Target } from '../locators/target.js';
 import type { PageSession } from '../session/page-session.js';
 import { type Replacement, replacementsIn } from '../text/observed.js';
 import { textsOf } from '../text/variables.js';
-import { hasWords, tidy } from '../text/words.js';
+import { BROKEN_VALUE, hasWords, tidy } from '../text/words.js';
 import { type AnyCheck, type DataTraits, expectedOf, readAll } from './kind.js';
 
 const LONGEST = 200;
-const BROKEN_VALUE = /\b(undefined|null|NaN|Invalid Date)\b|\[object |\{\{/;
 
 /** For a check of words. Words with no number in them are data only in a place of their own, and never in a message. */
 export function wordsAsData(pageTexts?: (session: PageSession) => Promise<string[]>): DataTraits {

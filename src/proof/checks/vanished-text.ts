@@ -36,6 +36,7 @@ export async function revisit(
   session: PageSession,
   check: AnyCheck,
   transients: TransientText[],
+  loosely = check.not,
 ): Promise<[TransientText, Seen][]> {
   const known = cached(tried, check, () => new Map());
   const recent = transients.slice(0, MOST);
@@ -44,7 +45,7 @@ export async function revisit(
     await session.host.internalPage(async (page) => {
       for (const { id, html } of untried) {
         await page.setContent(INERT + html);
-        known.set(id, await readAll(session, check, { text: true }, page));
+        known.set(id, await readAll(session, check, { text: true, loosely }, page));
       }
     });
   }
@@ -65,7 +66,9 @@ export async function goneTarget(
   const transients = (await vanishedTexts(session, check)).filter(
     (one) => counts(check, one) || (isAbsence && one.passing),
   );
-  const matched = (await revisit(session, check, transients)).flatMap(([one, seen]) => (seen.around ? [] : one));
+  const matched = (await revisit(session, check, transients, isAbsence)).flatMap(([one, seen]) =>
+    seen.around ? [] : one,
+  );
   const counted = matched.find((one) => counts(check, one));
   if (!counted && matched[0]) throw cameInPassing(session, matched[0]);
   return counted && cameAndWent(session, check, counted);
@@ -80,13 +83,29 @@ export function leftovers(session: PageSession): TransientText[] {
   );
 }
 
-/** Whether the expected text is that of an earlier action's toast, which is about to go: "Saved", from the first save. */
+/** Leftovers that had a timer to take them away. One may outlast that by a moment, as it slides out. */
+const leaving = new WeakSet<TransientText>();
+
+/**
+ * Whether the expected text is that of an earlier action's toast, which is about to go: "Saved", from the first save.
+ * Ask before a look, as the toast may go just after it.
+ */
 export async function restsOnLeftover(session: PageSession, check: AnyCheck): Promise<boolean> {
   const says = ({ text }: TransientText): boolean => hasWords(text, expectedOf(check));
   if (check.during === 'load' || !leftovers(session).some(says)) return false;
-  const timers = await session.ask(session.page.evaluate(() => __qa.flush().then(() => __qa.timers())));
+  const timers = await session.ask(
+    session.page.evaluate(async () => {
+      const due = __qa.timers();
+      // A timer that is overdue fires first.
+      await new Promise((resolve) => setTimeout(resolve));
+      await __qa.flush();
+      return [...due, ...__qa.timers()];
+    }),
+  );
   const isRenewed = [...session.transients.values()].some(
     (one) => one.from >= session.since('action').time && says(one),
   );
-  return !isRenewed && timers.some((time) => time < Date.now() + session.options.checkMs);
+  const earlier = leftovers(session).filter(says);
+  if (timers.some((time) => time < Date.now() + session.options.checkMs)) for (const one of earlier) leaving.add(one);
+  return !isRenewed && earlier.some((one) => leaving.has(one));
 }

@@ -2,7 +2,7 @@
 export function iconIn(control: Element): { icon: string; filled?: true } | undefined {
   for (const icon of control.querySelectorAll('svg, i, img, [class*=icon i]')) {
     const attribute = ['data-icon', 'data-testid'].find((name) => /^[\w-]{1,40}$/.test(icon.getAttribute(name) ?? ''));
-    const named = /^(lucide|feather|octicon|anticon|glyphicon|tabler-icon|icon|fa|bi|mdi|ri|ph|pi|ti)-[\w-]{2,40}$/;
+    const named = /^(lucide|feather|octicon|anticon|glyphicon|tabler-icon|icon|fa|bi|mdi|ri|ph|pi|ti)-[\w-]{1,40}$/;
     const name = [...icon.classList].findLast((token) => named.test(token));
     if (!attribute && !name) continue;
     // An outline that a style has filled in, such as a star of a rating.

@@ -1,6 +1,7 @@
 import type { Fields } from './fields.js';
 import type { Hover } from './hover.js';
 import type { LongLists, Place } from './long-lists.js';
+import type { LongerWord, SoughtWords } from './longer-word.js';
 import type { Media } from './media.js';
 import type { Prices } from './prices.js';
 import type { Hindrance, View } from './view.js';
@@ -10,6 +11,10 @@ import type { Styles } from './styles.js';
 import type { Watch } from './watch.js';
 
 export interface Question {
+  /** The words by which the elements were found. One that has them only within a longer word is left out. */
+  sought?: SoughtWords[];
+  /** Keep such an element too. */
+  loosely?: boolean;
   /** Read the items of the elements, not the elements. */
   items?: boolean;
   /** Of a table row, read the cell under this header. */
@@ -36,6 +41,8 @@ export interface Seen {
   hindrance?: Hindrance;
   /** It is hidden, as a control or a part of one, only until the pointer is over it. */
   onHover: boolean;
+  /** The word that has the target's words as a mere piece. */
+  longerWord?: string;
   /** Its role or tag, for a message. */
   sort: string;
   /** The nearest part of the page around it that a user would name. Only for the first few of many. */
@@ -56,7 +63,7 @@ export interface Seen {
   /** Each way to say a field's value. Undefined for what is no field, and for a password. */
   values?: string[];
   password: boolean;
-  /** Of an image from the page's own site that could not be loaded. */
+  /** Of an image from the page's own site that could not be loaded, or one that has no address. */
   brokenSource?: string;
   /** It is a rich-text editor, whose blank lines cannot be counted. */
   rich: boolean;
@@ -75,7 +82,7 @@ export interface Reader {
 }
 
 export function reader(
-  page: Sight & View & Fields & Media & LongLists & Hover & States & Styles & Prices,
+  page: Sight & View & Fields & Media & LongLists & Hover & States & Styles & Prices & LongerWord,
   watcher: Watch,
 ): Reader {
   const { textOf, lineage, hindranceOf, seenText, controlOf, valuesOf, isPassword, statesOf, shownStyle } = page;
@@ -144,16 +151,18 @@ export function reader(
     return element.value === '' && !element.hasAttribute(name) ? null : element.value;
   }
 
-  const brokenSourceOf = (element: Element): string | undefined =>
-    element instanceof HTMLImageElement &&
-    element.complete &&
-    element.naturalWidth === 0 &&
-    element.currentSrc.startsWith(`${origin}/`)
-      ? element.currentSrc
-      : undefined;
+  function brokenSourceOf(element: Element): string | undefined {
+    if (!(element instanceof HTMLImageElement) || !element.complete || element.naturalWidth > 0) return undefined;
+    if (element.currentSrc.startsWith(`${origin}/`)) return element.currentSrc;
+    // A script may keep the address in a data attribute until the image is scrolled to, and a style may draw one.
+    const mayShow = Object.keys(element.dataset).length > 0 || getComputedStyle(element).backgroundImage !== 'none';
+    return element.currentSrc || element.getAttribute('src') || element.srcset || mayShow ? undefined : 'about:blank';
+  }
 
   function read(elements: Element[], question: Question): Seen[] {
-    let all = question.items ? elements.flatMap(itemsOf) : elements;
+    const longer = new Map(page.longerWords(elements, question.sought ?? []).map((word, at) => [elements[at]!, word]));
+    const meant = elements.filter((one) => question.loosely || !longer.get(one));
+    let all = question.items ? meant.flatMap(itemsOf) : meant;
     if (question.column) all = cellsUnder(question.column, all);
     const showsOnHover = page.showsOnHover();
     return all.map((element, at) => {
@@ -168,6 +177,7 @@ export function reader(
         visible: !hindrance,
         hindrance,
         onHover: hindrance === 'hidden' && showsOnHover(element),
+        longerWord: longer.get(element),
         sort: element.getAttribute('role') ?? element.localName,
         within: at < 10 ? partAround(element) : undefined,
         shell: isShell(element),

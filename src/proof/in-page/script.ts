@@ -8,6 +8,7 @@ import { type LongLists, longLists } from './long-lists.js';
 import { type PageStates, pageStates } from './page-state.js';
 import { type Pending, pending } from './pending.js';
 import { type Prices, prices } from './prices.js';
+import { type LongerWord, longerWords } from './longer-word.js';
 import { media } from './media.js';
 import { type Reader, reader } from './read.js';
 import { type Reveals, reveals } from './reveals.js';
@@ -34,7 +35,8 @@ declare global {
     Reader &
     BlindSpots &
     Pending &
-    Prices;
+    Prices &
+    LongerWord;
 }
 
 /** Source text that calls an in-page function. Some compilers wrap inner functions in `__name`, which a page lacks. */
@@ -57,7 +59,7 @@ export const PAGE_SCRIPT = inPage(`
   const sight = { ...rendered, ...view, ...(${String(fields)})(rendered), ...(${String(media)})() };
   Object.assign(sight, (${String(longLists)})(view, clip), (${String(hover)})(rendered), (${String(blindSpots)})(rendered));
   Object.assign(sight, (${String(reveals)})(sight), (${String(states)})(sight), (${String(styles)})(rendered));
-  Object.assign(sight, (${String(prices)})(rendered));
+  Object.assign(sight, (${String(prices)})(rendered), (${String(longerWords)})(rendered));
   const signs = ${JSON.stringify(LOADING_SIGNS)};
   const watch = (${String(watch)})(sight, signs);
   Object.assign(sight, (${String(timers)})(rendered), (${String(pending)})());

@@ -12,12 +12,17 @@ export type Playable<T> = {
 
 export const SORT_MARKS = '▲▼△▽▴▾↑↓⇅↕';
 
+/** The text that each pattern of `partly` stands for. */
+export const wordsOfPattern = new WeakMap<RegExp, string>();
+
 /** Playwright's partial match would find "3 items" in "13 items". */
 export function partly(text: string): string | RegExp {
   if (!/^\d|\d$/.test(text)) return text;
   const before = /^\d/.test(text) ? '(?<!\\d[.,]?)' : '';
   const after = /\d$/.test(text) ? '(?![.,]?\\d)' : '';
-  return new RegExp(before + escapeRegExp(text).replace(/\s+/g, '\\s+') + after, 'i');
+  const pattern = new RegExp(before + escapeRegExp(text).replace(/\s+/g, '\\s+') + after, 'i');
+  wordsOfPattern.set(pattern, text);
+  return pattern;
 }
 
 /** The selector for the cell of a row that lies under a header, wherever that column has moved. */

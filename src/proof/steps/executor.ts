@@ -5,6 +5,7 @@ import { stripVTControlCharacters } from 'node:util';
 import type { FileChooser, Page } from 'playwright';
 import { firstLine } from '../checks/evaluate.js';
 import { locatorOf, type Playable } from '../locators/locate.js';
+import { untilWordsAreWhole } from '../locators/whole-words.js';
 import { remember } from '../rules/read.js';
 import type { PageSession } from '../session/page-session.js';
 import { empty, paste, tick, typeSlowly } from './fields.js';
@@ -110,6 +111,8 @@ export class StepExecutor {
     const { page } = this.session;
     const { actionMs: timeout, signal } = this.options;
     const element = 'target' in step && step.target ? locatorOf(page, step.target) : page.locator(':root');
+    if ('target' in step && step.target) await untilWordsAreWhole(this.session, step.target, timeout);
+    if (step.action === 'drag') await untilWordsAreWhole(this.session, step.to, timeout);
     switch (step.action) {
       case 'goto': {
         const url = step.url.startsWith('/') ? this.session.variables.baseUrl + step.url : step.url;

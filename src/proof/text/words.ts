@@ -5,9 +5,13 @@ import { escapeRegExp } from '../../escape-regexp.js';
 export const GAP = '\u2063';
 
 /** Letters of scripts that put spaces between words. */
-const LETTER = '(?![\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Hangul}\\p{sc=Thai}ー])[\\p{L}\\p{N}\\p{M}]';
+export const LETTER =
+  '(?![\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Hangul}\\p{sc=Thai}ー])[\\p{L}\\p{N}\\p{M}]';
 const IS_LETTER = new RegExp(`^${LETTER}`, 'u');
 const GROUPING = '[\\u00a0\\u202f\\u2009]';
+
+/** What a program writes where it has no value. */
+export const BROKEN_VALUE = /\b(undefined|null|NaN|Invalid Date)\b|\[object |\{\{/;
 
 /** Drops the differences that a reader does not see, or that a keyboard cannot type. */
 export function plain(text: string): string {
@@ -66,8 +70,15 @@ export interface Matching {
   anyCase?: boolean;
 }
 
-/** Finds words in a text, on word and number boundaries, and returns the line that holds them. */
-export function findWords(text: string, words: string, { whole, anyCase }: Matching = {}): string | undefined {
+interface Place {
+  /** The line up to the words, the words as the text has them, and the rest of the line. */
+  before: string;
+  match: string;
+  after: string;
+}
+
+/** Each place at which a text has some words, on word and number boundaries. */
+export function* placesOfWords(text: string, words: string, { whole, anyCase }: Matching = {}): Generator<Place> {
   const wanted = tidy(plain(words));
   const source = whole ? `^[\\s${GAP}]*${patternFor(wanted)}[\\s${GAP}]*$` : patternFor(wanted);
   const pattern = new RegExp(source, anyCase ? 'giu' : 'gu');
@@ -76,13 +87,22 @@ export function findWords(text: string, words: string, { whole, anyCase }: Match
   for (let match; (match = pattern.exec(haystack));) {
     const [from, to] = [match.index, match.index + match[0].length];
     if (holdsAt(before, haystack, from) && holdsAt(after, haystack, to)) {
-      const end = haystack.indexOf('\n', to);
-      return tidy(haystack.slice(haystack.lastIndexOf('\n', from) + 1, end < 0 ? undefined : end));
+      const [start, end] = [haystack.lastIndexOf('\n', from) + 1, haystack.indexOf('\n', to)];
+      yield {
+        before: haystack.slice(start, from),
+        match: haystack.slice(Math.max(start, from), to),
+        after: haystack.slice(to, end < 0 ? undefined : end),
+      };
     }
     // The next match may overlap this one.
     pattern.lastIndex = from + (haystack.codePointAt(from)! > 0xffff ? 2 : 1);
   }
-  return undefined;
+}
+
+/** The first line that has the words. */
+export function findWords(text: string, words: string, matching?: Matching): string | undefined {
+  const [place] = placesOfWords(text, words, matching);
+  return place && tidy(place.before + place.match + place.after);
 }
 
 export function hasWords(text: string, words: string, matching?: Matching): boolean {

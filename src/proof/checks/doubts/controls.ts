@@ -53,9 +53,9 @@ async function iconOnly(scope: Locator, names: string[]): Promise<Doubt | undefi
   );
   const remedy = 'If that may be the one, aim at it.';
   const known = icons.find((one) => one && mayStandFor(one.icon, names));
-  if (known) return { though: `a control with no name shows the icon ${known.icon}`, remedy };
+  if (known) return { though: `a control with no name shows the icon ${known.icon}`, remedy, isOfTarget: true };
   const hasUnknown = nameless.some(({ isInMenuBar }, at) => !isInMenuBar && !icons[at]);
-  return hasUnknown ? { though: 'there is a control with no name', remedy } : undefined;
+  return hasUnknown ? { though: 'there is a control with no name', remedy, isOfTarget: true } : undefined;
 }
 
 async function onlyUnderPointer(session: PageSession, scope: Locator): Promise<Doubt | undefined> {
@@ -73,7 +73,7 @@ export async function doubtAboutControl(
   scope: Locator,
   names: string[],
 ): Promise<Doubt | undefined> {
-  return (await iconOnly(scope, names)) ?? onlyUnderPointer(session, scope);
+  return (await onlyUnderPointer(session, scope)) ?? iconOnly(scope, names);
 }
 
 /** As `doubtAboutControl`, if a check's target names a button or a link. */

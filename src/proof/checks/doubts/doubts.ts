@@ -45,7 +45,9 @@ export class Doubts {
     if (given) await this.#lookalikes.look(check);
     const ofKind = kind.doubt && (await session.ask(kind.doubt(session, check, finding)).catch(() => undefined));
     const lookalike = given === undefined ? undefined : this.#lookalikes.doubtAbout(check, given);
-    const doubts = [lookalike, ofKind, this.#otherTab(check)].filter((one) => one !== undefined);
+    const doubts = [lookalike, ofKind, this.#otherTab(check)]
+      .filter((one) => one !== undefined)
+      .filter(({ isOfTarget }) => !isOfTarget || !this.#lookalikes.hasMatched(check));
     if (doubts.length === 0) return undefined;
     const though = doubts.map((doubt) => doubt.though).join(', and ');
     const refusal = JSON.stringify([check.criterion, check.target, !kind.countsMatches && check.expected]);

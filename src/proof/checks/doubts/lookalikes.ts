@@ -136,6 +136,10 @@ export class Lookalikes {
     await session.ask(look()).catch(() => undefined);
   }
 
+  hasMatched({ target }: Check): boolean {
+    return this.#trusted.has(JSON.stringify(target));
+  }
+
   /** `given` is how the agent wrote the target. */
   doubtAbout(check: Check, given: string): Doubt | undefined {
     const key = JSON.stringify(check.target);

@@ -1,9 +1,9 @@
 import { isOwnUrl } from '../../../browser/guard/trust.js';
 import { escapeRegExp } from '../../../escape-regexp.js';
 import type { Host } from '../../session/page-session.js';
-import { hasWords } from '../../text/words.js';
+import { BROKEN_VALUE, hasWords } from '../../text/words.js';
 import { emptyExpectation, matchIn, wordsExpected } from '../matching.js';
-import { ANY_PAGE, expectedOf, type Kind, quoted } from '../kind.js';
+import { ANY_PAGE, expectedOf, type Kind, quoted, Unsure } from '../kind.js';
 
 export function matchesGlob(text: string, glob: string): boolean {
   return new RegExp(`^${glob.split('*').map(escapeRegExp).join('.*')}$`, 's').test(text);
@@ -54,6 +54,11 @@ export function shortUrl(address: string, baseUrl: string): string {
   return address.startsWith(`${origin}/`) ? address.slice(origin.length) : address;
 }
 
+/** A login page often names the page that it kept the user from. */
+function withoutReturnAddress(address: string): string {
+  return address.replace(/([?&][^?=&#]*=)(\/|%2F|https?(:|%3A))[^&#]*/gi, '$1');
+}
+
 export const url: Kind = {
   guide: '"/path?a=b" (whole path; * is a wildcard) or words in it',
   target: 'none',
@@ -63,7 +68,11 @@ export const url: Kind = {
   look(session, check) {
     const { baseUrl } = session.host.site;
     const [address, expected] = [session.page.url(), expectedOf(check).trim()];
-    const matches = isAt(address, expected, baseUrl, check.exact);
+    const meant = check.not || check.exact || /[?=]/.test(expected) ? address : withoutReturnAddress(address);
+    const matches = isAt(meant, expected, baseUrl, check.exact);
+    const [broken] = BROKEN_VALUE.exec(decoded(new URL(address).pathname)) ?? [];
+    if (matches && broken && !check.not && /\*|.\/$/.test(expected) && !expected.includes(broken))
+      throw new Unsure(`${quoted(session, shortUrl(address, baseUrl))} has "${broken}" where a value should be.`);
     const anywhere = isAt(new URL('/-/-', baseUrl).href, expected, baseUrl, check.exact);
     return Promise.resolve({
       matches,

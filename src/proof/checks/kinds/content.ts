@@ -1,6 +1,8 @@
 import type { Seen } from '../../in-page/read.js';
 import type { PageSession } from '../../session/page-session.js';
 import { doubtAboutTarget } from '../doubts/content.js';
+import { piecesIn } from '../../locators/whole-words.js';
+import { assertNotNegated } from '../negation.js';
 import { goneTarget } from '../vanished-text.js';
 import { NO_END } from '../scroll-through.js';
 import { findByRevealing, findByScrolling, readWhole } from '../whole-list.js';
@@ -52,20 +54,24 @@ export const visible: Kind = {
   subject: () => 'visibility',
   expectation: () => 'visible',
   async look(session, check) {
-    const all = await readAll(session, check, { text: true });
+    const matched = await readAll(session, check, { text: true, loosely: true });
+    // What must be absent is not let through for a longer word.
+    const all = matched.filter(({ longerWord }) => check.not || !longerWord);
     const shown = all.filter((one) => one.visible);
     const seen = shown.find(({ brokenSource }) => !brokenSource) ?? shown[0];
     if (seen?.brokenSource && !check.not) {
       assertImageWasServed(session, seen);
       return { matches: false, found: 'an image that could not be loaded', seen };
     }
+    const texts = shown.flatMap((one) => one.texts);
+    for (const words of check.not ? [] : piecesIn(check.target!)) assertNotNegated(session, texts, words, true);
     if (seen)
       return { matches: true, found: described(session, seen), seen, vacuous: seen.shell ? ANY_PAGE : undefined };
     const gone = await goneTarget(session, check);
     if (gone) return gone;
     const behind = all.find(isBehindDialog);
     const further = async (): Promise<string | undefined> => {
-      const one = (await readAll(session, check, { text: true })).find((each) => each.visible);
+      const one = (await readAll(session, check, { text: true, loosely: check.not })).find((each) => each.visible);
       return one && described(session, one);
     };
     const scrolledTo = await (all.length === 0
@@ -73,6 +79,8 @@ export const visible: Kind = {
       : findByRevealing(session, further));
     if (scrolledTo) return { matches: true, found: scrolledTo };
     if (behind && check.not) throw stillThere();
+    const longer = matched.find((one) => one.visible)?.longerWord;
+    if (longer && !behind) return { matches: false, found: `only ${quoted(session, longer, 80)}` };
     const found = (behind ?? all.find((one) => one.hindrance !== 'hidden') ?? all[0])?.hindrance ?? 'not on the page';
     return { matches: false, found, advice: behind && CLOSE_IT, onHover: all.some(({ onHover }) => onHover) };
   },
@@ -95,18 +103,23 @@ export const count: Kind = {
     const comparison = comparisonOf(expectedOf(check));
     // Past this number, more items cannot change the result.
     const limit = Math.max(...(expectedOf(check).match(/\d+/g) ?? []).map(Number));
+    const wantsNone = comparison.test(0) && !comparison.test(1) && !check.not && !check.items;
     const {
       items: shown,
       rendered,
       reach,
-    } = await readWhole(session, check, {}, (items) => comparison.test(Infinity) && items.length > limit);
+    } = await readWhole(
+      session,
+      check,
+      { loosely: wantsNone },
+      (items) => comparison.test(Infinity) && items.length > limit,
+    );
     if (reach === 'endless') throw new Unsure(NO_END);
     const behind = rendered.filter(isBehindDialog);
     const holds = (number: number): boolean => comparison.test(number) !== (check.not ?? false);
     if (shown.length === 0 && holds(0) && !holds(behind.length)) throw stillThere();
     if (shown.length === 1 && shown[0]!.isNote && holds(1) && !holds(0))
       throw new Unsure('The only row spans the table, as one that says "No results" does. Check its text instead.');
-    const wantsNone = comparison.test(0) && !comparison.test(1) && !check.not && !check.items;
     const gone = wantsNone && shown.length === 0 ? await goneTarget(session, check, true) : undefined;
     if (gone) return { ...gone, matches: false };
     const vacuous = comparison.always || shown.some(({ shell }) => shell) ? ANY_PAGE : undefined;

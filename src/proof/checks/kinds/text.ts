@@ -7,6 +7,7 @@ import { vanishedTexts, cameAndWent, cameInPassing, counts, ONLY_GONE, revisit }
 import { emptyExpectation, matchIn, wordsExpected } from '../matching.js';
 import { findByScrolling } from '../whole-list.js';
 import { doubtAboutWords } from '../doubts/content.js';
+import { assertNotNegated } from '../negation.js';
 import { wordsAsData } from '../moved.js';
 import {
   ANY_PAGE,
@@ -145,6 +146,7 @@ export const text: Kind = {
     const texts = check.target ? elements.flatMap((one) => one.texts) : await pageTexts(session, way);
     const line = firstMatch(texts, check);
     if (line !== undefined) {
+      if (!check.not && !check.exact) assertNotNegated(session, texts, expectedOf(check));
       const seen = elements.find((one) => firstMatch(one.texts, check) !== undefined);
       const trivial =
         !check.target && /^[\p{L}\p{P}]?$/u.test(expectedOf(check).trim()) && expectedOf(check) < '\u2e80';
@@ -159,6 +161,8 @@ export const text: Kind = {
     const aimed = check.target && locatorOf(session.page, check.target);
     if (check.not && aimed && (await isInField(aimed, check))) throw new Unsure(IN_FIELD);
     const past = await pastText(session, check);
+    const said = session.transients.get(past.finding?.past ?? '')?.text;
+    if (said && !check.not && !check.exact) assertNotNegated(session, [said], expectedOf(check));
     if (past.finding) return past.finding;
     const alert = check.target ? undefined : firstMatch(session.alertsSince(check.during ?? 'action'), check);
     if (alert !== undefined && check.not)
