@@ -138,6 +138,19 @@ test('a toast can be checked after it has gone, and a replay agrees', async () =
   expect(await agent.outcome({ kind: 'text', expected: 'Order saved' })).toBe('failed');
 });
 
+test("an earlier action's toast does not hold up a check of words that the page has too", async () => {
+  const agent = await at(
+    `${TOAST}<button onclick="toast('Dune added', 'status', 50000)">Add</button><button>Next</button><p>Dune</p>`,
+    {
+      checkMs: 60_000,
+    },
+  );
+  await agent.click('text=Add');
+  await agent.click('text=Next');
+  expect(await agent.outcome({ kind: 'text', expected: 'Dune' })).toBe('held');
+  expect(await agent.session.page.getByRole('status').innerText()).toBe('Dune added');
+});
+
 test("an earlier action's toast does not answer while it slides out either", async () => {
   const agent = await at(
     `<button onclick="note.textContent = 'Saved'; setTimeout(() => note.animate({ translate: '0 9px' }, 900).finished.then(() => note.remove()), 2000)">Works</button>

@@ -4,7 +4,7 @@ import type { Evaluated } from './check.js';
 import { isBug, messageOf } from '../../errors.js';
 import { describeCheck, describeExpected } from './describe.js';
 import { whatMoved } from './observed.js';
-import { leftovers, restsOnLeftover } from './vanished-text.js';
+import { leftovers } from './vanished-text.js';
 import { isAbsence, kindOf } from './catalog.js';
 import { ANY_PAGE, type AnyCheck, type Observation, Lost, Malformed, Unsure } from './kind.js';
 import { awaited, missingData, outage, outlastFades, readiness, stayCalm } from '../session/readiness.js';
@@ -86,6 +86,7 @@ async function conclude(
     if (finding.onHover && check.during !== 'now') return late ? unknown(SHOWS_ON_HOVER) : undefined;
     const held: Conclusion = { outcome: 'held', found, vacuous, finding };
     if (isAbsence(check)) return confirmAbsence(session, check, held, late);
+    if (finding.leaving && !late) return undefined;
     return final || finding.seen?.notice || session.dialog || !awaitsAnswer(session, late) ? held : undefined;
   }
   if (!final && !late) return undefined;
@@ -124,7 +125,6 @@ async function poll(session: PageSession, check: AnyCheck): Promise<Conclusion> 
     if (down) return unknown(down);
     if (session.dialog && !kind.readsEvents) return unknown('A native dialog blocks the page.');
     try {
-      const isStale = !late && kind.findsWords && !isAbsence(check) && (await restsOnLeftover(session, check));
       const looking = kind.look(session, check);
       const finding = await (session.dialog ? looking : askScrolling(session, looking));
       // A toast of an earlier action, which a slow agent saw leave, is still there in a fast replay.
@@ -138,7 +138,7 @@ async function poll(session: PageSession, check: AnyCheck): Promise<Conclusion> 
         [deadline, extended] = [Date.now() + 2 * session.options.checkMs, true];
         continue;
       }
-      const conclusion = isStale && !finding.final ? undefined : await conclude(session, check, finding, late);
+      const conclusion = await conclude(session, check, finding, late);
       const isOpen = conclusion?.outcome === 'held' && kind.readsContent && !session.dialog;
       // An absence: the page was found ready after the look, and may be so because what was sought has come in between.
       // Anything else that came late may only be what a dialog shows as it closes.

@@ -19,6 +19,8 @@ export interface Observation {
   final?: boolean;
   /** The transient text that it is about, which is no longer on show. */
   past?: string;
+  /** It matches only by an earlier action's toast, which is about to go. */
+  leaving?: boolean;
   /** It would come out otherwise with the controls that show only on hover. */
   onHover?: boolean;
   /** The element to mark. */

@@ -26,6 +26,8 @@ export interface Question {
   sharp?: boolean;
   /** Read the text also as a number is meant to be read from it. */
   amount?: boolean;
+  /** Leave out the text of toasts and the like. */
+  withoutMessages?: boolean;
   /** A state of a player or a canvas, which is too costly to read unasked. */
   media?: string;
   value?: boolean;
@@ -171,8 +173,9 @@ export function reader(
       const hindrance = hindranceOf(element);
       const { x, y, width, height } = element.getBoundingClientRect();
       const { attribute, style, pastDialogs, sharp } = question;
-      const text = question.text ? seenText(element, { pastDialogs, sharp }) : undefined;
-      const styled = text && all.length <= 200 ? seenText(element, { pastDialogs, sharp, styled: true }) : text;
+      const way = { pastDialogs, sharp, except: question.withoutMessages ? watcher.isInMessage : undefined };
+      const text = question.text ? seenText(element, way) : undefined;
+      const styled = text && all.length <= 200 ? seenText(element, { ...way, styled: true }) : text;
       return {
         visible: !hindrance,
         hindrance,

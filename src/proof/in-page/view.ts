@@ -11,9 +11,12 @@ export interface View {
   isSeen: (element: Element) => boolean;
   /**
    * As `textOf`, less what a user cannot see. With `pastDialogs`, as it will be once dialogs and menus are closed.
-   * With `sharp`, also less what is blurred.
+   * With `sharp`, also less what is blurred, and with `except` less the text of the elements that it names.
    */
-  seenText: (element: Element, options?: { styled?: boolean; pastDialogs?: boolean; sharp?: boolean }) => string;
+  seenText: (
+    element: Element,
+    options?: { styled?: boolean; pastDialogs?: boolean; sharp?: boolean; except?: (element: Element) => boolean },
+  ) => string;
 }
 
 /** What a user can see of all that is rendered. */
@@ -141,12 +144,12 @@ export function view({ lineage, isVisible, textOf }: Sight, clip: Clipping, cove
   const isBlurred = (element: Element): boolean =>
     blurOf(element) > 0 && blurOf(element) * 5 >= parseFloat(styleOf(element).fontSize);
 
-  const seenText: View['seenText'] = (root, { styled, pastDialogs, sharp } = {}) => {
+  const seenText: View['seenText'] = (root, { styled, pastDialogs, sharp, except } = {}) => {
     const passes = (found?: Hindrance): boolean =>
       !found || (pastDialogs === true && (found === 'behind a dialog' || found === 'out of reach'));
     return textOf(root, styled, (text, element, node) => {
       if (!text.trim()) return text;
-      if (isInkless(element) || (sharp && isBlurred(element))) return '';
+      if (isInkless(element) || (sharp && isBlurred(element)) || except?.(element)) return '';
       if (!node) {
         const box = element.getBoundingClientRect();
         return box.width * box.height === 0 || passes(hindrance(element, box, false, true)) ? text : '';

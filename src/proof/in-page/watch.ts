@@ -22,6 +22,8 @@ export interface TextReport {
 
 export interface Watch {
   isNotice(element: Element): boolean;
+  /** Whether it is, or is a part of, a message that has been reported. */
+  isInMessage: (element: Element) => boolean;
   /** What the browser's own validation bubble said of a field, while that still applies. */
   bubbleOf(field: Element): string[];
   /** Resolves once every change so far has been reported. */
@@ -295,6 +297,7 @@ export function watch({ lineage, textOf, atOneMoment, hindranceOf }: Sight & Vie
 
   return {
     isNotice,
+    isInMessage: (element) => lineage(element).some((one) => tracked.get(one)?.notice),
     bubbleOf(field) {
       const text = bubbles.get(field);
       return text && field.matches(':focus') && (field as HTMLInputElement).validationMessage === text ? [text] : [];

@@ -3,7 +3,15 @@ import type { Question, Seen } from '../../in-page/read.js';
 import { locatorOf, partly } from '../../locators/locate.js';
 import type { PageSession, TransientText } from '../../session/page-session.js';
 import { GAP, hasWords, nearestLine, tidy } from '../../text/words.js';
-import { vanishedTexts, cameAndWent, cameInPassing, counts, ONLY_GONE, revisit } from '../vanished-text.js';
+import {
+  vanishedTexts,
+  cameAndWent,
+  cameInPassing,
+  counts,
+  ONLY_GONE,
+  restsOnLeftover,
+  revisit,
+} from '../vanished-text.js';
 import { emptyExpectation, matchIn, wordsExpected } from '../matching.js';
 import { findByScrolling } from '../whole-list.js';
 import { doubtAboutWords } from '../doubts/content.js';
@@ -29,7 +37,7 @@ const MOST_HOLDERS = 200;
 const IN_FIELD =
   "The field has it, as its value or an option. Use kind value, or for what a list offers a target such as option 'Name'.";
 
-type Way = Pick<Question, 'pastDialogs' | 'sharp'>;
+type Way = Pick<Question, 'pastDialogs' | 'sharp' | 'withoutMessages'>;
 
 /** Blurred words cannot be read, and have not gone either. */
 const wayFor = ({ not }: AnyCheck): Way => ({ sharp: !not });
@@ -142,6 +150,7 @@ export const text: Kind = {
   matchesNothing: (check) => tidy(expectedOf(check)) === '' && check.exact === true,
   async look(session, check) {
     const way = wayFor(check);
+    const mayBeLeftover = !check.not && (await restsOnLeftover(session, check));
     const elements = check.target ? deciding(await readAll(session, check, { text: true, ...way }), check) : [];
     const texts = check.target ? elements.flatMap((one) => one.texts) : await pageTexts(session, way);
     const line = firstMatch(texts, check);
@@ -155,6 +164,7 @@ export const text: Kind = {
         matches: true,
         found: quoted(session, whole),
         seen,
+        leaving: mayBeLeftover && (await lineOnShow(session, check, { ...way, withoutMessages: true })) === undefined,
         vacuous: trivial ? ANY_PAGE : emptyExpectation(check),
       };
     }
