@@ -40,7 +40,8 @@ test.each([
   [go("window.open('/next')"), [GO, ['wait', { time: 0.5 }], ['not text', 'Dune']], 'opened /next in another tab'],
   [TABS, [['not state', '#all', 'selected']], 'says whether it is selected'],
   [TABS, [['not state', '#all', 'pressed']], 'says whether it is pressed'],
-  ['<a id=on class="btn is-disabled" href=/next>On</a>', [['state', '#on', 'enabled']], 'a class calls it disabled'],
+  ['<a id=on class="btn is-disabled" href=/next>On</a>', [['state', '#on', 'enabled']], 'calls it disabled'],
+  ['<div id=on role=button data-disabled>On</div>', [['state', '#on', 'enabled']], 'calls it disabled'],
   [
     '<div style="background: #d00"><div><p id=note>Late</p></div></div>',
     [['not style', '#note', 'background-color', 'red']],

@@ -240,3 +240,40 @@ test('prices are in the order of what they cost now', async () => {
   ]);
   expect(reply).toMatch(/Check 1 FAILED[^]*Check 2 FAILED/);
 });
+
+test.each(['<p id=it class=error style="min-height: 20px"></p>', '<div id=it role=alert style="height: 20px"></div>'])(
+  '%s is only the place for a message',
+  async (html) => {
+    const { reply } = await tryCase(html, [
+      ['visible', '#it'],
+      ['count', '#it', 1],
+      ['not visible', '#it'],
+    ]);
+    expect(reply).toMatch(/Check 1 FAILED.*only an empty[^]*Check 2 FAILED[^]*Check 3 held/);
+  },
+);
+
+test.each([
+  ['<div id=it style="height: 90px"><svg></svg></div>', 'FAILED'],
+  ['<div id=it style="position: fixed; inset: 0"></div>', 'FAILED'],
+  ['<div id=it style="height: 90px"><svg><rect width=9 height=9 /></svg></div>', 'held'],
+  ['<div id=it style="height: 90px; background: red"></div>', 'held'],
+  ['<div id=it role=status style="height: 9px; border: 2px solid"></div>', 'held'],
+  ['<style>#it::before { content: "\\f101" }</style><p id=it></p>', 'held'],
+])('that %s shows has %s, and it is not absent', async (html, outcome) => {
+  const { reply } = await tryCase(html, [
+    ['visible', '#it'],
+    ['not visible', '#it'],
+  ]);
+  expect(reply).toMatch(new RegExp(`Check 1 ${outcome}[^]*Check 2 FAILED`));
+});
+
+test('a field in a dialog that did not open has no value to check', async () => {
+  const { reply } = await tryCase('<dialog><input id=it value=Dune></dialog>', [['value', '#it', 'Dune']]);
+  expect(reply).toMatch(/could not be evaluated.*a dialog that is not open/);
+});
+
+test('that a text contains an empty one shows nothing', async () => {
+  const { reply } = await tryCase('<input id=q>', [['rule', 'title.contains(q)', { title: 'h1', q: '#q' }]]);
+  expect(reply).toContain('shows nothing: q is empty');
+});

@@ -32,6 +32,8 @@ test.each([
 
 test.each([
   ['<button>Follow Ann</button>', "button 'follow'"],
+  ['<button>+<span hidden>Add</span></button>', "button:has-text('Add')"],
+  ['<select><option>Open<option>Paid</select>', "option 'Paid'"],
   ['<button>Reviews</button>', "button 'Review'"],
   ['<h3>Dune<span>draft</span></h3>', "text 'Dune'"],
   ['<button>Inbox<b>3</b></button>', "button 'Inbox'"],
@@ -42,6 +44,18 @@ test.each([
   ['<button>下書きを保存する</button>', "button '保存'"],
 ])('on %s, %s shows', async (html, target) => {
   expect((await tryCase(html, [['visible', target]])).reply).toContain('Check 1 held');
+});
+
+test.each([
+  '<div id=it>Open<span hidden>Paid</span></div>',
+  '<div id=it>Ann <select><option>Open<option>Paid</select></div>',
+])('%s does not have the word Paid', async (html) => {
+  const { reply } = await tryCase(html, [
+    ['visible', "#it has 'Paid'"],
+    ['count', "#it:has-text('Paid')", 1],
+    ['visible', "#it has 'Open'"],
+  ]);
+  expect(reply).toMatch(/Check 1 FAILED.*"Paid" is hidden[^]*Check 2 FAILED[^]*Check 3 held/);
 });
 
 test("a variable's value may be a piece of a word", async () => {
@@ -88,6 +102,9 @@ test.each([
   ['<p>No reviews yet</p>', ['text', 'reviews'], 'No reviews'],
   ['<p>non-refundable</p>', ['text', 'refundable'], 'non-refundable'],
   ['<p>Not Paid</p>', ['visible', "text 'paid'"], 'Not Paid'],
+  [table(row('Ann', 'Not Paid'), row('Bob', 'Paid')), ['count', "row 'Paid'", 2], 'Not Paid'],
+  ['<title>Not Paid</title>', ['title', 'Paid'], 'Not Paid'],
+  ['<script>alert("Could not be saved")</script>', ['dialog', 'saved'], 'not be saved'],
 ])('on %s, %j tells nothing', async (html, check, shown) => {
   expect((await tryCase(html, [check])).reply).toMatch(
     new RegExp(`Check 1 could not be evaluated.*only as "${shown}"`),
@@ -99,6 +116,7 @@ test.each([
   ['<p>Not Paid</p><p>Paid</p>', 'Paid'],
   ['<table><tr><td>No<td>Paid</table>', 'Paid'],
   ['<p>Piano Paid</p>', 'Paid'],
+  ['<p>Order no 1002</p>', '1002'],
 ])('on %s, the text "%s" shows', async (html, words) => {
   expect((await tryCase(html, [['text', words]])).reply).toContain('Check 1 held');
 });

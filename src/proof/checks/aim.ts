@@ -6,7 +6,7 @@ import { kindOf } from './catalog.js';
 import { expectedOf, Malformed } from './kind.js';
 import { locatorOf } from '../locators/locate.js';
 import { isFragile, refIn, targetOf, withinRef } from '../locators/selector.js';
-import { inLongerWord, onlyInLongerWord, soughtWords } from '../locators/whole-words.js';
+import { whyNoneIsMeant } from '../locators/whole-words.js';
 import type { AgentPageSession } from '../session/agent-page-session.js';
 import type { Target } from '../locators/target.js';
 import { hasWords } from '../text/words.js';
@@ -133,9 +133,9 @@ async function fromSelector(session: AgentPageSession, given: string, check: Che
 
   const { count, betrays } = found;
   const notice = isText && (count > 0 ? found.notice : NOTICE.test(JSON.stringify(target.at(-1))));
-  const longer = await onlyInLongerWord(locator, soughtWords(session, target));
-  if (longer && kind.expectsTarget) return { target };
-  if (longer) throw new Malformed(inLongerWord(session, longer));
+  const mismatch = await whyNoneIsMeant(session, locator, target);
+  if (mismatch && kind.expectsTarget) return { target };
+  if (mismatch) throw new Malformed(mismatch);
   if (count > 1 && !notice && !(isText && check.not)) throw ambiguous(given, count);
   const element = count === 1 && (betrays || isFragile(target)) && (await elementsOf(locator)).element;
   const better = element ? await fromElement(session, element, check) : undefined;

@@ -142,6 +142,11 @@ export function assertShown({ hindrance, onHover }: Seen): void {
   if (hindrance === 'hidden' && !onHover) throw new Unsure('The element is hidden.');
 }
 
+export const onlyNegated = (session: PageSession, words: string): Unsure =>
+  new Unsure(
+    `The words show only as ${quoted(session, words)}. If that is right, give all of it. If not, check that it is absent.`,
+  );
+
 /** A rate limit, or a gateway with nothing behind it. A 500 comes from the app's own code, and can be the defect. */
 export const UNAVAILABLE = new Set([429, 502, 503, 504]);
 
@@ -153,9 +158,17 @@ export function assertImageWasServed({ host }: PageSession, { brokenSource }: Se
     throw new Unsure('The image could not be fetched from the app just then.');
 }
 
-function readOn(session: PageSession, page: Page, { target, items }: AnyCheck, question: Question): Promise<Seen[]> {
+async function readOn(
+  session: PageSession,
+  page: Page,
+  { target, items }: AnyCheck,
+  question: Question,
+): Promise<Seen[]> {
   const whole = { ...question, items, sought: soughtWords(session, target!) };
-  return locatorOf(page, target!).evaluateAll((all, asked) => __qa.read(all, asked), whole);
+  const matches = await locatorOf(page, target!).evaluateAll((all, asked) => __qa.read(all, asked), whole);
+  const negated = matches.find(({ visible, mismatch }) => visible && mismatch?.how === 'negated');
+  if (negated && !question.loosely) throw onlyNegated(session, negated.mismatch!.words);
+  return matches;
 }
 
 /** What the check's target matches. If none of that shows, a role also finds what a modal or a hover would show, as CSS does. */
@@ -186,7 +199,9 @@ export function theOne(all: Seen[]): Seen {
 
 /** A field behind a modal does not stand in for one that the modal lacks. */
 export async function readOne(session: PageSession, check: AnyCheck, question: Question = {}): Promise<Seen> {
-  return theOne(await readOn(session, session.page, check, question));
+  const seen = theOne(await readOn(session, session.page, check, question));
+  if (seen.inClosedDialog) throw new Unsure('The element is in a dialog that is not open.');
+  return seen;
 }
 
 /** Picks the one of `choices` that a text names, in any case or spelling with hyphens. */

@@ -1,7 +1,8 @@
 import type { Fields } from './fields.js';
 import type { Hover } from './hover.js';
 import type { LongLists, Place } from './long-lists.js';
-import type { LongerWord, SoughtWords } from './longer-word.js';
+import type { Blank } from './blank.js';
+import type { Mismatch, Mismatches, SoughtWords } from './mismatch.js';
 import type { Media } from './media.js';
 import type { Prices } from './prices.js';
 import type { Hindrance, View } from './view.js';
@@ -11,7 +12,7 @@ import type { Styles } from './styles.js';
 import type { Watch } from './watch.js';
 
 export interface Question {
-  /** The words by which the elements were found. One that has them only within a longer word is left out. */
+  /** The words by which the elements were found. One that has them only hidden, or within a longer word, is left out. */
   sought?: SoughtWords[];
   /** Keep such an element too. */
   loosely?: boolean;
@@ -43,8 +44,9 @@ export interface Seen {
   hindrance?: Hindrance;
   /** It is hidden, as a control or a part of one, only until the pointer is over it. */
   onHover: boolean;
-  /** The word that has the target's words as a mere piece. */
-  longerWord?: string;
+  mismatch?: Mismatch;
+  /** It takes up room and shows nothing. Only for the first few of many. */
+  blank: boolean;
   /** Its role or tag, for a message. */
   sort: string;
   /** The nearest part of the page around it that a user would name. Only for the first few of many. */
@@ -52,6 +54,8 @@ export interface Seen {
   /** It is the frame that every page has, such as body. */
   shell: boolean;
   notice: boolean;
+  /** It is in a dialog that is not open. */
+  inClosedDialog: boolean;
   /** A table row of several cells. */
   row: boolean;
   /** A table row of one cell across the columns, such as "No results". */
@@ -84,12 +88,17 @@ export interface Reader {
 }
 
 export function reader(
-  page: Sight & View & Fields & Media & LongLists & Hover & States & Styles & Prices & LongerWord,
+  page: Sight & View & Fields & Media & LongLists & Hover & States & Styles & Prices & Mismatches & Blank,
   watcher: Watch,
 ): Reader {
   const { textOf, lineage, hindranceOf, seenText, controlOf, valuesOf, isPassword, statesOf, shownStyle } = page;
 
   const isNote = (row: Element): boolean => row.matches('tr:has(> td[colspan]:not([colspan="1"]):only-child)');
+
+  const isInClosedDialog = (element: Element): boolean =>
+    lineage(element)
+      .slice(1)
+      .some((one) => one.matches('dialog,[role=dialog],[role=alertdialog]') && !page.isVisible(one));
 
   function itemsOf(list: Element): Element[] {
     for (const selector of ['tr,[role=row]', 'li,[role=listitem]', 'option,[role=option]']) {
@@ -162,8 +171,8 @@ export function reader(
   }
 
   function read(elements: Element[], question: Question): Seen[] {
-    const longer = new Map(page.longerWords(elements, question.sought ?? []).map((word, at) => [elements[at]!, word]));
-    const meant = elements.filter((one) => question.loosely || !longer.get(one));
+    const wrong = new Map(page.mismatches(elements, question.sought ?? []).map((one, at) => [elements[at]!, one]));
+    const meant = elements.filter((one) => question.loosely || (wrong.get(one)?.how ?? 'negated') === 'negated');
     let all = question.items ? meant.flatMap(itemsOf) : meant;
     if (question.column) all = cellsUnder(question.column, all);
     const showsOnHover = page.showsOnHover();
@@ -180,11 +189,13 @@ export function reader(
         visible: !hindrance,
         hindrance,
         onHover: hindrance === 'hidden' && showsOnHover(element),
-        longerWord: longer.get(element),
+        mismatch: wrong.get(element),
+        blank: at < 50 && !hindrance && page.isBlank(element),
         sort: element.getAttribute('role') ?? element.localName,
         within: at < 10 ? partAround(element) : undefined,
         shell: isShell(element),
         notice: all.length <= 10 && watcher.isNotice(element),
+        inClosedDialog: hindrance === 'hidden' && isInClosedDialog(element),
         around: element.hasAttribute('qa-around'),
         isNote: isNote(element),
         row: element.matches('tr,[role=row]') && element.children.length > 1,

@@ -8,7 +8,8 @@ import { type LongLists, longLists } from './long-lists.js';
 import { type PageStates, pageStates } from './page-state.js';
 import { type Pending, pending } from './pending.js';
 import { type Prices, prices } from './prices.js';
-import { type LongerWord, longerWords } from './longer-word.js';
+import { type Blank, blank } from './blank.js';
+import { type Mismatches, mismatches } from './mismatch.js';
 import { media } from './media.js';
 import { type Reader, reader } from './read.js';
 import { type Reveals, reveals } from './reveals.js';
@@ -36,7 +37,8 @@ declare global {
     BlindSpots &
     Pending &
     Prices &
-    LongerWord;
+    Mismatches &
+    Blank;
 }
 
 /** Source text that calls an in-page function. Some compilers wrap inner functions in `__name`, which a page lacks. */
@@ -59,7 +61,7 @@ export const PAGE_SCRIPT = inPage(`
   const sight = { ...rendered, ...view, ...(${String(fields)})(rendered), ...(${String(media)})() };
   Object.assign(sight, (${String(longLists)})(view, clip), (${String(hover)})(rendered), (${String(blindSpots)})(rendered));
   Object.assign(sight, (${String(reveals)})(sight), (${String(states)})(sight), (${String(styles)})(rendered));
-  Object.assign(sight, (${String(prices)})(rendered), (${String(longerWords)})(rendered));
+  Object.assign(sight, (${String(prices)})(rendered), (${String(mismatches)})(rendered), (${String(blank)})(rendered));
   const signs = ${JSON.stringify(LOADING_SIGNS)};
   const watch = (${String(watch)})(sight, signs);
   Object.assign(sight, (${String(timers)})(rendered), (${String(pending)})());

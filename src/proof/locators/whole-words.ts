@@ -2,9 +2,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Locator, Page } from 'playwright';
 import { escapeRegExp } from '../../escape-regexp.js';
-import type { SoughtWords } from '../in-page/longer-word.js';
+import type { Mismatch, SoughtWords } from '../in-page/mismatch.js';
 import type { PageSession } from '../session/page-session.js';
-import { LETTER, tidy } from '../text/words.js';
+import { LETTER, negationOf, tidy } from '../text/words.js';
 import { type Finder, locatorOf, wordsOfPattern } from './locate.js';
 import { IN_QUOTES, unescaped } from './quotes.js';
 import type { Target } from './target.js';
@@ -39,26 +39,31 @@ export function soughtWords({ variables }: PageSession, target: Target | Finder)
   // A variable is often joined to a word, as in user{{unique}}.
   const neighbourOf = (edge = ''): string | undefined =>
     values.has(edge) ? undefined : /^\d+$/.test(edge) ? '\\d' : /^\p{L}+$/u.test(edge) ? `(?!\\d)${LETTER}` : undefined;
-  return piecesIn(target).flatMap((words) => {
+  return piecesIn(target).map((words) => {
     const before = neighbourOf(new RegExp(`^(?:${LETTER})+`, 'u').exec(words)?.[0]);
     const after = neighbourOf(new RegExp(`(?:${LETTER})+$`, 'u').exec(words)?.[0]);
-    if (!before && !after) return [];
     const piece = escapeRegExp(words).replaceAll(' ', '\\s+');
-    return { piece, whole: `${before ? `(?<!${before})` : ''}${piece}${after ? `s?(?!${after})` : ''}` };
+    return {
+      piece,
+      whole: `${before ? `(?<!${before})` : ''}${piece}${after ? `s?(?!${after})` : ''}`,
+      negation: negationOf(words).source,
+    };
   });
 }
 
-/** The longer word in which a locator's matches have their target's words, if none has them whole. */
-export async function onlyInLongerWord(locator: Locator, sought: SoughtWords[]): Promise<string | undefined> {
+/** Why none of a locator's matches is what its target's words mean, if none is. A hidden word may well tell a row from others. */
+export async function whyNoneIsMeant(
+  session: PageSession,
+  locator: Locator,
+  target: Target | Finder,
+): Promise<string | undefined> {
+  const sought = soughtWords(session, target);
   if (sought.length === 0) return undefined;
-  return locator.evaluateAll((all, asked) => {
-    const longer = __qa.longerWords(all, asked);
-    return longer.includes(undefined) ? undefined : longer[0];
-  }, sought);
+  const all = await locator.evaluateAll((found, asked) => __qa.mismatches(found, asked), sought);
+  const isWrong = (one?: Mismatch): boolean => one !== undefined && one.how !== 'hidden';
+  if (all.length === 0 || !all.every(isWrong)) return undefined;
+  return `The target's words are there only as a piece of "${session.options.redactor.redact(all[0]!.words)}".`;
 }
-
-export const inLongerWord = ({ options }: PageSession, word: string): string =>
-  `The target's words are there only as a piece of "${options.redactor.redact(word)}".`;
 
 /** Waits until a step's target has its words whole, and throws if it does not come to that. */
 export async function untilWordsAreWhole(
@@ -66,9 +71,9 @@ export async function untilWordsAreWhole(
   target: Target | Finder,
   timeout: number,
 ): Promise<void> {
-  const [sought, element] = [soughtWords(session, target), locatorOf(session.page, target)];
-  const deadline = Date.now() + timeout;
-  if (sought.length > 0) await element.first().waitFor({ state: 'attached', timeout });
-  for (let word; (word = await onlyInLongerWord(element, sought)); await sleep(50))
-    if (Date.now() >= deadline) throw new Error(inLongerWord(session, word));
+  if (piecesIn(target).length === 0) return;
+  const [element, deadline] = [locatorOf(session.page, target), Date.now() + timeout];
+  await element.first().waitFor({ state: 'attached', timeout });
+  for (let why; (why = await whyNoneIsMeant(session, element, target)); await sleep(50))
+    if (Date.now() >= deadline) throw new Error(why);
 }

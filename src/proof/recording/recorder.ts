@@ -7,7 +7,7 @@ import { checkSchema } from '../checks/schema.js';
 import { describeStep } from '../steps/describe.js';
 import type { MadeCheck } from './transcript.js';
 import { agentsOwn } from '../locators/agents-own.js';
-import { inLongerWord, onlyInLongerWord, soughtWords } from '../locators/whole-words.js';
+import { whyNoneIsMeant } from '../locators/whole-words.js';
 import { EffectRecorder } from './effect-recorder.js';
 import { briefFor, durableTarget, elementsOf, withQuotedText } from '../locators/durable.js';
 import { evaluate, firstLine } from '../checks/evaluate.js';
@@ -97,7 +97,7 @@ export class Recorder {
       if ((await session.ask(elementsOf(session.locate(whole)))).count === 1) return this.target(whole);
       throw ambiguous(refOrSelector, count);
     }
-    await this.#refuseLongerWord(refOrSelector);
+    await this.#refuseMismatch(refOrSelector);
     const target = element && (await session.ask(durableTarget(session, element, briefFor(session, 'action'))));
     if (!target) throw noElement(refOrSelector, await this.#lookalikeOf(refOrSelector));
     const ours = [...briefFor(session, 'action').prefer, ...this.quotes];
@@ -174,12 +174,12 @@ export class Recorder {
     }
   }
 
-  async #refuseLongerWord(given: string): Promise<void> {
+  async #refuseMismatch(given: string): Promise<void> {
     const { session } = this;
     if (refIn(given)) return;
     const own = targetOf(session.fillTarget(withinRef(given)?.[1] ?? given));
-    const longer = await session.ask(onlyInLongerWord(session.locate(given), soughtWords(session, own)));
-    if (longer) throw new Malformed(inLongerWord(session, longer));
+    const mismatch = await session.ask(whyNoneIsMeant(session, session.locate(given), own));
+    if (mismatch) throw new Malformed(mismatch);
   }
 
   async #lookalikeOf(given: string): Promise<string | undefined> {

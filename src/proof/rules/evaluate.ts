@@ -135,5 +135,8 @@ export async function evaluateRule(rule: string, scope: Scope): Promise<RuleResu
     isCount ? item!.number === '0' : item!.text === '';
   if (readings.every((one) => !one.isList && isNothing(one)))
     return { holds, found, vacuous: 'the page showed nothing for any of its values' };
+  const sought = [...rule.matchAll(/\.(?:contains|startsWith|endsWith)\(\s*(\w+)/g)].map(([, name]) => name);
+  const blank = readings.find((one) => sought.includes(one.name) && !one.isList && isNothing(one));
+  if (blank) return { holds, found, vacuous: `${blank.name} is empty, and any text contains that` };
   return { holds, found, vacuous: couldFail(expression, readings, run) ? undefined : ANY_PAGE };
 }

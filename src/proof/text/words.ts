@@ -13,6 +13,15 @@ const GROUPING = '[\\u00a0\\u202f\\u2009]';
 /** What a program writes where it has no value. */
 export const BROKEN_VALUE = /\b(undefined|null|NaN|Invalid Date)\b|\[object |\{\{/;
 
+const NEGATION =
+  /(?<![\p{L}-])((not|never|no longer|cannot|\p{L}+n['’]t)( (be|been|yet|currently))* |(no|nicht|kein\p{L}*|pas|sin) |non-)$/iu;
+
+/** What, at the end of the text before some words, turns them into their opposite. It only ever withholds a verdict or a step. */
+export function negationOf(words: string): RegExp {
+  // "Order no 12" denies nothing.
+  return /^\s*\p{L}/u.test(words) ? NEGATION : /(?!)/;
+}
+
 /** Drops the differences that a reader does not see, or that a keyboard cannot type. */
 export function plain(text: string): string {
   return text

@@ -17,8 +17,9 @@ function isUnmarked([element]: Element[], mark: string): boolean {
 }
 
 /** Runs in the page. */
-function isOffByClass([element]: Element[]): boolean {
+function looksDisabled([element]: Element[]): boolean {
   const isOff = (one: Element | null): boolean =>
+    one?.matches('[data-disabled]:not([data-disabled=false]),[disabled]') ||
     [...(one?.classList ?? [])].some((name) => /^([a-z_-]*[-_])?disabled$/i.test(name));
   return isOff(element!) || isOff(element!.parentElement);
 }
@@ -33,7 +34,10 @@ export async function doubtAboutState(session: PageSession, check: AnyCheck, nam
       remedy: 'If the app shows that by a class or a colour, check that.',
     };
   }
-  if (name === (check.not ? 'disabled' : 'enabled') && (await elements.evaluateAll(isOffByClass)))
-    return { though: 'a class calls it disabled', remedy: 'If it has to work, use it and check what it does.' };
+  if (name === (check.not ? 'disabled' : 'enabled') && (await elements.evaluateAll(looksDisabled)))
+    return {
+      though: 'a class or an attribute calls it disabled',
+      remedy: 'If it has to work, use it and check what it does.',
+    };
   return undefined;
 }

@@ -2,6 +2,7 @@ import { isOwnUrl } from '../../../browser/guard/trust.js';
 import { escapeRegExp } from '../../../escape-regexp.js';
 import type { Host } from '../../session/page-session.js';
 import { BROKEN_VALUE, hasWords } from '../../text/words.js';
+import { assertNotNegated } from '../negation.js';
 import { emptyExpectation, matchIn, wordsExpected } from '../matching.js';
 import { ANY_PAGE, expectedOf, type Kind, quoted, Unsure } from '../kind.js';
 
@@ -94,6 +95,7 @@ export const title: Kind = {
   expectation: wordsExpected,
   async look(session, check) {
     const found = await session.page.title();
+    assertNotNegated(session, check, [found]);
     return {
       matches: matchIn(found, check) !== undefined,
       found: quoted(session, found),

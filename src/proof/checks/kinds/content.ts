@@ -1,8 +1,6 @@
 import type { Seen } from '../../in-page/read.js';
 import type { PageSession } from '../../session/page-session.js';
 import { doubtAboutTarget } from '../doubts/content.js';
-import { piecesIn } from '../../locators/whole-words.js';
-import { assertNotNegated } from '../negation.js';
 import { goneTarget } from '../vanished-text.js';
 import { NO_END } from '../scroll-through.js';
 import { findByRevealing, findByScrolling, readWhole } from '../whole-list.js';
@@ -19,6 +17,7 @@ import {
   expectedOf,
   isBehindDialog,
   type Kind,
+  onlyNegated,
   quoted,
   readAll,
   stillThere,
@@ -26,11 +25,25 @@ import {
   Unsure,
 } from '../kind.js';
 
+const TALLEST_MESSAGE = 200;
+
 /** What an element is and says, and where it is. */
 function described(session: PageSession, { sort, texts, box, inFrame, shell }: Seen): string {
   const words = texts[0] && !shell ? ` ${quoted(session, texts[0], 80)}` : '';
   const [x, y, width, height] = [box.x, box.y, box.width, box.height].map(Math.round);
   return `${sort}${words}, ${width}×${height} px at ${x},${y}${inFrame ? ' in a frame' : ''}`;
+}
+
+/** The place that a page keeps for a message. A transparent layer over the page is taller, and still in the way. */
+const isEmptyMessage = ({ blank, notice, sort, box }: Seen): boolean =>
+  blank && box.height <= TALLEST_MESSAGE && (notice || /^(alert|status)$/.test(sort));
+
+/** Of a visible match that does not count. */
+function whyNotMeant(session: PageSession, seen: Seen): string {
+  const { how, words = '' } = seen.mismatch ?? {};
+  if (how === 'negated') throw onlyNegated(session, words);
+  if (how === 'piece') return `only ${quoted(session, words, 80)}`;
+  return how ? `only a ${seen.sort} in which ${quoted(session, words, 80)} is hidden` : `only an empty ${seen.sort}`;
 }
 
 export const visible: Kind = {
@@ -55,23 +68,23 @@ export const visible: Kind = {
   expectation: () => 'visible',
   async look(session, check) {
     const matched = await readAll(session, check, { text: true, loosely: true });
-    // What must be absent is not let through for a longer word.
-    const all = matched.filter(({ longerWord }) => check.not || !longerWord);
-    const shown = all.filter((one) => one.visible);
+    // What must be absent is not let through for a longer word, nor for being transparent, unless it is a message.
+    const all = matched.filter(({ mismatch }) => check.not || !mismatch);
+    const shown = all.filter((one) => one.visible && !(check.not ? isEmptyMessage(one) : one.blank));
     const seen = shown.find(({ brokenSource }) => !brokenSource) ?? shown[0];
     if (seen?.brokenSource && !check.not) {
       assertImageWasServed(session, seen);
       return { matches: false, found: 'an image that could not be loaded', seen };
     }
-    const texts = shown.flatMap((one) => one.texts);
-    for (const words of check.not ? [] : piecesIn(check.target!)) assertNotNegated(session, texts, words, true);
     if (seen)
       return { matches: true, found: described(session, seen), seen, vacuous: seen.shell ? ANY_PAGE : undefined };
     const gone = await goneTarget(session, check);
     if (gone) return gone;
     const behind = all.find(isBehindDialog);
     const further = async (): Promise<string | undefined> => {
-      const one = (await readAll(session, check, { text: true, loosely: check.not })).find((each) => each.visible);
+      const one = (await readAll(session, check, { text: true, loosely: check.not })).find(
+        (each) => each.visible && !each.blank,
+      );
       return one && described(session, one);
     };
     const scrolledTo = await (all.length === 0
@@ -79,8 +92,8 @@ export const visible: Kind = {
       : findByRevealing(session, further));
     if (scrolledTo) return { matches: true, found: scrolledTo };
     if (behind && check.not) throw stillThere();
-    const longer = matched.find((one) => one.visible)?.longerWord;
-    if (longer && !behind) return { matches: false, found: `only ${quoted(session, longer, 80)}` };
+    const near = behind ? undefined : matched.find((one) => one.visible);
+    if (near) return { matches: false, found: whyNotMeant(session, near), seen: near };
     const found = (behind ?? all.find((one) => one.hindrance !== 'hidden') ?? all[0])?.hindrance ?? 'not on the page';
     return { matches: false, found, advice: behind && CLOSE_IT, onHover: all.some(({ onHover }) => onHover) };
   },
@@ -105,7 +118,7 @@ export const count: Kind = {
     const limit = Math.max(...(expectedOf(check).match(/\d+/g) ?? []).map(Number));
     const wantsNone = comparison.test(0) && !comparison.test(1) && !check.not && !check.items;
     const {
-      items: shown,
+      items: matched,
       rendered,
       reach,
     } = await readWhole(
@@ -115,6 +128,7 @@ export const count: Kind = {
       (items) => comparison.test(Infinity) && items.length > limit,
     );
     if (reach === 'endless') throw new Unsure(NO_END);
+    const shown = matched.filter((one) => !isEmptyMessage(one));
     const behind = rendered.filter(isBehindDialog);
     const holds = (number: number): boolean => comparison.test(number) !== (check.not ?? false);
     if (shown.length === 0 && holds(0) && !holds(behind.length)) throw stillThere();

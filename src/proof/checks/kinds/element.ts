@@ -35,7 +35,7 @@ const STATES = [
 /** Why a user cannot click the element, if they cannot. */
 async function obstacleTo(session: PageSession, check: AnyCheck): Promise<{ seen: Seen; obstacle?: string }> {
   const all = await readAll(session, check, { states: true, loosely: true });
-  const seen = theOne(all.filter(({ longerWord }) => !longerWord));
+  const seen = theOne(all.filter(({ mismatch }) => !mismatch));
   if (seen.states!.disabled) return { seen, obstacle: 'disabled' };
   if (seen.hindrance && seen.hindrance !== 'covered') return { seen, obstacle: seen.hindrance };
   const element = locatorOf(session.page, check.target!).nth(all.indexOf(seen));

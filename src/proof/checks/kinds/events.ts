@@ -7,6 +7,7 @@ import { nearestLine } from '../../text/words.js';
 import { fitsRequest, matchesGlob, shortUrl } from './address.js';
 import { comparisonOf } from '../comparison.js';
 import { fileText, FIRST_BYTES, READERS, whyUnlikeName } from '../file-text.js';
+import { assertNotNegated } from '../negation.js';
 import { matchIn, wordsExpected } from '../matching.js';
 import {
   ANY_PAGE,
@@ -171,6 +172,7 @@ export const download: Kind = {
     let line = matchIn(content, check);
     if (/\.xls[xm]$/i.test(file.name)) line ??= inForm(content, expectedOf(check).replaceAll(',', ' '));
     if (cells) line ??= inForm(apart(content), apart(expectedOf(check)))?.replaceAll(' , ', ',');
+    assertNotNegated(session, check, [content]);
     const shown = line ?? nearestLine(content, expectedOf(check)) ?? content;
     return { matches: line !== undefined, final: true, found: `${name} with ${quoted(session, shown)}` };
   },
@@ -189,6 +191,11 @@ export const dialog: Kind = {
       session.dialogs.filter(({ time }) => time >= session.since(reach).time);
     const all = since(check.during ?? 'action');
     const match = all.find(({ text }) => check.expected === undefined || matchIn(text, check) !== undefined);
+    assertNotNegated(
+      session,
+      check,
+      all.map(({ text }) => text),
+    );
     const one = match ?? all.at(-1);
     if (!one) return Promise.resolve(nothing('native dialog', check, since('load')));
     const found = `${one.type} ${quoted(session, one.text)}`;

@@ -3,6 +3,7 @@ import type { Message } from '../../../mail/message.js';
 import { awaitMail, mailPatienceMs } from '../../steps/mail.js';
 import { nearestLine } from '../../text/words.js';
 import { type AnyCheck, expectedOf, type Kind, Malformed, quoted, Unsure, withoutEmpty } from '../kind.js';
+import { assertNotNegated } from '../negation.js';
 import { matchIn, wordsExpected } from '../matching.js';
 
 const wordsOf = ({ subject, text, attachments }: Message): string => [subject, text, ...attachments].join('\n');
@@ -30,6 +31,7 @@ export const mail: Kind = {
     ).catch((error: unknown) => {
       throw error instanceof MailUnavailable ? new Unsure(error.message) : error;
     });
+    assertNotNegated(session, check, messages.map(wordsOf));
     if (found !== undefined) return { matches: true, final: true, found: quoted(session, found) };
     const last = messages.at(-1);
     const near = last && (nearestLine(wordsOf(last), expectedOf(check)) ?? last.subject);

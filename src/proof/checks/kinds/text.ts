@@ -155,7 +155,7 @@ export const text: Kind = {
     const texts = check.target ? elements.flatMap((one) => one.texts) : await pageTexts(session, way);
     const line = firstMatch(texts, check);
     if (line !== undefined) {
-      if (!check.not && !check.exact) assertNotNegated(session, texts, expectedOf(check));
+      assertNotNegated(session, check, texts);
       const seen = elements.find((one) => firstMatch(one.texts, check) !== undefined);
       const trivial =
         !check.target && /^[\p{L}\p{P}]?$/u.test(expectedOf(check).trim()) && expectedOf(check) < '\u2e80';
@@ -172,7 +172,7 @@ export const text: Kind = {
     if (check.not && aimed && (await isInField(aimed, check))) throw new Unsure(IN_FIELD);
     const past = await pastText(session, check);
     const said = session.transients.get(past.finding?.past ?? '')?.text;
-    if (said && !check.not && !check.exact) assertNotNegated(session, [said], expectedOf(check));
+    if (said) assertNotNegated(session, check, [said]);
     if (past.finding) return past.finding;
     const alert = check.target ? undefined : firstMatch(session.alertsSince(check.during ?? 'action'), check);
     if (alert !== undefined && check.not)
