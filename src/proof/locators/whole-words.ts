@@ -62,7 +62,7 @@ export async function whyNoneIsMeant(
   const all = await locator.evaluateAll((found, asked) => __qa.mismatches(found, asked), sought);
   const isWrong = (one?: Mismatch): boolean => one !== undefined && one.how !== 'hidden';
   if (all.length === 0 || !all.every(isWrong)) return undefined;
-  return `The target's words are there only as a piece of "${session.options.redactor.redact(all[0]!.words)}".`;
+  return `The target's words are there only as a piece of "${session.options.redactor.redact(all[0]!.words)}". If you mean that, give all of it.`;
 }
 
 /** Waits until a step's target has its words whole, and throws if it does not come to that. */
