@@ -5,7 +5,7 @@ import { partly } from '../../src/proof/locators/locate.js';
 import { serve } from '../support/browser.js';
 import { PAGE, useOneCase } from './one-case.js';
 
-const { tryCase, agentAt, again } = useOneCase();
+const { tryCase, agentAt, again, redactor } = useOneCase();
 const row = (name: string, status: string) =>
   `<tr><td>${name}<td>${status}<td><button onclick="fetch('/remove', { method: 'POST', body: '${name}' })">Remove</button>`;
 const table = (...rows: string[]) => `<table>${rows.join('')}</table>`;
@@ -56,6 +56,21 @@ test.each([
     ['visible', "#it has 'Open'"],
   ]);
   expect(reply).toMatch(/Check 1 FAILED.*"Paid" is hidden[^]*Check 2 FAILED[^]*Check 3 held/);
+});
+
+test('no piece of a secret is told as the longer word', async () => {
+  redactor.add('purple Unfollowable walrus');
+  const { reply } = await tryCase('<button>purple Unfollowable walrus</button>', [
+    ['visible', "button 'Follow'"],
+    ['click', "button 'Follow'"],
+  ]);
+  expect(reply).toMatch(/Check 1 FAILED.*only other words[^]*a piece of other words/);
+  expect(reply).not.toContain('Unfollowable');
+});
+
+test('a limit on a count is not kept by leaving longer words out', async () => {
+  const { reply } = await tryCase('<p>Failed</p><p>Failed</p>', [['count', "p has 'fail'", '<=1']]);
+  expect(reply).toContain('Check 1 FAILED');
 });
 
 test("a variable's value may be a piece of a word", async () => {

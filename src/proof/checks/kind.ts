@@ -4,7 +4,7 @@ import type { Brief } from '../in-page/propose.js';
 import type { Check, CheckDraft } from './check.js';
 import type { Question, Seen } from '../in-page/read.js';
 import { despiteAriaHidden, locatorOf, type Playable } from '../locators/locate.js';
-import { soughtWords } from '../locators/whole-words.js';
+import { soughtWords, wordsShown } from '../locators/whole-words.js';
 import type { PageSession } from '../session/page-session.js';
 import type { Replacement } from '../text/observed.js';
 import { clip, tidy } from '../text/words.js';
@@ -142,10 +142,8 @@ export function assertShown({ hindrance, onHover }: Seen): void {
   if (hindrance === 'hidden' && !onHover) throw new Unsure('The element is hidden.');
 }
 
-export const onlyNegated = (session: PageSession, words: string): Unsure =>
-  new Unsure(
-    `The words show only as ${quoted(session, words)}. If that is right, give all of it. If not, check that it is absent.`,
-  );
+export const onlyNegated = (shown: string): Unsure =>
+  new Unsure(`The words show only as ${shown}. If that is right, give all of it. If not, check that it is absent.`);
 
 /** A rate limit, or a gateway with nothing behind it. A 500 comes from the app's own code, and can be the defect. */
 export const UNAVAILABLE = new Set([429, 502, 503, 504]);
@@ -167,7 +165,7 @@ async function readOn(
   const whole = { ...question, items, sought: soughtWords(session, target!) };
   const matches = await locatorOf(page, target!).evaluateAll((all, asked) => __qa.read(all, asked), whole);
   const negated = matches.find(({ visible, mismatch }) => visible && mismatch?.how === 'negated');
-  if (negated && !question.loosely) throw onlyNegated(session, negated.mismatch!.words);
+  if (negated && !question.loosely) throw onlyNegated(wordsShown(session, negated.mismatch!));
   return matches;
 }
 

@@ -1,6 +1,6 @@
 import type { PageSession } from '../session/page-session.js';
 import { negationOf, placesOfWords } from '../text/words.js';
-import { type AnyCheck, expectedOf, onlyNegated } from './kind.js';
+import { type AnyCheck, expectedOf, onlyNegated, quoted } from './kind.js';
 
 const LONGEST = 40;
 
@@ -14,5 +14,5 @@ export function assertNotNegated(session: PageSession, check: AnyCheck, texts: s
       if (!negation) return;
       negated ??= negation + match;
     }
-  if (negated) throw onlyNegated(session, negated);
+  if (negated) throw onlyNegated(quoted(session, negated));
 }

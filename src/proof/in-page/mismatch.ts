@@ -12,6 +12,8 @@ export interface Mismatch {
   how: 'piece' | 'negated' | 'hidden';
   /** The words, with what is joined to them. */
   words: string;
+  /** The texts that they were cut from. */
+  within: string[];
 }
 
 export interface Mismatches {
@@ -62,7 +64,7 @@ export function mismatches({ lineage }: Sight): Mismatches {
       // A button keeps its name where a narrow window hides its label.
       const isJudgedWhole = !holder.checkVisibility() || holder.closest('a,button,[role=button],[role=tab]');
       const texts = isJudgedWhole ? all : textsOf(holder, isRendered).filter((text) => somewhere.test(text));
-      if (texts.length === 0) return { how: 'hidden', words: somewhere.exec(all[0]!)![0] };
+      if (texts.length === 0) return { how: 'hidden', words: somewhere.exec(all[0]!)![0], within: all };
       const places = texts.flatMap((text) =>
         [...text.matchAll(asWords)].map(({ 0: words, index }) => ({
           words,
@@ -70,9 +72,9 @@ export function mismatches({ lineage }: Sight): Mismatches {
         })),
       );
       if (places.length === 0)
-        return { how: 'piece', words: new RegExp(`(?<!\\S)\\S*?${piece}\\S*`, 'iu').exec(texts[0]!)![0] };
+        return { how: 'piece', words: new RegExp(`(?<!\\S)\\S*?${piece}\\S*`, 'iu').exec(texts[0]!)![0], within: all };
       return places.every((place) => place.negation)
-        ? { how: 'negated', words: places[0]!.negation + places[0]!.words }
+        ? { how: 'negated', words: places[0]!.negation + places[0]!.words, within: all }
         : undefined;
     };
     const find = (element?: Element): Mismatch | undefined =>

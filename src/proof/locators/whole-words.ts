@@ -4,7 +4,7 @@ import type { Locator, Page } from 'playwright';
 import { escapeRegExp } from '../../escape-regexp.js';
 import type { Mismatch, SoughtWords } from '../in-page/mismatch.js';
 import type { PageSession } from '../session/page-session.js';
-import { LETTER, negationOf, tidy } from '../text/words.js';
+import { clip, LETTER, negationOf, tidy } from '../text/words.js';
 import { type Finder, locatorOf, wordsOfPattern } from './locate.js';
 import { IN_QUOTES, unescaped } from './quotes.js';
 import type { Target } from './target.js';
@@ -51,6 +51,11 @@ export function soughtWords({ variables }: PageSession, target: Target | Finder)
   });
 }
 
+/** A piece of a secret would not be known for one. */
+export function wordsShown({ options }: PageSession, { words, within }: Mismatch): string {
+  return within.some((text) => options.redactor.redact(text) !== text) ? 'other words' : `"${clip(tidy(words), 80)}"`;
+}
+
 /** Why none of a locator's matches is what its target's words mean, if none is. A hidden word may well tell a row from others. */
 export async function whyNoneIsMeant(
   session: PageSession,
@@ -62,7 +67,7 @@ export async function whyNoneIsMeant(
   const all = await locator.evaluateAll((found, asked) => __qa.mismatches(found, asked), sought);
   const isWrong = (one?: Mismatch): boolean => one !== undefined && one.how !== 'hidden';
   if (all.length === 0 || !all.every(isWrong)) return undefined;
-  return `The target's words are there only as a piece of "${session.options.redactor.redact(all[0]!.words)}". If you mean that, give all of it.`;
+  return `The target's words are there only as a piece of ${wordsShown(session, all[0]!)}. If you mean that, give all of it.`;
 }
 
 /** Waits until a step's target has its words whole, and throws if it does not come to that. */

@@ -1,5 +1,6 @@
 import type { Seen } from '../../in-page/read.js';
 import type { PageSession } from '../../session/page-session.js';
+import { wordsShown } from '../../locators/whole-words.js';
 import { doubtAboutTarget } from '../doubts/content.js';
 import { goneTarget } from '../vanished-text.js';
 import { NO_END } from '../scroll-through.js';
@@ -39,11 +40,11 @@ const isEmptyMessage = ({ blank, notice, sort, box }: Seen): boolean =>
   blank && box.height <= TALLEST_MESSAGE && (notice || /^(alert|status)$/.test(sort));
 
 /** Of a visible match that does not count. */
-function whyNotMeant(session: PageSession, seen: Seen): string {
-  const { how, words = '' } = seen.mismatch ?? {};
-  if (how === 'negated') throw onlyNegated(session, words);
-  if (how === 'piece') return `only ${quoted(session, words, 80)}`;
-  return how ? `only a ${seen.sort} in which ${quoted(session, words, 80)} is hidden` : `only an empty ${seen.sort}`;
+function whyNotMeant(session: PageSession, { mismatch, sort }: Seen): string {
+  if (!mismatch) return `only an empty ${sort}`;
+  const words = wordsShown(session, mismatch);
+  if (mismatch.how === 'negated') throw onlyNegated(words);
+  return mismatch.how === 'piece' ? `only ${words}` : `only a ${sort} in which ${words} is hidden`;
 }
 
 export const visible: Kind = {
@@ -93,9 +94,10 @@ export const visible: Kind = {
     if (scrolledTo) return { matches: true, found: scrolledTo };
     if (behind && check.not) throw stillThere();
     const near = behind ? undefined : matched.find((one) => one.visible);
-    if (near) return { matches: false, found: whyNotMeant(session, near), seen: near };
+    const onHover = all.some((one) => one.onHover);
+    if (near) return { matches: false, found: whyNotMeant(session, near), seen: check.not ? undefined : near, onHover };
     const found = (behind ?? all.find((one) => one.hindrance !== 'hidden') ?? all[0])?.hindrance ?? 'not on the page';
-    return { matches: false, found, advice: behind && CLOSE_IT, onHover: all.some(({ onHover }) => onHover) };
+    return { matches: false, found, advice: behind && CLOSE_IT, onHover };
   },
   doubt: async (session, check) => (check.not ? doubtAboutTarget(session, check) : undefined),
 };
@@ -116,6 +118,7 @@ export const count: Kind = {
     const comparison = comparisonOf(expectedOf(check));
     // Past this number, more items cannot change the result.
     const limit = Math.max(...(expectedOf(check).match(/\d+/g) ?? []).map(Number));
+    const holds = (number: number): boolean => comparison.test(number) !== (check.not ?? false);
     const wantsNone = comparison.test(0) && !comparison.test(1) && !check.not && !check.items;
     const {
       items: matched,
@@ -124,13 +127,12 @@ export const count: Kind = {
     } = await readWhole(
       session,
       check,
-      { loosely: wantsNone },
+      { loosely: holds(0) && !holds(Infinity) && !check.items },
       (items) => comparison.test(Infinity) && items.length > limit,
     );
     if (reach === 'endless') throw new Unsure(NO_END);
     const shown = matched.filter((one) => !isEmptyMessage(one));
     const behind = rendered.filter(isBehindDialog);
-    const holds = (number: number): boolean => comparison.test(number) !== (check.not ?? false);
     if (shown.length === 0 && holds(0) && !holds(behind.length)) throw stillThere();
     if (shown.length === 1 && shown[0]!.isNote && holds(1) && !holds(0))
       throw new Unsure('The only row spans the table, as one that says "No results" does. Check its text instead.');
