@@ -101,6 +101,19 @@ test("Joanna's row is not read or removed for Ann's, live or in a replay", async
   expect(site.writes()).toEqual([]);
 });
 
+test("Joanna's row is not taken for Ann's while a filter hides that", async () => {
+  const site = await serve({
+    '/': PAGE + table(row('Joanna', 'Paid'), row('Ann', 'Open').replace('<tr', '<tr hidden')),
+  });
+  const { call } = await agentAt(site.url);
+  const steps = [
+    ['navigate', '/'],
+    ['click', "tr has 'Ann' >> button"],
+  ];
+  expect(await call('qa_case', { criterion: 1, title: 'Remove', steps })).toContain('only as a piece of "Joanna"');
+  expect(site.writes()).toEqual([]);
+});
+
 test("the words of an exported spec's target are known too", () => {
   const finder = (page) =>
     page

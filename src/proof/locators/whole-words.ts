@@ -9,6 +9,8 @@ import { type Finder, locatorOf, wordsOfPattern } from './locate.js';
 import { IN_QUOTES, unescaped } from './quotes.js';
 import type { Target } from './target.js';
 
+const FIRST_WORD = new RegExp(`^(?:${LETTER})+`, 'u');
+const LAST_WORD = new RegExp(`(?:${LETTER})+$`, 'u');
 const HAS_TEXT = new RegExp(`:(?:has-)?text\\(${IN_QUOTES.source}\\)`, 'gsu');
 
 /** The texts that a target lets be a piece of an element's. An exported spec gives it as code, so its calls are listened to. */
@@ -40,8 +42,8 @@ export function soughtWords({ variables }: PageSession, target: Target | Finder)
   const neighbourOf = (edge = ''): string | undefined =>
     values.has(edge) ? undefined : /^\d+$/.test(edge) ? '\\d' : /^\p{L}+$/u.test(edge) ? `(?!\\d)${LETTER}` : undefined;
   return piecesIn(target).map((words) => {
-    const before = neighbourOf(new RegExp(`^(?:${LETTER})+`, 'u').exec(words)?.[0]);
-    const after = neighbourOf(new RegExp(`(?:${LETTER})+$`, 'u').exec(words)?.[0]);
+    const before = neighbourOf(FIRST_WORD.exec(words)?.[0]);
+    const after = neighbourOf(LAST_WORD.exec(words)?.[0]);
     const piece = escapeRegExp(words).replaceAll(' ', '\\s+');
     return {
       piece,
@@ -64,7 +66,11 @@ export async function whyNoneIsMeant(
 ): Promise<string | undefined> {
   const sought = soughtWords(session, target);
   if (sought.length === 0) return undefined;
-  const all = await locator.evaluateAll((found, asked) => __qa.mismatches(found, asked), sought);
+  const all = await locator.evaluateAll((found, asked) => {
+    // Where some matches show, those are the ones that would be used.
+    const shown = found.filter((one) => __qa.isVisible(one));
+    return __qa.mismatches(shown.length > 0 ? shown : found, asked);
+  }, sought);
   const isWrong = (one?: Mismatch): boolean => one !== undefined && one.how !== 'hidden';
   if (all.length === 0 || !all.every(isWrong)) return undefined;
   return `The target's words are there only as a piece of ${wordsShown(session, all[0]!)}. If you mean that, give all of it.`;
