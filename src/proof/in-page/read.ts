@@ -172,7 +172,8 @@ export function reader(
 
   function read(elements: Element[], question: Question): Seen[] {
     const wrong = new Map(page.mismatches(elements, question.sought ?? []).map((one, at) => [elements[at]!, one]));
-    const meant = elements.filter((one) => question.loosely || (wrong.get(one)?.how ?? 'negated') === 'negated');
+    const isLeftOut = (mismatch?: Mismatch): boolean => mismatch?.how === 'piece' || mismatch?.how === 'hidden';
+    const meant = question.loosely ? elements : elements.filter((one) => !isLeftOut(wrong.get(one)));
     let all = question.items ? meant.flatMap(itemsOf) : meant;
     if (question.column) all = cellsUnder(question.column, all);
     const showsOnHover = page.showsOnHover();

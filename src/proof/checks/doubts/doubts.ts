@@ -1,5 +1,6 @@
 // A check can hold for a reason that its agent did not mean. Only the agent knows, so it is asked, once.
 import type { Page } from 'playwright';
+import { isOwnUrl } from '../../../browser/guard/trust.js';
 import { isPassive, type PageSession } from '../../session/page-session.js';
 import type { Step } from '../../steps/schema.js';
 import { isAbsence, kindOf } from '../catalog.js';
@@ -61,7 +62,7 @@ export class Doubts {
     const { session } = this;
     if (kindOf(check).readsEvents || !(isAbsence(check) || session.expectsNoChange)) return undefined;
     const tab = session.tabs().find((one) => one !== session.page && !this.#knownTabs.includes(one));
-    if (!tab || !session.host.site.origins.includes(new URL(tab.url()).origin)) return undefined;
+    if (!tab || !isOwnUrl(session.host.site, tab.url())) return undefined;
     return {
       though: `the last action opened ${shortUrl(tab.url(), session.host.site.baseUrl)} in another tab`,
       remedy: 'If the result may be there, check in that tab.',
