@@ -1,4 +1,4 @@
-import type { BrowserContext, Page, Request } from 'playwright';
+import type { BrowserContext, Page, Request, Response } from 'playwright';
 import { pageOf } from './readiness/requests.js';
 import { ignore } from './bounded.js';
 import type { BrowserEvent } from './guarded.js';
@@ -12,6 +12,11 @@ export const REFUSED_HEADER = 'x-qa-refused';
 const ECHO = /Failed to fetch|Network ?Error|ERR_FAILED|Unknown Error/i;
 const ECHO_MS = 2000;
 const NO_FAULT = /ERR_BLOCKED_BY_CLIENT|ERR_ABORTED/;
+
+const responses = new WeakMap<BrowserEvent, Response>();
+
+/** The answer that an entry of a log tells of, if a script asked for it. */
+export const responseOf = (event: BrowserEvent): Response | undefined => responses.get(event);
 
 /** Logs what a context's pages meet, in a run and in an exported spec alike. */
 export function observe(
@@ -39,7 +44,9 @@ export function observe(
     if (REFUSED_HEADER in response.headers()) return;
     const simulated = simulatedEvent(context, response.request(), response.status());
     if (simulated) return log(pageOf(response.request()), simulated);
-    log(pageOf(response.request()), { type: 'response', ...describe(response.request()), status: response.status() });
+    const event = { type: 'response', ...describe(response.request()), status: response.status() } as const;
+    if (/^(fetch|xhr)$/.test(event.resource)) responses.set(event, response);
+    log(pageOf(response.request()), event);
   });
   context.on('requestfailed', (request) => {
     const simulated = simulatedEvent(context, request);

@@ -40,6 +40,8 @@ export const checkResultSchema = z.object({
   found: z.string(),
   /** For one that held: the element that it matched, and the page. */
   where: z.string().optional(),
+  /** What spoke against it, and the agent stood by it all the same. */
+  despite: z.string().optional(),
   outcome: z.enum(['held', 'failed', 'unknown']),
   /** How many of the attempt's steps came before it. */
   afterSteps: z.int(),

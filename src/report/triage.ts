@@ -1,6 +1,6 @@
 // What in a run needs a person, and in which order. Shared with the page's script.
 import type { CriterionResult, Run, TicketResult } from '../record/schema.js';
-import { count, STATUS_WORDS, type Status } from './words.js';
+import { count, doubtedChecks, STATUS_WORDS, type Status } from './words.js';
 
 export const STATUS_ORDER: readonly Status[] = ['fail', 'disputed', 'blocked', 'not-run', 'pass'];
 
@@ -21,6 +21,7 @@ export function doubtsOf(criterion: CriterionResult): string[] {
   return [
     proof === 'judged' && 'judged by eye',
     criterion.opinions.some(({ reading }) => reading) && 'has two readings',
+    verdict === 'pass' && criterion.opinions.some((one) => doubtedChecks(one).length > 0) && 'a check is in doubt',
     criterion.flaky && 'flaky',
     criterion.quarantine !== undefined && verdict === 'pass' && 'it passes now, and is still quarantined',
     criterion.expectationChanged && 'expectation changed',

@@ -130,6 +130,9 @@ export function caveatsOf(opinion: Opinion): string[] {
     opinion.notLiteral && `It did not take the quoted text literally: ${opinion.notLiteral}`,
     ...limitWords(opinion),
     opinion.unchanged && `Its checks held before its actions too, which it says is the point: ${opinion.unchanged}`,
+    ...doubtedChecks(opinion).map(
+      ({ description, despite }) => `It stood by its check of the ${description}, though ${despite}.`,
+    ),
     opinion.judged && `Judged by eye: ${opinion.judged.reason}`,
     opinion.scripted && 'It ran script in the page, so its checks count only where they replayed.',
   ].filter((caveat): caveat is string => Boolean(caveat));
@@ -198,4 +201,8 @@ export function oneLine(text: string): string {
 
 export function shorten(text: string, limit: number): string {
   return text.length > limit ? `${text.slice(0, limit - 1)}…` : text;
+}
+
+export function doubtedChecks({ checks }: Opinion): Opinion['checks'] {
+  return checks.filter(({ despite, withdrawn }) => despite !== undefined && withdrawn === undefined);
 }

@@ -18,7 +18,7 @@ export function checksOf({ checks, events, entries }: AttemptResult, number: num
   return checks
     .filter(({ check }) => check.criterion === number)
     .map((made) => {
-      const { description, expected, found, where, screenshot, mark, otherMark, url } = made.result;
+      const { description, expected, found, where, despite, screenshot, mark, otherMark, url } = made.result;
       const { afterSteps, withdrawn, replaced, at } = made;
       const outcome = counts(made, events) ? made.result.outcome : 'unknown';
       const moved = made.result.moved && { ...made.result.moved, at, was: String(made.check.expected ?? '') };
@@ -29,6 +29,7 @@ export function checksOf({ checks, events, entries }: AttemptResult, number: num
         description,
         expected,
         found,
+        ...(despite && { despite }),
         outcome,
         afterSteps,
         case: inCase,

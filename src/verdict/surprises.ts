@@ -30,6 +30,9 @@ export function surprisesOf(opinion: Opinion, { previous, expected, expectationC
     opinion.judged && 'it is only judged',
     weight.kind === 'ungrounded' && 'it is ungrounded',
     opinion.checks.some((check) => check.withdrawn !== undefined && !check.replaced) && 'a check was withdrawn',
+    verdict === 'pass' &&
+      opinion.checks.some((check) => check.despite !== undefined && check.withdrawn === undefined) &&
+      'the agent stood by a check that was in doubt',
     opinion.notLiteral !== undefined && 'quoted text was not taken literally',
     (weight.kind === 'contradicted' || broken) && 'it did not replay',
     expectationChanged && 'its checks expect something else than the recording did',

@@ -1,8 +1,9 @@
 // Checks that hold, perhaps for another reason than the agent meant.
 import { expect, test } from 'vitest';
-import { useOneCase } from './one-case.js';
+import { serve } from '../support/browser.js';
+import { PAGE, useOneCase } from './one-case.js';
 
-const { tryCase } = useOneCase();
+const { tryCase, agentAt, again } = useOneCase();
 const NO_DELETE = ['not visible', "button 'Delete'"];
 const NO_CONTROL = ['not control', ['Delete']];
 const GO = ['click', "button 'Go'"];
@@ -15,6 +16,8 @@ const covered = (html: string) =>
   `<div style="position: relative">${html}<div style="position: absolute; inset: 0; background: #fff">Cookies?</div></div>`;
 const closed = (html: string) =>
   `<div id=host></div><script>host.attachShadow({ mode: 'closed' }).innerHTML = '${html}'</script>`;
+const STATES = '<select><option>Open<option>Paid</select>';
+const rule = (expected: string) => ['rule', expected, { a: '#a' }];
 const TABS = '<button id=all class=active>All</button><button>Read</button>';
 
 test.each([
@@ -47,13 +50,21 @@ test.each([
     [['not style', '#note', 'background-color', 'red']],
     'the div behind it is rgb(221, 0, 0)',
   ],
+  ['<a href=/next>Favorites</a>', [['not control', ['Favorite']]], 'a control is named "Favorites"'],
+  ['<p>Discount: - $5</p>', [['text', '$5']], 'only after a minus'],
+  ['<p>Refund</p><p id=sum>− 5,00 €</p>', [['text', '#sum', '5,00 €']], 'only after a minus'],
+  [STATES, [['visible', "text 'Paid'"]], 'is not chosen'],
+  [STATES, [['count', "text ='Paid'", 1]], 'is not chosen'],
+  ['<p id=a>Not Paid</p>', [rule('a.contains("Paid")')], 'only a piece'],
+  ['<p id=a>13 items</p>', [rule('a.contains("3 items")')], 'only a piece'],
+  ['<p id=a>Inactive</p>', [rule('a.lowerAscii().contains("active")')], 'only a piece'],
 ])('on %s, %j is refused once, and then stands with the doubt', async (html, steps, doubt) => {
   const { reply, evidence } = await tryCase(html, [...steps, steps.at(-1)]);
   const [refusal] = reply.split('Check 1 held');
   expect(refusal).toMatch(/It holds, though .*send the same check again/);
   expect(refusal).toContain(doubt);
   expect(evidence.checks.map(({ result }) => result.outcome)).toEqual(['held']);
-  expect(evidence.checks[0]!.result.found.split('the agent stood by this, though')[1]).toContain(doubt);
+  expect(evidence.checks[0]!.result.despite).toContain(doubt);
 });
 
 test.each([
@@ -75,8 +86,63 @@ test.each([
   ['<button id=all aria-pressed=false>All</button>', [['not state', '#all', 'pressed']]],
   ['<button id=on class="disabled:opacity-50">On</button>', [['state', '#on', 'enabled']]],
   ['<div style="background: #00d"><p id=note>Late</p></div>', [['not style', '#note', 'background-color', 'red']]],
+  ['<p>Lamp - $5</p>', [['text', '$5']]],
+  ['<p>- $5</p><p>$5</p>', [['text', '$5']]],
+  [STATES, [['visible', "option 'Paid'"]]],
+  [STATES, [['visible', "text 'Open'"]]],
+  ['<p id=a>It is Paid.</p>', [rule('a.contains("Paid") && !a.contains("Open")')]],
+  ['<p id=a>Unpaid</p>', [rule('!a.hasWords("paid") && a.hasWords("Unpaid")')]],
 ])('on %s, %j holds with no doubt', async (html, steps) => {
   const { reply } = await tryCase(html, steps);
   expect(reply).toContain('Check 1 held');
   expect(reply).not.toContain('though');
+});
+
+test.each([
+  [{ errors: [{ message: 'No such book' }], data: null }, '"errors"'],
+  [{ error: 'No such book' }, '"error"'],
+  [{ success: false }, '"success": false'],
+  [{ status: 'FAILED' }, '"status": "FAILED"'],
+  [{ data: { id: 1 }, errors: [], error: null, ok: true, status: 'open' }, undefined],
+  [[{ error: 'a row of a log' }], undefined],
+])('a request that is answered 200 with %j is in doubt for %s', async (body, field) => {
+  const { url } = await serve({
+    '/': PAGE + go("fetch('/api').then((answer) => answer.json())"),
+    '/api': (_request, response) => response.setHeader('content-type', 'application/json').end(JSON.stringify(body)),
+  });
+  const steps = [['navigate', '/'], GO, ['request', { name: 'GET /api', expected: 200 }]];
+  const reply = await (await agentAt(url)).call('qa_case', { criterion: 1, title: 'Try', steps });
+  expect(reply).toContain(field ? `It holds, though the body of its answer has ${field}.` : 'Check 1 held');
+  expect(reply).not.toContain('No such book');
+});
+
+test.each([
+  ['', '<a href=/next>Delete</a>', NO_DELETE, 'the page has a "Delete", which its target does not match'],
+  ['', icon('lucide-trash'), NO_CONTROL, 'shows the icon .lucide-trash'],
+  ['', covered('<p>Dune</p>'), ['not text', 'Dune'], 'under something that covers it'],
+  ['<p>$5</p>', '<p>- $5</p>', ['text', '$5'], 'only after a minus'],
+  ['<a id=on href=/next>On</a>', '<a id=on class=disabled href=/next>On</a>', ['state', '#on', 'enabled'], 'disabled'],
+])('recorded on %j and replayed on %s, %j gives no pass', async (before, after, check, doubt) => {
+  const { entries } = await tryCase(before, [check]);
+  const { criteria } = await again((await serve({ '/': PAGE + after })).url, entries, { checkMs: 300 });
+  expect(criteria.get(1)).toMatchObject({ outcome: 'broken', detail: expect.stringContaining(doubt) });
+});
+
+test.each([
+  ['was stood by', icon('lucide-trash'), [NO_CONTROL, NO_CONTROL]],
+  [
+    'was no doubt to an agent whose target had matched',
+    `${icon('h-4')}<button onclick="this.remove()">Delete</button>`,
+    [['click', "button 'Delete'"], NO_DELETE],
+  ],
+  ['depends on the pointer', rows('onmouseenter=""'), [NO_CONTROL, NO_CONTROL]],
+])('what %s does not break a replay', async (_what, html, steps) => {
+  const { entries } = await tryCase(html, steps);
+  expect((await again((await serve({ '/': PAGE + html })).url, entries)).outcomes).toEqual(['pass']);
+});
+
+test('a page that cannot be searched for doubts is one', async () => {
+  const breaks =
+    '<script>Object.defineProperty(HTMLElement.prototype, "onmouseenter", { get() { throw new Error("No") } })</script>';
+  expect((await tryCase(breaks, [NO_CONTROL])).reply).toContain('It holds, though the page changed or did not answer');
 });

@@ -218,6 +218,35 @@ test.each([
   expect(reply).toMatch(outcomes);
 });
 
+const PICTURE = 'position: absolute; inset: 0; background: #123';
+test.each([
+  ['<p style="color: #fff">Dune</p>', false],
+  ['<div style="background: #222"><p><b style="color: #242424">Dune</b></p></div>', false],
+  [
+    '<button style="color: oklch(0.5 0.1 20); background: oklch(0.5 0.1 20)"><svg width=9 height=9></svg>Dune</button>',
+    false,
+  ],
+  ['<p style="color: #ddd">Dune</p>', true],
+  ['<p style="color: #fff; text-shadow: 0 0 2px #000">Dune</p>', true],
+  ['<div style="background: linear-gradient(#000, #333) #fff"><p style="color: #fff">Dune</p></div>', true],
+  ['<div style="background: rgb(0 0 0 / 0.2)"><p style="color: #000">Dune</p></div>', true],
+  [
+    `<div style="position: relative"><div style="${PICTURE}"></div><p style="position: relative; color: #fff">Dune</p></div>`,
+    true,
+  ],
+  [
+    `<style>#it::before { content: ''; z-index: -1; ${PICTURE} }</style><p id=it style="position: relative; color: #fff">Dune</p>`,
+    true,
+  ],
+  ['<div style="background: #000; height: 2px"><p style="margin: 0; color: #000">Dune</p></div>', true],
+  ['<style>html { color-scheme: dark }</style><p style="color: #fff">Dune</p>', true],
+  ['<meta name=color-scheme content=dark><p style="color: #fff">Dune</p>', true],
+])('the words of %s can be read: %s. They are not absent', async (html, isLegible) => {
+  const { reply } = await tryCase(html, [['text', 'Dune'], NO_DUNE]);
+  expect(reply).toMatch(isLegible ? /Check 1 held/ : /Check 1 FAILED.*in the colour of its background/);
+  expect(reply).toContain('Check 2 FAILED');
+});
+
 test.each([
   ['<s>$20</s> $25', 25],
   ['$25 <span style="text-decoration: line-through">$20</span>', 25],

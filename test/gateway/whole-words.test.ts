@@ -49,6 +49,7 @@ test.each([
 test.each([
   '<div id=it>Open<span hidden>Paid</span></div>',
   '<div id=it>Ann <select><option>Open<option>Paid</select></div>',
+  '<label>State <select id=it><option>Open<option>Paid</select></label>',
 ])('%s does not have the word Paid', async (html) => {
   const { reply } = await tryCase(html, [
     ['visible', "#it has 'Paid'"],
@@ -167,4 +168,14 @@ test.each([
   ['<img data-src=/cover.png width=90 height=90>', 'held'],
 ])('that %s shows has %s', async (html, outcome) => {
   expect((await tryCase(html, [['visible', 'img']])).reply).toContain(`Check 1 ${outcome}`);
+});
+
+test('one word that is hidden does not let a step through on a piece of another', async () => {
+  const app = await serve({ '/': PAGE + table(row('Joanna', '<span hidden>Late</span>')) });
+  const { call } = await agentAt(app.url, { checkMs: 300, actionMs: 300 });
+  const steps = [
+    ['navigate', '/'],
+    ['click', "tr:has-text('Late'):has-text('Ann') >> button"],
+  ];
+  expect(await call('qa_case', { criterion: 1, title: 'Try', steps })).toContain('only as a piece of "Joanna"');
 });

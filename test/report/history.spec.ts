@@ -45,6 +45,16 @@ test('any two runs can be compared', async ({ page, root, serve }) => {
   await expect(page.locator('.criterion.current.pass[open] h3')).toHaveText('1. The total shows.');
 });
 
+test('a pass whose agent stood by a doubted check asks for attention', async ({ page, root, serve }) => {
+  const checks = [check({ description: 'controls', despite: 'there is a control with no name' })];
+  save(root, run([ticket('T', [criterion('pass', { opinions: [opinion('T', 'pass', { checks })] })])]));
+  await serve();
+  await expect(page.locator('.row-why')).toHaveText(['Worth a look: a check is in doubt']);
+  await expect(
+    page.getByText('It stood by its check of the controls, though there is a control with no name.'),
+  ).toBeVisible();
+});
+
 test('a finding and an open reading ask for attention in a ticket that passed', async ({ page, root, serve }) => {
   const read = criterion('pass', { opinions: [opinion('T', 'pass', { reading: 'units', untried: 'deleting' })] });
   const checks = [check({ outcome: 'failed' })];

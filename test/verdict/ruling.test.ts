@@ -116,6 +116,11 @@ test.each([
   [said('agent', 'pass', judged), {}, ['it is only judged']],
   [said('agent', 'pass', { notLiteral: 'an example' }), {}, ['quoted text was not taken literally']],
   [said('agent', 'pass', { checks: [made('failed', 'typo'), made('held')] }), {}, ['a check was withdrawn']],
+  [
+    said('agent', 'pass', { checks: [{ ...made('held'), despite: 'it is covered' }] }),
+    {},
+    ['the agent stood by a check that was in doubt'],
+  ],
   [said('agent', 'pass', { replays: replays('broken') }), {}, ['it did not replay']],
   [said('agent', 'blocked', { cause: 'agent' }), {}, ['the agent found it blocked']],
   [said('agent', 'blocked', { cause: 'guard' }), {}, []],

@@ -37,6 +37,8 @@ export const checkFields = z.strictObject({
   remembers: z.array(z.string()).optional(),
   /** The parts of what it expects that come from the page's data, and from neither the ticket nor the agent's input. */
   observed: z.array(z.string()).optional(),
+  /** Something spoke against it when it was recorded too, so that is no news in a replay. */
+  doubted: z.boolean().optional(),
 });
 
 export type CheckRequest = z.infer<typeof requestFields>;
@@ -51,6 +53,8 @@ export interface Evaluated {
   found: string;
   /** For one that held: the element that it matched, and the page. */
   where?: string;
+  /** What spoke against it, and the agent stood by it all the same. */
+  despite?: string;
   outcome: 'held' | 'failed' | 'unknown';
   /** It says that something is not there, which is also true of a page that has yet to load. */
   absence?: boolean;

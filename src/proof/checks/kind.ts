@@ -27,6 +27,8 @@ export interface Observation {
   seen?: Seen;
   vacuous?: string;
   advice?: string;
+  /** What this very look found against it, should the check hold. */
+  doubt?: Doubt;
 }
 
 /** Why a check may have held for another reason than its agent meant. */
@@ -37,6 +39,10 @@ export interface Doubt {
   remedy: string;
   /** It is that the target may be wrong, which one that has matched before is not. */
   isOfTarget?: boolean;
+  /** It is that something like the target shows. */
+  isOfLookalike?: boolean;
+  /** It depends on where the pointer is. */
+  isOfPointer?: boolean;
 }
 
 /** How a kind's expectation may be a piece of the page's data. */
@@ -92,7 +98,7 @@ export interface Kind {
   /** Whether a page with nothing on it would match. */
   matchesNothing?(check: AnyCheck): boolean;
   look(session: PageSession, check: AnyCheck): Promise<Observation>;
-  /** Asked when an agent's check has held, and never in a replay. */
+  /** Asked once the check has held, for what takes a look of its own. */
   doubt?(session: PageSession, check: AnyCheck, finding: Observation): Promise<Doubt | undefined>;
 }
 

@@ -45,7 +45,7 @@ export function mismatches({ lineage }: Sight): Mismatches {
     const labelling = [...(labels ?? []), ...(element.ariaLabelledByElements ?? [])];
     const texts = ['\n', ''].flatMap((apart) => [
       wordsIn(element, apart, counts),
-      ...labelling.map((one) => wordsIn(one, apart, () => true)),
+      ...labelling.map((one) => wordsIn(one, apart, (part) => part.localName !== 'option' || counts(part))),
     ]);
     return /^(submit|button|reset)$/.test(type) ? [...texts, value ?? ''] : texts;
   }
@@ -85,7 +85,13 @@ export function mismatches({ lineage }: Sight): Mismatches {
   return {
     mismatches(elements, sought) {
       const finders = sought.map(finderOf);
-      return elements.map((element) => finders.map((find) => find(element)).find(Boolean));
+      // A step may go ahead on a hidden word, so that must not stand for the others.
+      return elements.map((element) => {
+        const all = finders.map((find) => find(element));
+        return (
+          all.find((one) => one?.how === 'piece') ?? all.find((one) => one?.how === 'negated') ?? all.find(Boolean)
+        );
+      });
     },
   };
 }

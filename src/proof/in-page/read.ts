@@ -23,8 +23,8 @@ export interface Question {
   text?: boolean;
   /** Read also the text that only an open dialog or menu keeps from view. */
   pastDialogs?: boolean;
-  /** Leave out the text that is blurred past reading. */
-  sharp?: boolean;
+  /** Leave out the text that is blurred past reading, or has the colour of what is behind it. */
+  legible?: boolean;
   /** Read the text also as a number is meant to be read from it. */
   amount?: boolean;
   /** Leave out the text of toasts and the like. */
@@ -35,6 +35,7 @@ export interface Question {
   attribute?: string;
   style?: string;
   states?: boolean;
+  blank?: boolean;
   place?: boolean;
 }
 
@@ -46,7 +47,9 @@ export interface Seen {
   onHover: boolean;
   mismatch?: Mismatch;
   /** It takes up room and shows nothing. Only for the first few of many. */
-  blank: boolean;
+  blank?: boolean;
+  /** It is an option that a closed list offers, and does not show. */
+  unchosen: boolean;
   /** Its role or tag, for a message. */
   sort: string;
   /** The nearest part of the page around it that a user would name. Only for the first few of many. */
@@ -182,8 +185,8 @@ export function reader(
       const password = isPassword(field);
       const hindrance = hindranceOf(element);
       const { x, y, width, height } = element.getBoundingClientRect();
-      const { attribute, style, pastDialogs, sharp } = question;
-      const way = { pastDialogs, sharp, except: question.withoutMessages ? watcher.isInMessage : undefined };
+      const { attribute, style, pastDialogs, legible } = question;
+      const way = { pastDialogs, legible, except: question.withoutMessages ? watcher.isInMessage : undefined };
       const text = question.text ? seenText(element, way) : undefined;
       const styled = text && all.length <= 200 ? seenText(element, { ...way, styled: true }) : text;
       return {
@@ -191,7 +194,8 @@ export function reader(
         hindrance,
         onHover: hindrance === 'hidden' && showsOnHover(element),
         mismatch: wrong.get(element),
-        blank: at < 50 && !hindrance && page.isBlank(element),
+        blank: question.blank && at < 50 && !hindrance && page.isBlank(element),
+        unchosen: element instanceof HTMLOptionElement && !element.selected && width === 0,
         sort: element.getAttribute('role') ?? element.localName,
         within: at < 10 ? partAround(element) : undefined,
         shell: isShell(element),

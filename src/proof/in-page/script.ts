@@ -4,6 +4,7 @@ import { clipping } from './clipping.js';
 import { covers } from './covers.js';
 import { type Fields, fields } from './fields.js';
 import { hover } from './hover.js';
+import { ink } from './ink.js';
 import { type LongLists, longLists } from './long-lists.js';
 import { type PageStates, pageStates } from './page-state.js';
 import { type Pending, pending } from './pending.js';
@@ -50,14 +51,14 @@ export function inPage(code: string): string {
 export const VIEW_SCRIPT = inPage(`
   const rendered = (${String(sight)})();
   const clip = (${String(clipping)})(rendered);
-  return (${String(view)})(rendered, clip, (${String(covers)})(rendered, clip));
+  return (${String(view)})(rendered, clip, (${String(covers)})(rendered, clip), (${String(ink)})(rendered, clip));
 `);
 
 export const PAGE_SCRIPT = inPage(`
   if (window.__qa) return;
   const rendered = (${String(sight)})();
   const clip = (${String(clipping)})(rendered);
-  const view = (${String(view)})(rendered, clip, (${String(covers)})(rendered, clip));
+  const view = (${String(view)})(rendered, clip, (${String(covers)})(rendered, clip), (${String(ink)})(rendered, clip));
   const sight = { ...rendered, ...view, ...(${String(fields)})(rendered), ...(${String(media)})() };
   Object.assign(sight, (${String(longLists)})(view, clip), (${String(hover)})(rendered), (${String(blindSpots)})(rendered));
   Object.assign(sight, (${String(reveals)})(sight), (${String(states)})(sight), (${String(styles)})(rendered));

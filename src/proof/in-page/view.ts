@@ -1,5 +1,6 @@
 import type { Area, Clipping, Pane } from './clipping.js';
 import type { Cover, Covers } from './covers.js';
+import type { Ink } from './ink.js';
 import type { Sight } from './sight.js';
 
 /** Why a user cannot see something. The last two pass once a dialog or a menu is closed. */
@@ -11,17 +12,17 @@ export interface View {
   isSeen: (element: Element) => boolean;
   /**
    * As `textOf`, less what a user cannot see. With `pastDialogs`, as it will be once dialogs and menus are closed.
-   * With `sharp`, also less what is blurred, and with `except` less the text of the elements that it names.
+   * With `legible`, also less what cannot be made out, and with `except` less the text of the elements that it names.
    */
   seenText: (
     element: Element,
-    options?: { styled?: boolean; pastDialogs?: boolean; sharp?: boolean; except?: (element: Element) => boolean },
+    options?: { styled?: boolean; pastDialogs?: boolean; legible?: boolean; except?: (element: Element) => boolean },
   ) => string;
 }
 
 /** What a user can see of all that is rendered. */
-export function view({ lineage, isVisible, textOf }: Sight, clip: Clipping, covers: Covers): View {
-  const { briefly, styleOf, parentOf, areaOf, isInTopLayer, paneAround, paneWithin, through } = clip;
+export function view({ lineage, isVisible, textOf }: Sight, clip: Clipping, covers: Covers, ink: Ink): View {
+  const { briefly, styleOf, parentOf, areaOf, paneAround, paneWithin, through } = clip;
   const holds = (outer: Area, inner: Area): boolean =>
     outer.every(([from, to], at) => from <= inner[at]![0] + 1 && to >= inner[at]![1] - 1);
 
@@ -129,27 +130,12 @@ export function view({ lineage, isVisible, textOf }: Sight, clip: Clipping, cove
     return all.includes(undefined) ? undefined : all[0];
   }
 
-  function isInkless(element: Element): boolean {
-    const style = styleOf(element);
-    if (!/^rgba\(.*, 0\)$/.test(style.color) || element instanceof SVGElement) return false;
-    const isFilled = lineage(element).some((one) => styleOf(one).backgroundClip === 'text');
-    return !isFilled && style.webkitTextFillColor === style.color && parseFloat(style.webkitTextStrokeWidth) === 0;
-  }
-
-  const blurOf = briefly((element: Element): number => {
-    const parent = isInTopLayer(element) ? undefined : parentOf(element);
-    return Number(/blur\(([\d.]+)px/.exec(styleOf(element).filter)?.[1] ?? 0) + (parent ? blurOf(parent) : 0);
-  });
-  /** A blur of a fifth of the letters' size runs them together. */
-  const isBlurred = (element: Element): boolean =>
-    blurOf(element) > 0 && blurOf(element) * 5 >= parseFloat(styleOf(element).fontSize);
-
-  const seenText: View['seenText'] = (root, { styled, pastDialogs, sharp, except } = {}) => {
+  const seenText: View['seenText'] = (root, { styled, pastDialogs, legible, except } = {}) => {
     const passes = (found?: Hindrance): boolean =>
       !found || (pastDialogs === true && (found === 'behind a dialog' || found === 'out of reach'));
     return textOf(root, styled, (text, element, node) => {
       if (!text.trim()) return text;
-      if (isInkless(element) || (sharp && isBlurred(element)) || except?.(element)) return '';
+      if (ink.isInkless(element) || (legible && ink.isIllegible(element)) || except?.(element)) return '';
       if (!node) {
         const box = element.getBoundingClientRect();
         return box.width * box.height === 0 || passes(hindrance(element, box, false, true)) ? text : '';

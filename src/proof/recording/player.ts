@@ -1,5 +1,6 @@
 import { isBug } from '../../errors.js';
 import type { Check } from '../checks/check.js';
+import { clausesOf, doubtsOnPage, lasting } from '../checks/doubts/on-page.js';
 import { type Evaluation, filledIn, firstLine } from '../checks/evaluate.js';
 import type { AnyCheck } from '../checks/kind.js';
 import { locatorOf, type Playable } from '../locators/locate.js';
@@ -101,7 +102,7 @@ export class Player {
     if (this.options.signal?.aborted) return note(this.#trouble('fault', STOPPED));
     try {
       await this.#follower.dismissLatecomers();
-      const evaluation = await this.#evaluate(check);
+      const evaluation = await this.#unlessDoubted(check, await this.#evaluate(check));
       const { outcome, description, found, absence } = evaluation.result;
       const rejected = await this.#stopIfRejected({ wait: outcome !== 'held' });
       if (rejected) return note(rejected);
@@ -138,6 +139,16 @@ export class Player {
     if (!(await this.#follower.closeNewCover(target && locatorOf(session.page, target)))) return first;
     session.patience.restart();
     return evaluateInAnySpelling(session, check);
+  }
+
+  /** An app may have changed so that a check holds for another reason than it did, as when a button has become a link. */
+  async #unlessDoubted(check: AnyCheck, evaluation: Evaluation): Promise<Evaluation> {
+    const { result, finding } = evaluation;
+    if (result.outcome !== 'held' || check.doubted) return evaluation;
+    const doubts = lasting(await doubtsOnPage(this.session, filledIn(this.session, check), finding!));
+    if (doubts.length === 0) return evaluation;
+    const found = `It holds, though ${clausesOf(doubts)}. Its recording does not know of that.`;
+    return { finding, result: { ...result, outcome: 'unknown', found, where: undefined } };
   }
 
   /** What follows a write that the app turned down would fail for that reason alone. */

@@ -150,8 +150,9 @@ export class Recorder {
       const evaluation = await evaluate(session, check);
       if (evaluation.result.outcome === 'held') {
         const selector = request.target && !refIn(request.target) ? request.target : undefined;
-        const despite = await this.#doubts.weigh(filled, evaluation.finding!, selector);
-        if (despite) evaluation.result.found += `; ${despite}`;
+        const { despite, doubted } = await this.#doubts.weigh(filled, evaluation.finding!, selector);
+        if (despite) evaluation.result.despite = despite;
+        if (doubted) check.doubted = true;
       }
       if (evaluation.lost)
         throw new Malformed(

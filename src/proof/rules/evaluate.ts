@@ -1,5 +1,6 @@
 import { isBug } from '../../errors.js';
-import { ANY_PAGE, Malformed, Unsure } from '../checks/kind.js';
+import { orUndefined } from '../../or-undefined.js';
+import { ANY_PAGE, type Doubt, Malformed, Unsure } from '../checks/kind.js';
 import type { Variables } from '../text/variables.js';
 import { DAY_MS } from './amounts.js';
 import { couldFail } from './could-fail.js';
@@ -24,7 +25,13 @@ export interface RuleResult {
   /** The rule with its values. */
   found: string;
   vacuous?: string;
+  doubt?: Doubt;
 }
+
+const BY_A_PIECE: Doubt = {
+  though: 'what a text contains is only a piece of a longer word or number, or follows a "not"',
+  remedy: 'If whole words are meant, write a.hasWords(b).',
+};
 
 /** The readings that a rule uses. */
 function readingsFor({ names }: Expression, { values, remembered, variables }: Scope): Reading[] {
@@ -95,6 +102,13 @@ function comparable(expression: Expression, readings: Reading[]): Reading[] {
   return measured;
 }
 
+/** Whether a rule that holds would not if its texts had to contain whole words. */
+function restsOnPiece(language: Language, rule: string, scope: Scope, readings: Reading[]): boolean {
+  if (!rule.includes('.contains(')) return false;
+  const byWords = parseRule(language, rule.replaceAll('.contains(', '.hasWords('), scope.fill);
+  return orUndefined(() => byWords.run(bindings(language, byWords, scope, readings))) === false;
+}
+
 /** Throws a `Malformed` if the rule makes no sense, and an `Unsure` if these values cannot decide it. */
 export async function evaluateRule(rule: string, scope: Scope): Promise<RuleResult> {
   const language = await ruleLanguage();
@@ -135,8 +149,9 @@ export async function evaluateRule(rule: string, scope: Scope): Promise<RuleResu
     isCount ? item!.number === '0' : item!.text === '';
   if (readings.every((one) => !one.isList && isNothing(one)))
     return { holds, found, vacuous: 'the page showed nothing for any of its values' };
-  const sought = [...rule.matchAll(/\.(?:contains|startsWith|endsWith)\(\s*(\w+)/g)].map(([, name]) => name);
+  const sought = [...rule.matchAll(/\.(?:contains|hasWords|startsWith|endsWith)\(\s*(\w+)/g)].map(([, name]) => name);
   const blank = readings.find((one) => sought.includes(one.name) && !one.isList && isNothing(one));
   if (blank) return { holds, found, vacuous: `${blank.name} is empty, and any text contains that` };
-  return { holds, found, vacuous: couldFail(expression, readings, run) ? undefined : ANY_PAGE };
+  const vacuous = couldFail(expression, readings, run) ? undefined : ANY_PAGE;
+  return { holds, found, vacuous, doubt: restsOnPiece(language, rule, scope, readings) ? BY_A_PIECE : undefined };
 }

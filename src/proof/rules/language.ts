@@ -3,6 +3,7 @@
 import type { Environment } from '@marcbachmann/cel-js';
 import type Fraction from 'fraction.js';
 import { Malformed } from '../checks/kind.js';
+import { hasWords, onlyNegatedAs } from '../text/words.js';
 import { DAY_MS } from './amounts.js';
 
 /** What an exported spec must have installed to check a rule. */
@@ -120,6 +121,10 @@ async function load(): Promise<Language> {
       const rounded = value.abs().round(Math.min(places.value.valueOf(), 20));
       return new Exact(value.lt(0) ? rounded.neg() : rounded);
     })
+    .registerFunction(
+      'string.hasWords(string): bool',
+      (text: string, words: string) => hasWords(text, words) && onlyNegatedAs([text], words) === undefined,
+    )
     .registerFunction('list.noteIfEmpty(): list', (list: unknown[]) => {
       if (list.length === 0) language.emptyLists++;
       return list;

@@ -16,6 +16,8 @@ export const BROKEN_VALUE = /\b(undefined|null|NaN|Invalid Date)\b|\[object |\{\
 const NEGATION =
   /(?<![\p{L}-])((not|never|no longer|cannot|\p{L}+n['’]t)( (be|been|yet|currently))* |(no|nicht|kein\p{L}*|pas|sin) |non-)$/iu;
 
+const LONGEST_NEGATION = 40;
+
 /** What, at the end of the text before some words, turns them into their opposite. It only ever withholds a verdict or a step. */
 export function negationOf(words: string): RegExp {
   // "Order no 12" denies nothing.
@@ -116,6 +118,18 @@ export function findWords(text: string, words: string, matching?: Matching): str
 
 export function hasWords(text: string, words: string, matching?: Matching): boolean {
   return findWords(text, words, matching) !== undefined;
+}
+
+/** How the texts have some words, such as "Not paid", if they have them and always after a negation. */
+export function onlyNegatedAs(texts: string[], words: string): string | undefined {
+  let negated: string | undefined;
+  for (const text of texts)
+    for (const { before, match } of placesOfWords(text, words)) {
+      const negation = negationOf(match).exec(before.slice(-LONGEST_NEGATION))?.[0];
+      if (!negation) return undefined;
+      negated ??= negation + match;
+    }
+  return negated;
 }
 
 export function wordsOf(text: string): string[] {

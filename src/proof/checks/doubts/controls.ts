@@ -64,6 +64,7 @@ async function onlyUnderPointer(session: PageSession, scope: Locator): Promise<D
   return {
     though: `a script reacts when the pointer is over ${quoted(session, row, 40)}`,
     remedy: 'If it may add the control, hover there and check again.',
+    isOfPointer: true,
   };
 }
 
@@ -73,7 +74,7 @@ export async function doubtAboutControl(
   scope: Locator,
   names: string[],
 ): Promise<Doubt | undefined> {
-  return (await onlyUnderPointer(session, scope)) ?? iconOnly(scope, names);
+  return (await iconOnly(scope, names)) ?? onlyUnderPointer(session, scope);
 }
 
 /** As `doubtAboutControl`, if a check's target names a button or a link. */

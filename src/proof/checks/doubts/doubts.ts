@@ -8,6 +8,7 @@ import type { Check } from '../check.js';
 import { type Doubt, Malformed, type Observation } from '../kind.js';
 import { shortUrl } from '../kinds/address.js';
 import { Lookalikes } from './lookalikes.js';
+import { clausesOf, doubtsOnPage, lasting } from './on-page.js';
 
 export class Doubts {
   readonly #lookalikes: Lookalikes;
@@ -36,26 +37,25 @@ export class Doubts {
   }
 
   /**
-   * For a check that held. Throws the first time that it is in doubt, and after that gives what a person should know.
-   * `given` is the selector of its target as the agent wrote it.
+   * For a check that held. Throws the first time that it is in doubt. `given` is the selector of its target as the agent wrote it.
+   * `despite` is what the agent then stood by it against, and `doubted` whether a replay would find something against it.
    */
-  async weigh(check: Check, finding: Observation, given?: string): Promise<string | undefined> {
-    const { session } = this;
-    const kind = kindOf(check);
-    if (session.dialog) return undefined;
+  async weigh(check: Check, finding: Observation, given?: string): Promise<{ despite?: string; doubted: boolean }> {
+    const onPage = await doubtsOnPage(this.session, check, finding);
+    const doubted = lasting(onPage).length > 0;
+    if (this.session.dialog) return { doubted };
     if (given) await this.#lookalikes.look(check);
-    const ofKind = kind.doubt && (await session.ask(kind.doubt(session, check, finding)).catch(() => undefined));
+    // The agent's own lookalikes take in the whole case.
     const lookalike = given === undefined ? undefined : this.#lookalikes.doubtAbout(check, given);
-    const doubts = [lookalike, ofKind, this.#otherTab(check)]
+    const doubts = [lookalike, ...onPage.filter(({ isOfLookalike }) => !isOfLookalike), this.#otherTab(check)]
       .filter((one) => one !== undefined)
       .filter(({ isOfTarget }) => !isOfTarget || !this.#lookalikes.hasMatched(check));
-    if (doubts.length === 0) return undefined;
-    const though = doubts.map((doubt) => doubt.though).join(', and ');
-    const refusal = JSON.stringify([check.criterion, check.target, !kind.countsMatches && check.expected]);
-    if (this.#refused.has(refusal)) return `the agent stood by this, though ${though}`;
+    if (doubts.length === 0) return { doubted };
+    const refusal = JSON.stringify([check.criterion, check.target, !kindOf(check).countsMatches && check.expected]);
+    if (this.#refused.has(refusal)) return { despite: clausesOf(doubts), doubted };
     this.#refused.add(refusal);
     const remedies = doubts.map(({ remedy }) => remedy).join(' ');
-    throw new Malformed(`It holds, though ${though}. ${remedies} If not, send the same check again.`);
+    throw new Malformed(`It holds, though ${clausesOf(doubts)}. ${remedies} If not, send the same check again.`);
   }
 
   #otherTab(check: Check): Doubt | undefined {

@@ -9,7 +9,7 @@ import type { PageSession } from '../../session/page-session.js';
 import { hasWords, tidy } from '../../text/words.js';
 import { isAbsence, kindOf } from '../catalog.js';
 import type { Check } from '../check.js';
-import { type Doubt, quoted } from '../kind.js';
+import { type AnyCheck, type Doubt, quoted } from '../kind.js';
 import { ERROR, namesMessage } from './messages.js';
 
 const MOST_READ = 10;
@@ -105,8 +105,21 @@ export async function lookalikeOf(session: PageSession, target: Target): Promise
   return at < 0 ? undefined : lookalikeAt(session, target, at);
 }
 
-const expectsNoMatch = (check: Check): boolean => kindOf(check).countsMatches?.(check) === true && isAbsence(check);
+const expectsNoMatch = (check: AnyCheck): boolean => kindOf(check).countsMatches?.(check) === true && isAbsence(check);
 const placeOf = ({ page }: PageSession): string => page.url().replace(/\?.*/, '');
+
+const AIM_AT_IT = 'If that is what must be absent, aim at it.';
+
+/** For the absence of a check's target, by what shows now. An exported spec's target is code, and has no parts to vary. */
+export async function doubtAboutLookalike(session: PageSession, check: AnyCheck): Promise<Doubt | undefined> {
+  const lookalike = Array.isArray(check.target) && expectsNoMatch(check) && (await lookalikeOf(session, check.target));
+  if (!lookalike) return undefined;
+  return {
+    though: `the page has ${lookalike}, which its target does not match`,
+    remedy: AIM_AT_IT,
+    isOfLookalike: true,
+  };
+}
 
 /** Follows the targets that an agent expects to be absent, and doubts one that only ever missed something like it. */
 export class Lookalikes {
@@ -147,7 +160,7 @@ export class Lookalikes {
     if (!expectsNoMatch(check) || this.#trusted.has(key) || found?.place !== placeOf(this.session)) return undefined;
     return {
       though: `the page showed ${found.lookalike}, which "${given}" does not match`,
-      remedy: 'If that is what must be absent, aim at it.',
+      remedy: AIM_AT_IT,
     };
   }
 }

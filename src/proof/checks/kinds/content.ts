@@ -1,7 +1,7 @@
 import type { Seen } from '../../in-page/read.js';
 import type { PageSession } from '../../session/page-session.js';
 import { wordsShown } from '../../locators/whole-words.js';
-import { doubtAboutTarget } from '../doubts/content.js';
+import { doubtAboutTarget, onlyOnOffer } from '../doubts/content.js';
 import { goneTarget } from '../vanished-text.js';
 import { NO_END } from '../scroll-through.js';
 import { findByRevealing, findByScrolling, readWhole } from '../whole-list.js';
@@ -37,7 +37,7 @@ function described(session: PageSession, { sort, texts, box, inFrame, shell }: S
 
 /** The place that a page keeps for a message. A transparent layer over the page is taller, and still in the way. */
 const isEmptyMessage = ({ blank, notice, sort, box }: Seen): boolean =>
-  blank && box.height <= TALLEST_MESSAGE && (notice || /^(alert|status)$/.test(sort));
+  blank === true && box.height <= TALLEST_MESSAGE && (notice || /^(alert|status)$/.test(sort));
 
 /** Of a visible match that does not count. */
 function whyNotMeant(session: PageSession, { mismatch, sort }: Seen): string {
@@ -68,7 +68,7 @@ export const visible: Kind = {
   subject: () => 'visibility',
   expectation: () => 'visible',
   async look(session, check) {
-    const matched = await readAll(session, check, { text: true, loosely: true });
+    const matched = await readAll(session, check, { text: true, blank: true, loosely: true });
     // What must be absent is not let through for a longer word, nor for being transparent, unless it is a message.
     const all = matched.filter(({ mismatch }) => check.not || !mismatch);
     const shown = all.filter((one) => one.visible && !(check.not ? isEmptyMessage(one) : one.blank));
@@ -77,13 +77,15 @@ export const visible: Kind = {
       assertImageWasServed(session, seen);
       return { matches: false, found: 'an image that could not be loaded', seen };
     }
-    if (seen)
-      return { matches: true, found: described(session, seen), seen, vacuous: seen.shell ? ANY_PAGE : undefined };
+    if (seen) {
+      const vacuous = seen.shell ? ANY_PAGE : undefined;
+      return { matches: true, found: described(session, seen), seen, vacuous, doubt: onlyOnOffer(check, shown) };
+    }
     const gone = await goneTarget(session, check);
     if (gone) return gone;
     const behind = all.find(isBehindDialog);
     const further = async (): Promise<string | undefined> => {
-      const one = (await readAll(session, check, { text: true, loosely: check.not })).find(
+      const one = (await readAll(session, check, { text: true, blank: true, loosely: check.not })).find(
         (each) => each.visible && !each.blank,
       );
       return one && described(session, one);
@@ -127,7 +129,7 @@ export const count: Kind = {
     } = await readWhole(
       session,
       check,
-      { loosely: holds(0) && !holds(Infinity) && !check.items },
+      { blank: true, loosely: holds(0) && !holds(Infinity) && !check.items },
       (items) => comparison.test(Infinity) && items.length > limit,
     );
     if (reach === 'endless') throw new Unsure(NO_END);
@@ -146,7 +148,8 @@ export const count: Kind = {
     const advice = behind.length > 0 ? CLOSE_IT : mayNeedHover ? ofHidden : undefined;
     const hovered = rendered.filter((one) => one.onHover).length;
     const onHover = shown.length === 0 && holds(0) && !holds(hovered);
-    return { matches: comparison.test(shown.length), found, vacuous, seen: together(rendered), advice, onHover };
+    const doubt = check.items || holds(0) ? undefined : onlyOnOffer(check, shown);
+    return { matches: comparison.test(shown.length), found, vacuous, seen: together(rendered), advice, onHover, doubt };
   },
   doubt: async (session, check, { seen }) => (seen || check.items ? undefined : doubtAboutTarget(session, check)),
 };

@@ -6,7 +6,7 @@ import type { PageSession } from '../../session/page-session.js';
 import { everyNode, nodesOf } from '../../session/snapshot.js';
 import { hasWords } from '../../text/words.js';
 import { type AnyCheck, isBehindDialog, type Kind, Malformed, quoted, readAll, stillThere, Unsure } from '../kind.js';
-import { inClosedRoot, scopeOf } from '../doubts/content.js';
+import { inClosedRoot, otherNumbers, scopeOf } from '../doubts/content.js';
 import { doubtAboutControl } from '../doubts/controls.js';
 import { locatorOf } from '../../locators/locate.js';
 
@@ -97,8 +97,17 @@ export const control: Kind = {
       names.length > MOST_LISTED && `${names.length - MOST_LISTED} more`,
       nameless > 0 && `${nameless} without a name`,
     ];
+    const others = namesWanted(check).flatMap(otherNumbers);
+    const near = names.find((name) => others.some((other) => hasWords(name, other, { anyCase: true })));
     return {
       matches: false,
+      doubt:
+        near === undefined
+          ? undefined
+          : {
+              though: `a control is named ${quoted(session, near, 40)}`,
+              remedy: 'If that must be absent too, add its name.',
+            },
       onHover: hidden.some(({ onHover }) => onHover),
       found: `only ${[...listed, ...rest.filter(Boolean)].join(', ') || 'no control'}`,
       advice: nameless > 0 ? 'Before you call the feature missing, look at the controls that have no name.' : undefined,

@@ -6,6 +6,7 @@ import type { PageSession } from '../../session/page-session.js';
 import { nearestLine } from '../../text/words.js';
 import { fitsRequest, matchesGlob, shortUrl } from './address.js';
 import { comparisonOf } from '../comparison.js';
+import { doubtAboutAnswer } from '../doubts/answers.js';
 import { fileText, FIRST_BYTES, READERS, whyUnlikeName } from '../file-text.js';
 import { assertNotNegated } from '../negation.js';
 import { matchIn, wordsExpected } from '../matching.js';
@@ -62,7 +63,7 @@ export const request: Kind = {
     if (check.expected !== undefined) return `status ${expectedOf(check)}`;
     return check.not ? 'sent' : 'a status below 400';
   },
-  look(session, check) {
+  async look(session, check) {
     const isExpected = statusTest(check);
     const sent = requestsIn(session, check, session.events(check.during ?? 'action'));
     const fits = (one: Sent): boolean => {
@@ -79,20 +80,20 @@ export const request: Kind = {
         ? sent
         : sent.filter((one) => one === sent.at(-1) || (isRedirect(one) && check.expected !== undefined));
     const one = decisive.find(fits) ?? sent.at(-1);
-    if (!one)
-      return Promise.resolve(nothing('such request', check, requestsIn(session, check, session.events('load'))));
+    if (!one) return nothing('such request', check, requestsIn(session, check, session.events('load')));
     if (one.type === 'simulated') {
       // It shows that the page asked, and nothing of what the app would have answered.
       if (!fits(one)) throw new Malformed('The failure of this request was simulated. Check what the page shows.');
-      return Promise.resolve({ matches: true, final: true, found: `${one.method} ${one.url}: failed by a simulation` });
+      return { matches: true, final: true, found: `${one.method} ${one.url}: failed by a simulation` };
     }
     const result = one.type === 'response' ? one.status : one.type === 'refusal' ? 'refused by the guard' : one.error;
-    return Promise.resolve({
+    return {
       matches: fits(one),
       final: check.not && fits(one),
       found: `${one.method} ${shortUrl(one.url, session.host.site.baseUrl)}: ${result}`,
       vacuous: !check.not && !/[^*/\s]/.test(check.name ?? '') && isExpected(200) ? ANY_PAGE : undefined,
-    });
+      doubt: !check.not && fits(one) ? await doubtAboutAnswer(one) : undefined,
+    };
   },
 };
 

@@ -36,7 +36,7 @@ export const rule: Kind = {
     // One at a time, since reading a list may scroll it.
     const values = [];
     for (const source of check.values ?? []) values.push(await readSource(session, source));
-    const { holds, found, vacuous } = await evaluateRule(expectedOf(check), {
+    const { holds, found, vacuous, doubt } = await evaluateRule(expectedOf(check), {
       values,
       remembered: session.remembered,
       variables: session.variables,
@@ -44,6 +44,6 @@ export const rule: Kind = {
       redact: (text) => session.options.redactor.redact(text),
     });
     const onHover = values.some((one) => one.onHover);
-    return { matches: holds, found, vacuous, seen: values[0]?.seen, final: values.length === 0, onHover };
+    return { matches: holds, found, vacuous, doubt, seen: values[0]?.seen, final: values.length === 0, onHover };
   },
 };

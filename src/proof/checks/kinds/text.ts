@@ -14,7 +14,7 @@ import {
 } from '../vanished-text.js';
 import { emptyExpectation, matchIn, wordsExpected } from '../matching.js';
 import { findByScrolling } from '../whole-list.js';
-import { doubtAboutWords } from '../doubts/content.js';
+import { afterMinus, doubtAboutWords } from '../doubts/content.js';
 import { assertNotNegated } from '../negation.js';
 import { wordsAsData } from '../moved.js';
 import {
@@ -37,10 +37,10 @@ const MOST_HOLDERS = 200;
 const IN_FIELD =
   "The field has it, as its value or an option. Use kind value, or for what a list offers a target such as option 'Name'.";
 
-type Way = Pick<Question, 'pastDialogs' | 'sharp' | 'withoutMessages'>;
+type Way = Pick<Question, 'pastDialogs' | 'legible' | 'withoutMessages'>;
 
-/** Blurred words cannot be read, and have not gone either. */
-const wayFor = ({ not }: AnyCheck): Way => ({ sharp: !not });
+/** Words that cannot be made out have not gone either. */
+const wayFor = ({ not }: AnyCheck): Way => ({ legible: !not });
 
 async function pageTexts(session: PageSession, way: Way = {}): Promise<string[]> {
   const frames = session.page.frames().map(async (frame) => {
@@ -96,13 +96,13 @@ async function lineOnShow(session: PageSession, check: AnyCheck, way = wayFor(ch
 }
 
 /** What keeps a user from reading words that are on the page. */
-async function obstacleTo(session: PageSession, check: AnyCheck): Promise<'dialog' | 'blur' | undefined> {
+async function obstacleTo(session: PageSession, check: AnyCheck): Promise<'dialog' | 'ink' | undefined> {
   const shows = async (way?: Way): Promise<boolean> => (await lineOnShow(session, check, way)) !== undefined;
   if (!(await shows({ pastDialogs: true }))) return undefined;
-  const isBlurred = !check.not && (await shows({}));
+  const isIllegible = !check.not && (await shows({}));
   // The words may simply have come since the last look.
   if (await shows()) return undefined;
-  return isBlurred ? 'blur' : 'dialog';
+  return isIllegible ? 'ink' : 'dialog';
 }
 
 async function isOnHover({ page }: PageSession, check: AnyCheck): Promise<boolean> {
@@ -166,6 +166,7 @@ export const text: Kind = {
         seen,
         leaving: mayBeLeftover && (await lineOnShow(session, check, { ...way, withoutMessages: true })) === undefined,
         vacuous: trivial ? ANY_PAGE : emptyExpectation(check),
+        doubt: afterMinus(check, texts),
       };
     }
     const aimed = check.target && locatorOf(session.page, check.target);
@@ -178,7 +179,7 @@ export const text: Kind = {
     if (alert !== undefined && check.not)
       return { matches: true, final: true, found: `a native alert said ${quoted(session, alert)}`, advice: ONLY_GONE };
     const obstacle = await obstacleTo(session, check);
-    if (obstacle === 'blur') return { matches: false, found: 'only blurred' };
+    if (obstacle === 'ink') return { matches: false, found: 'only blurred, or in the colour of its background' };
     if (obstacle) {
       if (check.not) throw stillThere();
       return { matches: false, found: 'only behind an open dialog or menu', advice: CLOSE_IT };
