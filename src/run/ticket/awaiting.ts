@@ -1,8 +1,9 @@
-// `qa` cannot start an MCP client again, so its evidence is kept while a replay or a second opinion is still to come.
+// An agent's work costs, and `qa` cannot start an MCP client again. So evidence is kept while more attempts are to come.
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { messageOf, UsageError } from '../../errors.js';
+import { orUndefined } from '../../or-undefined.js';
 import { fingerprint } from '../../project/tickets/fingerprint.js';
 import type { Ticket } from '../../project/tickets/ticket.js';
 import { attemptSchema, type Run } from '../../record/schema.js';
@@ -32,10 +33,9 @@ export function awaitsSecondOpinion(root: string, run: Run, ticket: Ticket): boo
 }
 
 /** Keeps the attempts so far, less the second opinions that could not be had. */
-export function saveAwaiting(
-  { runContext, ticket, checkpoint, attempts: records, warnings }: TicketRun,
-  evidence: TicketEvidence,
-): void {
+function saveAwaiting(ticketRun: TicketRun, evidence: TicketEvidence, count = ticketRun.attempts.length): void {
+  const { runContext, ticket, checkpoint, warnings } = ticketRun;
+  const records = ticketRun.records.slice(0, count);
   const attempts = evidence.attempts.filter((attempt) => !isMissedOpinion(attempt));
   const { notes } = checkpoint;
   const awaiting = { version: 1, fingerprint: fingerprint(ticket), notes, records, warnings, attempts };
@@ -46,9 +46,30 @@ export function saveAwaiting(
   );
 }
 
-/** Once a ticket is ruled on, only a second opinion can still be awaited. */
+/** Makes the next attempt. Should the run stop meanwhile, `--resume` goes on from what agents have found so far. */
+export async function whileAwaiting<T>(
+  ticketRun: TicketRun,
+  evidence: TicketEvidence,
+  attempt: () => Promise<T>,
+): Promise<T> {
+  const hasFault = evidence.attempts.at(-1)?.fault !== undefined;
+  if (hasFault || !evidence.attempts.some(({ plan }) => !('entries' in plan))) return attempt();
+  const count = ticketRun.attempts.length;
+  saveAwaiting(ticketRun, evidence);
+  try {
+    return await attempt();
+  } catch (error) {
+    // A job tells its tokens only as it ends.
+    await Promise.all(ticketRun.closing);
+    orUndefined(() => saveAwaiting(ticketRun, evidence, count));
+    throw error;
+  }
+}
+
+/** Once a ticket is ruled on, only the second opinion on a client's verdicts can still be awaited. */
 export function endAwaiting(ticketRun: TicketRun, evidence: TicketEvidence): void {
-  if (evidence.attempts.some(isMissedOpinion)) saveAwaiting(ticketRun, evidence);
+  if (ticketRun.runContext.settings.client && evidence.attempts.some(isMissedOpinion))
+    saveAwaiting(ticketRun, evidence);
   else rmSync(fileOf(ticketRun.runContext.dir, ticketRun.ticket.id), { force: true });
 }
 
@@ -72,6 +93,6 @@ function read(file: string): z.infer<typeof awaitingSchema> | undefined {
   try {
     return existsSync(file) ? awaitingSchema.parse(JSON.parse(readFileSync(file, 'utf8'))) : undefined;
   } catch (error) {
-    throw new UsageError(`${file} cannot be read: ${messageOf(error)}`, 'Test the ticket again with `qa mcp`.');
+    throw new UsageError(`${file} cannot be read: ${messageOf(error)}`, 'Delete it, and the ticket is tested afresh.');
   }
 }

@@ -37,7 +37,7 @@ export function resultOf(
   past?: Past,
 ): TicketResult {
   const { runContext, ticket } = ticketRun;
-  const attempts = ticketRun.attempts.map((attempt) => ({ ...attempt, ...ticketRun.jobs.get(attempt.task) }));
+  const attempts = ticketRun.records;
   for (const warning of warnings) ticketRun.warn(warning);
   return redactRecord(runContext.redactor, {
     id: ticket.id,

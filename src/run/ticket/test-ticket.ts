@@ -11,7 +11,7 @@ import { runAttempt } from '../attempt/attempt.js';
 import { tearDown } from '../attempt/hooks.js';
 import { recordingActor } from '../attempt/recording-actor.js';
 import type { RunContext } from '../run-context.js';
-import { endAwaiting, saveAwaiting, takeUpAwaiting } from './awaiting.js';
+import { endAwaiting, takeUpAwaiting, whileAwaiting } from './awaiting.js';
 import { recordingOf, saveRecording, unreadable } from './recordings.js';
 import { blockedResult, resultOf, startingEvidence } from './result.js';
 import { TicketRun } from './ticket-run.js';
@@ -59,14 +59,14 @@ async function attemptAndRule(
   { past, admitAgent }: TicketOptions,
 ): Promise<TicketRuling | undefined> {
   let evidence = { ...startingEvidence(ticketRun, past), ...(await recordingEvidence(ticketRun)) };
-  const { client } = ticketRun.runContext.settings;
-  if (client) evidence = { ...evidence, attempts: takeUpAwaiting(ticketRun), notRepeated: ticketRun.notRepeated };
+  evidence = { ...evidence, attempts: takeUpAwaiting(ticketRun), notRepeated: ticketRun.notRepeated };
   ticketRun.recordingLeavesData = evidence.recording?.leavesData ?? false;
   for (let plan = nextAttempt(evidence); plan; plan = nextAttempt(evidence)) {
     if (plan.kind === 'agent' && !(await admitAgent())) return undefined;
-    const attempt = await runAttempt(ticketRun, plan, actorFor(ticketRun, plan));
+    const attempt = await whileAwaiting(ticketRun, evidence, () =>
+      runAttempt(ticketRun, plan, actorFor(ticketRun, plan)),
+    );
     evidence = { ...evidence, attempts: [...evidence.attempts, attempt], notRepeated: ticketRun.notRepeated };
-    if (client && !attempt.fault) saveAwaiting(ticketRun, evidence);
   }
   const ruling = ruleOnTicket(evidence);
   if (ruling.toRecord) await saveRecording(ticketRun, ruling.toRecord);
@@ -74,7 +74,7 @@ async function attemptAndRule(
     ticketRun.warn(
       'It changed data, so it was not replayed or recorded. If it may do that again, add `repeatable: true`.',
     );
-  if (client) endAwaiting(ticketRun, evidence);
+  endAwaiting(ticketRun, evidence);
   return ruling;
 }
 

@@ -40,6 +40,11 @@ export class TicketRun {
     return `It is not repeated: it ${changed}, and ${this.teardownFailed ? 'its teardown failed' : 'the ticket has no setup'}.${this.teardownFailed ? '' : ` ${REMEDY}`}`;
   }
 
+  /** Its attempts, each with its job and the tokens that this has used so far. */
+  get records(): Attempt[] {
+    return this.attempts.map((attempt) => ({ ...attempt, ...this.jobs.get(attempt.task) }));
+  }
+
   /** A ticket's device replaces the config's viewport, which would otherwise outrank the device's own. */
   get emulation(): ResolvedEmulation {
     const { browser } = this.ticket;
