@@ -18,6 +18,14 @@ const closed = (html: string) =>
   `<div id=host></div><script>host.attachShadow({ mode: 'closed' }).innerHTML = '${html}'</script>`;
 const STATES = '<select><option>Open<option>Paid</select>';
 const rule = (expected: string) => ['rule', expected, { a: '#a' }];
+const SEARCH = [['type', '#q', 'Dune'], GO];
+const answers = (script: string) =>
+  `<input id=q><p id=out></p><button id=b>Go</button><script>b.onclick = () => { ${script} }</script>`;
+const says = (html: string) => answers(`out.innerHTML = '${html}'`);
+const toast = (ms: number) =>
+  answers(`out.innerHTML = '<b role=status>Added Dune</b>'; setTimeout(() => out.firstChild.remove(), ${ms})`);
+const leadsTo = (html: string) => answers(`history.pushState(0, '', '/orders'); document.body.innerHTML = '${html}'`);
+const PULSE = '<style>@keyframes pulse { to { opacity: 0.5 } } .pulse { animation: pulse 1s infinite }</style>';
 const TABS = '<button id=all class=active>All</button><button>Read</button>';
 
 test.each([
@@ -53,6 +61,18 @@ test.each([
   ['<a href=/next>Favorites</a>', [['not control', ['Favorite']]], 'a control is named "Favorites"'],
   ['<p>Discount: - $5</p>', [['text', '$5']], 'only after a minus'],
   ['<p>Refund</p><p id=sum>− 5,00 €</p>', [['text', '#sum', '5,00 €']], 'only after a minus'],
+  [says('No results for "Dune"'), [...SEARCH, ['text', 'Dune']], 'shows only in "No results for "Dune""'],
+  [says('Dune is already lent'), [...SEARCH, ['visible', "text 'dune'"]], 'shows only in "Dune is already lent"'],
+  [toast(5000), [...SEARCH, ['text', 'Dune']], 'shows only in a message'],
+  [toast(100), [...SEARCH, ['wait', { time: 0.5 }], ['text', 'Dune']], 'shows only in a message'],
+  ['<p>Total: $NaN</p>', [['text', 'Total']], 'it shows as "Total: $NaN"'],
+  ['<p id=due>Invalid Date</p>', [['visible', '#due']], 'it shows as "Invalid Date"'],
+  ['<p><s>$20</s> $25</p>', [['text', '$20']], 'the amount is struck out'],
+  [`${PULSE}<ol><li class=pulse></li><li class=pulse></li></ol>`, [['count', 'ol li', 2]], 'as placeholders do'],
+  ['<img class=cover src=/next alt=Dune>', [['count', '.cover', '>=1']], 'could not be loaded'],
+  [leadsTo('<h1>Page not found</h1>'), [GO, ['url', '/orders']], 'the page says "Page not found"'],
+  [leadsTo(''), [GO, ['url', '/orders']], 'the page is blank'],
+  ['<button id=on style="pointer-events: none">On</button>', [['state', '#on', 'enabled']], 'calls it disabled'],
   [STATES, [['visible', "text 'Paid'"]], 'is not chosen'],
   [STATES, [['count', "text ='Paid'", 1]], 'is not chosen'],
   ['<p id=a>Not Paid</p>', [rule('a.contains("Paid")')], 'only a piece'],
@@ -88,6 +108,16 @@ test.each([
   ['<div style="background: #00d"><p id=note>Late</p></div>', [['not style', '#note', 'background-color', 'red']]],
   ['<p>Lamp - $5</p>', [['text', '$5']]],
   ['<p>- $5</p><p>$5</p>', [['text', '$5']]],
+  [says('Results for "Dune"<br>Dune'), [...SEARCH, ['text', 'Dune']]],
+  [says('No results for "Dune"'), [...SEARCH, ['text', 'No results for "Dune"']]],
+  [says('No results for "Emma"'), [...SEARCH, ['text', 'Emma']]],
+  [says('Dune <b style="margin: 4px">Failed</b>'), [...SEARCH, ['text', 'Dune']]],
+  [`${toast(5000)}<p>Dune</p>`, [...SEARCH, ['text', 'Dune']]],
+  [toast(5000), [...SEARCH, ['text', 'Added Dune']]],
+  ['<p>Total: NaN</p>', [['text', 'Total: NaN']]],
+  ['<p><s>$20</s> $25</p>', [['text', '$25']]],
+  [`${PULSE}<ol><li class=pulse>Dune<li class=pulse>Emma</ol>`, [['count', 'ol li', 2]]],
+  [leadsTo('<h1>Orders</h1>'), [GO, ['url', '/orders']]],
   [STATES, [['visible', "option 'Paid'"]]],
   [STATES, [['visible', "text 'Open'"]]],
   ['<p id=a>It is Paid.</p>', [rule('a.contains("Paid") && !a.contains("Open")')]],
@@ -145,4 +175,22 @@ test('a page that cannot be searched for doubts is one', async () => {
   const breaks =
     '<script>Object.defineProperty(HTMLElement.prototype, "onmouseenter", { get() { throw new Error("No") } })</script>';
   expect((await tryCase(breaks, [NO_CONTROL])).reply).toContain('It holds, though the page changed or did not answer');
+});
+
+test.each([
+  [says('Dune'), says('No results for "Dune"'), [...SEARCH, ['text', 'Dune']]],
+  [says('Dune'), toast(5000), [...SEARCH, ['text', 'Dune']]],
+  [leadsTo('<h1>Orders</h1>'), leadsTo('<h1>Page not found</h1>'), [GO, ['url', '/orders']]],
+  ['<p>Total: $5</p>', '<p>Total: $NaN</p>', [['text', 'Total']]],
+])('a feature that worked as %s and breaks as %s does not replay as a pass', async (before, after, steps) => {
+  const { entries } = await tryCase(before, steps);
+  const on = async (html: string) => (await again((await serve({ '/': PAGE + html })).url, entries)).outcomes;
+  expect([await on(before), await on(after)]).toEqual([['pass'], ['broken']]);
+});
+
+test('a page that is blank only until its timer has fired raises no doubt about its address', async () => {
+  const late = answers(
+    "history.pushState(0, '', '/orders'); document.body.innerHTML = ''; setTimeout(() => document.body.append('Orders'), 800)",
+  );
+  expect((await tryCase(late, [GO, ['url', '/orders']], 3000)).reply).toContain('Check 1 held');
 });

@@ -9,7 +9,7 @@ import { describeExpectation } from '../../src/proof/checks/describe.js';
 import { generalize } from '../../src/proof/text/generalize.js';
 import { quotesIn, ungrounded } from '../../src/verdict/grounding.js';
 import type { Entry } from '../../src/proof/recording/entry.js';
-import { isAt } from '../../src/proof/checks/kinds/address.js';
+import { isAt } from '../../src/proof/text/urls.js';
 import { ANY_PAGE } from '../../src/proof/checks/kind.js';
 import { datesOf, guessSortBy, numbersOf } from '../../src/proof/checks/sort-keys.js';
 import { readRecording, type Recording, writeRecording } from '../../src/proof/recording/file.js';

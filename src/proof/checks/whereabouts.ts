@@ -5,7 +5,7 @@ import type { PageSession } from '../session/page-session.js';
 import { hasWords, tidy } from '../text/words.js';
 import { kindOf } from './catalog.js';
 import { type AnyCheck, expectedOf, type Observation, quoted } from './kind.js';
-import { shortUrl } from './kinds/address.js';
+import { shortUrl } from '../text/urls.js';
 
 const MOST_CANDIDATES = 10;
 

@@ -3,6 +3,8 @@ import type { Sight } from './sight.js';
 export interface Blank {
   /** Whether an element only takes up room, as the place for a message or a chart does until that comes. */
   isBlank(element: Element): boolean;
+  /** Whether an element has no words and is animated without end. */
+  pulses(element: Element): boolean;
 }
 
 export function blank({ textOf }: Sight): Blank {
@@ -29,5 +31,9 @@ export function blank({ textOf }: Sight): Blank {
     return !/\p{Co}/u.test(element.textContent) && ![element, ...parts].some(paints);
   }
 
-  return { isBlank };
+  const pulses = (element: Element): boolean =>
+    element.textContent.trim() === '' &&
+    element.getAnimations({ subtree: true }).some(({ effect }) => effect?.getComputedTiming().endTime === Infinity);
+
+  return { isBlank, pulses };
 }

@@ -48,6 +48,8 @@ export interface Seen {
   mismatch?: Mismatch;
   /** It takes up room and shows nothing. Only for the first few of many. */
   blank?: boolean;
+  /** It has no words and is animated without end, as a placeholder is. Asked along with `blank`. */
+  pulses?: boolean;
   /** It is an option that a closed list offers, and does not show. */
   unchosen: boolean;
   /** Its role or tag, for a message. */
@@ -195,6 +197,7 @@ export function reader(
         onHover: hindrance === 'hidden' && showsOnHover(element),
         mismatch: wrong.get(element),
         blank: question.blank && at < 50 && !hindrance && page.isBlank(element),
+        pulses: question.blank && page.pulses(element),
         unchosen: element instanceof HTMLOptionElement && !element.selected && width === 0,
         sort: element.getAttribute('role') ?? element.localName,
         within: at < 10 ? partAround(element) : undefined,

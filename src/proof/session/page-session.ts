@@ -70,6 +70,8 @@ export class PageSession {
   readonly variables: Variables;
   /** What `qa_read` has read. Unlike a variable's value, a text that happens to be the same never stands for one. */
   readonly remembered = new Map<string, Reading>();
+  /** What steps have typed into fields. */
+  readonly typed = new Set<string>();
   readonly patience: Patience;
   readonly clipboard = new SessionClipboard();
   readonly watch: StepWatch = new StepWatch(this);

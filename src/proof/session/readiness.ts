@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Request } from 'playwright';
 import { bounded } from '../../browser/bounded.js';
 import { SHORT_TIMER_MS } from '../../browser/readiness/settle.js';
-import { shortUrl } from '../checks/kinds/address.js';
+import { shortUrl } from '../text/urls.js';
 import type { PageState } from '../in-page/page-state.js';
 import type { PageSession } from './page-session.js';
 import { simulationOf } from '../simulation/simulation.js';

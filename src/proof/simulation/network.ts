@@ -1,6 +1,6 @@
 import type { BrowserContext, Request, Route } from 'playwright';
 import { heldRequests, markFailed, offlineContexts } from '../../browser/simulated.js';
-import { fitsRequest } from '../checks/kinds/address.js';
+import { fitsRequest } from '../text/urls.js';
 import type { Simulated } from './schema.js';
 
 type Trouble = Pick<Simulated, 'status' | 'delay'>;

@@ -138,6 +138,7 @@ export class StepExecutor {
       case 'credential': {
         const text = step.action === 'type' ? step.text : await this.options.credential(step.which);
         const byHand = step.action === 'type' && (step.paste ? paste : step.slowly && typeSlowly);
+        if (step.action === 'type') this.session.typed.add(text);
         if (step.action === 'type' && step.clear) await empty(element, timeout);
         await (byHand ? byHand(this.session, element, text, timeout) : element.fill(text, { timeout }));
         return step.submit && page.keyboard.press('Enter');

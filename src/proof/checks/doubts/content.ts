@@ -1,9 +1,8 @@
 // What was not found may be on the page all the same: under a cover, out of a check's reach, or in other words.
 import type { Locator } from 'playwright';
-import type { Seen } from '../../in-page/read.js';
 import { locatorOf, partly } from '../../locators/locate.js';
 import type { PageSession } from '../../session/page-session.js';
-import { findWords, GAP, hasWords, placesOfWords, tidy } from '../../text/words.js';
+import { findWords, hasWords, tidy } from '../../text/words.js';
 import { type AnyCheck, type Doubt, expectedOf, quoted } from '../kind.js';
 import { doubtAboutNamed } from './controls.js';
 import { inNativeAlert } from './messages.js';
@@ -51,27 +50,6 @@ async function inOtherNumber(session: PageSession, scope: Locator, words: string
   return {
     though: `the page has ${quoted(session, line, 60)}`,
     remedy: 'If that must be absent too, check its words.',
-  };
-}
-
-/** A dash after a word sets things apart. One that begins a line, a box or a value may be a minus. */
-const LONE_MINUS = new RegExp(`(^|[:(${GAP}])\\s*-[\\s${GAP}]+$`);
-
-/** For an amount that was found in some texts. */
-export function afterMinus(check: AnyCheck, texts: string[]): Doubt | undefined {
-  if (check.not || !/^\s*(\p{Sc}\s?\d|\d[\d.,]*\s?(\p{Sc}|%|$))/u.test(expectedOf(check))) return undefined;
-  for (const text of texts)
-    for (const { before } of placesOfWords(text, expectedOf(check))) if (!LONE_MINUS.test(before)) return undefined;
-  return { though: 'the amount shows only after a minus', remedy: 'If its sign matters, check it with the minus.' };
-}
-
-/** For a target that was found among these elements. */
-export function onlyOnOffer({ not, target }: AnyCheck, shown: Seen[]): Doubt | undefined {
-  const namesOption = /option/.test(typeof target === 'function' ? String(target) : JSON.stringify(target));
-  if (not || namesOption || shown.length === 0 || !shown.every(({ unchosen }) => unchosen)) return undefined;
-  return {
-    though: 'it is only an option of a closed list, and is not chosen',
-    remedy: "If it has to be on offer, aim at option 'Name'. If it has to be chosen, use kind value.",
   };
 }
 

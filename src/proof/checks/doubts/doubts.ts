@@ -6,7 +6,7 @@ import type { Step } from '../../steps/schema.js';
 import { isAbsence, kindOf } from '../catalog.js';
 import type { Check } from '../check.js';
 import { type Doubt, Malformed, type Observation } from '../kind.js';
-import { shortUrl } from '../kinds/address.js';
+import { shortUrl } from '../../text/urls.js';
 import { Lookalikes } from './lookalikes.js';
 import { clausesOf, doubtsOnPage, lasting } from './on-page.js';
 

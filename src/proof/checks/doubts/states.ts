@@ -21,7 +21,10 @@ function looksDisabled([element]: Element[]): boolean {
   const isOff = (one: Element | null): boolean =>
     one?.matches('[data-disabled]:not([data-disabled=false]),[disabled]') ||
     [...(one?.classList ?? [])].some((name) => /^([a-z_-]*[-_])?disabled$/i.test(name));
-  return isOff(element!) || isOff(element!.parentElement);
+  const ignoresPointer = (one: Element): boolean => getComputedStyle(one).pointerEvents === 'none';
+  const isDead =
+    element!.matches('a,button,[role=button]') && ignoresPointer(element!) && !ignoresPointer(document.body);
+  return isDead || isOff(element!) || isOff(element!.parentElement);
 }
 
 /** For a check that an element is in the state `name`, or with `not` that it is not. */
@@ -36,7 +39,7 @@ export async function doubtAboutState(session: PageSession, check: AnyCheck, nam
   }
   if (name === (check.not ? 'disabled' : 'enabled') && (await elements.evaluateAll(looksDisabled)))
     return {
-      though: 'a class or an attribute calls it disabled',
+      though: 'a class, an attribute or a style calls it disabled',
       remedy: 'If it has to work, use it and check what it does.',
     };
   return undefined;

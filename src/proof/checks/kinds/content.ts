@@ -1,7 +1,8 @@
 import type { Seen } from '../../in-page/read.js';
 import type { PageSession } from '../../session/page-session.js';
 import { wordsShown } from '../../locators/whole-words.js';
-import { doubtAboutTarget, onlyOnOffer } from '../doubts/content.js';
+import { doubtAboutTarget } from '../doubts/content.js';
+import { doubtAboutCounted, doubtAboutShown } from '../doubts/found.js';
 import { goneTarget } from '../vanished-text.js';
 import { NO_END } from '../scroll-through.js';
 import { findByRevealing, findByScrolling, readWhole } from '../whole-list.js';
@@ -79,7 +80,13 @@ export const visible: Kind = {
     }
     if (seen) {
       const vacuous = seen.shell ? ANY_PAGE : undefined;
-      return { matches: true, found: described(session, seen), seen, vacuous, doubt: onlyOnOffer(check, shown) };
+      return {
+        matches: true,
+        found: described(session, seen),
+        seen,
+        vacuous,
+        doubt: doubtAboutShown(session, check, shown),
+      };
     }
     const gone = await goneTarget(session, check);
     if (gone) return gone;
@@ -148,7 +155,9 @@ export const count: Kind = {
     const advice = behind.length > 0 ? CLOSE_IT : mayNeedHover ? ofHidden : undefined;
     const hovered = rendered.filter((one) => one.onHover).length;
     const onHover = shown.length === 0 && holds(0) && !holds(hovered);
-    const doubt = check.items || holds(0) ? undefined : onlyOnOffer(check, shown);
+    const doubt = holds(0)
+      ? undefined
+      : (doubtAboutCounted(shown) ?? (check.items ? undefined : doubtAboutShown(session, check, shown)));
     return { matches: comparison.test(shown.length), found, vacuous, seen: together(rendered), advice, onHover, doubt };
   },
   doubt: async (session, check, { seen }) => (seen || check.items ? undefined : doubtAboutTarget(session, check)),

@@ -4,7 +4,7 @@ import { locatorOf } from '../../locators/locate.js';
 import type { PageSession } from '../../session/page-session.js';
 import { tidy } from '../../text/words.js';
 import { doubtAboutState } from '../doubts/states.js';
-import { isAt } from './address.js';
+import { isAt } from '../../text/urls.js';
 import { visible } from './content.js';
 import {
   ANY_PAGE,

@@ -4,7 +4,7 @@ import { buffer } from 'node:stream/consumers';
 import type { BrowserEvent } from '../../../browser/guarded.js';
 import type { PageSession } from '../../session/page-session.js';
 import { nearestLine } from '../../text/words.js';
-import { fitsRequest, matchesGlob, shortUrl } from './address.js';
+import { fitsRequest, matchesGlob, shortUrl } from '../../text/urls.js';
 import { comparisonOf } from '../comparison.js';
 import { doubtAboutAnswer } from '../doubts/answers.js';
 import { fileText, FIRST_BYTES, READERS, whyUnlikeName } from '../file-text.js';

@@ -14,7 +14,8 @@ import {
 } from '../vanished-text.js';
 import { emptyExpectation, matchIn, wordsExpected } from '../matching.js';
 import { findByScrolling } from '../whole-list.js';
-import { afterMinus, doubtAboutWords } from '../doubts/content.js';
+import { doubtAboutWords } from '../doubts/content.js';
+import { doubtAboutFound, ONLY_IN_MESSAGE, onlyStruckOut, wasTyped } from '../doubts/found.js';
 import { assertNotNegated } from '../negation.js';
 import { wordsAsData } from '../moved.js';
 import {
@@ -134,6 +135,14 @@ async function isInField(fields: Locator, check: AnyCheck): Promise<boolean> {
   return tidy(expectedOf(check)) !== '' && firstMatch(held, check) !== undefined;
 }
 
+/** A toast that names a new item does not show that the list has it. */
+async function isOnlyInMessage(session: PageSession, check: AnyCheck, { past }: Observation): Promise<boolean> {
+  if (check.target || (check.during ?? 'now') !== 'now' || !wasTyped(session, expectedOf(check))) return false;
+  const says = ({ notice, text: said }: TransientText): boolean => notice && firstMatch([said], check) !== undefined;
+  if (!past && ![...session.transients.values()].some(says)) return false;
+  return (await lineOnShow(session, check, { withoutMessages: true })) === undefined;
+}
+
 export const text: Kind = {
   guide:
     'expected is in the visible text of target (default: the page), by whole words and case. exact:true: all of its text',
@@ -166,7 +175,7 @@ export const text: Kind = {
         seen,
         leaving: mayBeLeftover && (await lineOnShow(session, check, { ...way, withoutMessages: true })) === undefined,
         vacuous: trivial ? ANY_PAGE : emptyExpectation(check),
-        doubt: afterMinus(check, texts),
+        doubt: doubtAboutFound(session, check, texts),
       };
     }
     const aimed = check.target && locatorOf(session.page, check.target);
@@ -223,5 +232,10 @@ export const text: Kind = {
     }
     return { matches: false, found, seen, advice, onHover };
   },
-  doubt: doubtAboutWords,
+  async doubt(session, check, finding) {
+    if (check.not) return doubtAboutWords(session, check);
+    return (await isOnlyInMessage(session, check, finding))
+      ? ONLY_IN_MESSAGE
+      : onlyStruckOut(session, check, finding.found);
+  },
 };
