@@ -115,6 +115,19 @@ test("Joanna's row is not taken for Ann's while a filter hides that", async () =
   expect(site.writes()).toEqual([]);
 });
 
+test('words in a downloaded file do not count after a "not"', async () => {
+  const link = '<a download=state.txt href="data:text/plain,Order 7 is not paid">Export</a>';
+  const { reply } = await tryCase(
+    link,
+    [
+      ['click', "link 'Export'"],
+      ['download', { name: '*.txt', expected: 'paid' }],
+    ],
+    1000,
+  );
+  expect(reply).toMatch(/Check 1 could not be evaluated.*only as "not paid"/);
+});
+
 test("the words of an exported spec's target are known too", () => {
   const finder = (page) =>
     page

@@ -1,8 +1,13 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import type { IncomingHttpHeaders } from 'node:http';
 import path from 'node:path';
+import { runInThisContext } from 'node:vm';
 import { expect, test } from 'vitest';
+import { finderCode } from '../../src/export/code.js';
 import { checkRequestSchema } from '../../src/proof/checks/schema.js';
+import { partsOf } from '../../src/proof/locators/finder-parts.js';
+import { partly } from '../../src/proof/locators/locate.js';
+import type { Target } from '../../src/proof/locators/target.js';
 import type { Entry } from '../../src/proof/recording/entry.js';
 import { readRecording } from '../../src/proof/recording/file.js';
 import { prune } from '../../src/proof/recording/prune.js';
@@ -82,6 +87,58 @@ test('in a spec, a value stays text within a selector, and what a modal hides is
     { outcomes: ['pass', 'blocked'], errors: [expect.stringContaining('keeps it from view')] },
   ]);
 });
+
+test('a spec goes by whole words, and passes no check that is in doubt unless its recording knew of that', async () => {
+  const site = await serve({
+    '/': `<h1>Loans</h1><a href=/remove>Delete</a><button>Unfollow</button>
+      <table><tr><td>Joanna<td><button onclick="this.remove()">Return</button></table>`,
+  });
+  const root = scratch({
+    '.qa/config.yaml': `baseUrl: ${site.url}\ntimeouts: { check: 0.3, action: 1 }\n`,
+    '.qa/tickets/T.md': ticket(['Nothing deletes.', 'No button does.', 'One can follow.', 'Ann can return a book.']),
+  });
+  const noDelete = { kind: 'visible', not: true, target: [{ role: 'button', name: 'Delete' }] };
+  await record(root, 'T', [
+    { step: { action: 'goto', url: '/' } },
+    { check: { criterion: 1, ...noDelete } },
+    { check: { criterion: 2, ...noDelete, doubted: true } },
+    { check: { criterion: 3, kind: 'visible', target: [{ role: 'button', name: 'Follow', partial: true }] } },
+    { step: { action: 'click', target: [{ css: 'tr', containing: 'Ann', partial: true }, { role: 'button' }] } },
+    { check: { criterion: 4, kind: 'count', target: [{ css: 'td button' }], expected: '0' } },
+  ]);
+  await qa(['export'], { cwd: root });
+  expect(await playwright(['-c', path.join(root, '.qa/export')], {})).toMatchObject([
+    {
+      outcomes: ['blocked', 'pass', 'fail', 'blocked'],
+      errors: ['the page has a', 'Unfollow', 'only as a piece of'].map((words) => expect.stringContaining(words)),
+    },
+  ]);
+});
+
+test.each([
+  [
+    [
+      { role: 'row', containing: 'Item 1', partial: true, nth: 2 },
+      { role: 'button', name: 'Remove' },
+    ],
+  ],
+  [
+    [
+      { css: 'iframe', frame: true },
+      { label: 'Name', partial: true },
+    ],
+  ],
+  [[{ testId: 'cart' }, { placeholder: 'Search' }, { text: '3 items', partial: true }]],
+] as Target[][])('the code of %j gives its parts back', (target) => {
+  expect(partsOf(runInThisContext(`(partly) => ${finderCode(target).text}`)(partly))).toEqual(target);
+});
+
+test.each([
+  (page) => page.getByRole('button', { name: /delete/ }),
+  (page) => page.getByRole('button', { pressed: true }),
+  (page) => page.locator('li').filter({ hasText: 'Dune' }),
+  (page) => page.locator('li').last(),
+])('the code %s, which a person wrote, has no parts', (finder) => expect(partsOf(finder)).toBeUndefined());
 
 test('a spec signs in, sends secrets to the app alone, runs its hooks and keeps text as text', async () => {
   const abroad: IncomingHttpHeaders[] = [];

@@ -1,5 +1,5 @@
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { startMailpit } from '../../fixtures/apps/mailpit.js';
+import { sendMail, startMailpit } from '../../fixtures/apps/mailpit.js';
 import { secretVariables } from '../../src/auth/logins.js';
 import { configSchema } from '../../src/project/config/schema.js';
 import { Mailbox, markMail } from '../../src/mail/mailbox.js';
@@ -8,7 +8,10 @@ import { messageOf } from '../../src/mail/message.js';
 import { fingerprint } from '../../src/project/tickets/fingerprint.js';
 import { loadPlan } from '../../src/project/load.js';
 import { READ_ONLY, redactor, shopLogins } from '../auth/setup.js';
+import { playwright, record } from '../proof/exporting.js';
 import { needs } from '../support/apps.js';
+import { serve } from '../support/browser.js';
+import { qa } from '../support/cli.js';
 import { ticket } from '../support/project.js';
 import { scratch } from '../support/scratch.js';
 
@@ -65,6 +68,32 @@ it('reads a Mailpit behind a password, which stays a secret', async (context) =>
   expect(redactor.redact(`pigeon-Post-41 ${btoa('qa:pigeon-Post-41')}`)).toBe('[redacted] [redacted]');
   await expect(listMessages({ url: mailpit.url })).rejects.toThrow('401). Set mail.basicAuth');
   await expect(listMessages({ ...server, basicAuth })).rejects.toThrow('401). Correct mail.basicAuth');
+});
+
+it('an exported spec reads a Mailpit behind a password, and finds no words after a "not"', async (context) => {
+  needs('mailpit', context);
+  const login = 'qa:pigeon-Post-41';
+  const mailpit = await startMailpit(login);
+  onTestFinished(() => mailpit.close());
+  const site = await serve({
+    '/': (request, response) => {
+      const to = new URL(request.url!, mailpit.url).searchParams.get('to')!;
+      void sendMail(mailpit.url, to, 'Your order', 'It is not paid.', login).then(() => response.end('<h1>Sent</h1>'));
+    },
+  });
+  const root = scratch({
+    '.qa/config.yaml': `baseUrl: ${site.url}\nmail: { url: "${mailpit.url}", basicAuth: { username: qa, password: env:MAIL_LOGIN } }\n`,
+    '.qa/tickets/T.md': ticket(['A message comes.', 'It says that the order is paid.']),
+  });
+  await record(root, 'T', [
+    { step: { action: 'goto', url: '/?to={{email}}' } },
+    { check: { criterion: 1, kind: 'mail', name: '{{email}}', expected: 'Your order' } },
+    { check: { criterion: 2, kind: 'mail', name: '{{email}}', expected: 'paid' } },
+  ]);
+  expect(JSON.parse((await qa(['export', '--json'], { cwd: root })).stdout).variables).toEqual(['MAIL_LOGIN']);
+  expect(await playwright(['-c', `${root}/.qa/export`], { MAIL_LOGIN: 'pigeon-Post-41' })).toMatchObject([
+    { outcomes: ['pass', 'blocked'], errors: [expect.stringContaining('not paid')] },
+  ]);
 });
 
 describe('settings', () => {

@@ -110,7 +110,7 @@ const placeOf = ({ page }: PageSession): string => page.url().replace(/\?.*/, ''
 
 const AIM_AT_IT = 'If that is what must be absent, aim at it.';
 
-/** For the absence of a check's target, by what shows now. An exported spec's target is code, and has no parts to vary. */
+/** For the absence of a check's target, by what shows now. */
 export async function doubtAboutLookalike(session: PageSession, check: AnyCheck): Promise<Doubt | undefined> {
   const lookalike = Array.isArray(check.target) && expectsNoMatch(check) && (await lookalikeOf(session, check.target));
   if (!lookalike) return undefined;

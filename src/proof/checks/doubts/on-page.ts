@@ -1,4 +1,5 @@
 import { isBug } from '../../../errors.js';
+import { partsOf } from '../../locators/finder-parts.js';
 import type { PageSession } from '../../session/page-session.js';
 import { kindOf } from '../catalog.js';
 import type { AnyCheck, Doubt, Observation } from '../kind.js';
@@ -10,7 +11,9 @@ const UNSEARCHED: Doubt = {
 };
 
 /** What speaks against a check that has just held, in the page as it is now. */
-export async function doubtsOnPage(session: PageSession, check: AnyCheck, finding: Observation): Promise<Doubt[]> {
+export async function doubtsOnPage(session: PageSession, given: AnyCheck, finding: Observation): Promise<Doubt[]> {
+  const { target } = given;
+  const check = typeof target === 'function' ? { ...given, target: partsOf(target) ?? target } : given;
   const search = async (): Promise<Doubt[]> => {
     if (session.dialog) return [];
     const ofKind = Promise.resolve(kindOf(check).doubt?.(session, check, finding));
