@@ -81,7 +81,7 @@ export interface Matching {
   anyCase?: boolean;
 }
 
-interface Place {
+export interface Place {
   /** The line up to the words, the words as the text has them, and the rest of the line. */
   before: string;
   match: string;

@@ -5,13 +5,14 @@ import { partly } from '../../locators/locate.js';
 import { piecesIn } from '../../locators/whole-words.js';
 import type { PageSession } from '../../session/page-session.js';
 import { readiness, stayCalm } from '../../session/readiness.js';
-import { BROKEN_VALUE, GAP, hasWords, placesOfWords, tidy } from '../../text/words.js';
+import { BROKEN_VALUE, GAP, hasWords, type Place, placesOfWords, tidy } from '../../text/words.js';
 import { type AnyCheck, type Doubt, expectedOf, quoted } from '../kind.js';
 import { scopeOf } from './content.js';
 
 const MOST_READ = 20;
 /** A longer text is prose, or a whole card, in which a word such as "null" or "failed" may be about anything. */
 const LONGEST_REMARK = 120;
+const LONGEST_VALUE = 24;
 const AMOUNT = /^\s*(\p{Sc}\s?\d|\d[\d.,]*\s?(\p{Sc}|%|$))/u;
 /** A dash after a word sets things apart. One that begins a line, a box or a value may be a minus. */
 const LONE_MINUS = new RegExp(`(^|[:(${GAP}])\\s*-[\\s${GAP}]+$`);
@@ -19,34 +20,40 @@ const LONE_MINUS = new RegExp(`(^|[:(${GAP}])\\s*-[\\s${GAP}]+$`);
 const ECHO =
   /\b(results? for|search(ed|ing)? for|no (\w+ ){0,2}(results?|match\w*|found)|not found|nothing|could ?n[o']t|can[no']+t|unable to|failed|invalid|already)\b/i;
 
-/** The first box of text that has the words, if `isOdd` holds for every one that does. */
-function onlyWhere(
-  texts: string[],
-  words: string,
-  isOdd: (before: string, after: string) => boolean,
-): string | undefined {
-  let first: string | undefined;
+/** The first place of the words, if `isOdd` holds for every one. */
+function onlyWhere(texts: string[], words: string, isOdd: (place: Place) => boolean): Place | undefined {
+  let first: Place | undefined;
   for (const text of texts)
     for (const place of placesOfWords(text, words, { anyCase: true })) {
-      if (!isOdd(place.before, place.after)) return undefined;
-      first ??= boxOf(place.before, place.after, place.match);
+      if (!isOdd(place)) return undefined;
+      first ??= place;
     }
   return first;
 }
 
-const boxOf = (before: string, after: string, between = ' '): string =>
-  before.split(GAP).at(-1)! + between + after.split(GAP)[0]!;
+const boxOf = ({ before, match, after }: Place): string => before.split(GAP).at(-1)! + match + after.split(GAP)[0]!;
+
+/** With the box on either side, if that is as short as a value. */
+function boxAndValuesOf(place: Place): string {
+  const valueAmong = (boxes: string[]): string => {
+    const nearest = boxes.slice(1).map(tidy).find(Boolean) ?? '';
+    return nearest.length <= LONGEST_VALUE ? nearest : '';
+  };
+  const [left, right] = [place.before.split(GAP).reverse(), place.after.split(GAP)].map(valueAmong);
+  return tidy(`${left} ${boxOf(place)} ${right}`);
+}
+
+const isShortWith = (sign: RegExp, text: string): boolean => text.length <= LONGEST_REMARK && sign.test(text);
 
 export const wasTyped = ({ typed }: PageSession, words: string): boolean =>
   tidy(words) !== '' && [...typed].some((text) => hasWords(text, words, { anyCase: true }));
 
 function echoOf(session: PageSession, texts: string[], words: string): Doubt | undefined {
-  const isEcho = (before: string, after: string): boolean =>
-    boxOf(before, after).length <= LONGEST_REMARK && ECHO.test(boxOf(before, after));
+  const isEcho = (place: Place): boolean => isShortWith(ECHO, boxOf({ ...place, match: ' ' }));
   const echo = wasTyped(session, words) && onlyWhere(texts, words, isEcho);
   if (!echo) return undefined;
   return {
-    though: `what was typed shows only in ${quoted(session, echo, 80)}`,
+    though: `what was typed shows only in ${quoted(session, boxOf(echo), 80)}`,
     remedy: 'If it has to be in a list or on a card, aim at that. If you mean that remark, give more of its words.',
   };
 }
@@ -60,12 +67,11 @@ const brokenIn = (session: PageSession, text: string): Doubt => ({
 export function doubtAboutFound(session: PageSession, check: AnyCheck, texts: string[]): Doubt | undefined {
   const words = expectedOf(check);
   if (check.not || tidy(words) === '') return undefined;
-  if (AMOUNT.test(words) && onlyWhere(texts, words, (before) => LONE_MINUS.test(before)))
+  if (AMOUNT.test(words) && onlyWhere(texts, words, ({ before }) => LONE_MINUS.test(before)))
     return { though: 'the amount shows only after a minus', remedy: 'If its sign matters, check it with the minus.' };
-  const isBroken = (before: string, after: string): boolean =>
-    (before + after).length <= LONGEST_REMARK && BROKEN_VALUE.test(`${before} ${after}`);
+  const isBroken = (place: Place): boolean => isShortWith(BROKEN_VALUE, boxAndValuesOf({ ...place, match: ' ' }));
   const broken = onlyWhere(texts, words, isBroken);
-  return broken ? brokenIn(session, broken) : echoOf(session, texts, words);
+  return broken ? brokenIn(session, boxAndValuesOf(broken)) : echoOf(session, texts, words);
 }
 
 /** For typed words that a check found in a message, and nowhere else on the page. */
@@ -102,7 +108,7 @@ export function doubtAboutShown(session: PageSession, { not, target }: AnyCheck,
     };
   const texts = shown.map(({ texts: [text = ''] }) => text);
   const sought = piecesIn(target!);
-  const isBroken = (text: string): boolean => text.length <= LONGEST_REMARK && BROKEN_VALUE.test(text);
+  const isBroken = (text: string): boolean => isShortWith(BROKEN_VALUE, text);
   if (texts.every(isBroken) && !sought.some(isBroken)) return brokenIn(session, texts[0]!);
   return sought.map((words) => echoOf(session, texts, words)).find(Boolean);
 }
