@@ -34,8 +34,9 @@ export function awaitsSecondOpinion(root: string, run: Run, ticket: Ticket): boo
 
 /** Keeps the attempts so far, less the second opinions that could not be had. */
 function saveAwaiting(ticketRun: TicketRun, evidence: TicketEvidence, count = ticketRun.attempts.length): void {
-  const { runContext, ticket, checkpoint, warnings } = ticketRun;
+  const { runContext, ticket, checkpoint } = ticketRun;
   const records = ticketRun.records.slice(0, count);
+  const warnings = ticketRun.warnings.map((warning) => runContext.redactor.redact(warning));
   const attempts = evidence.attempts.filter((attempt) => !isMissedOpinion(attempt));
   const { notes } = checkpoint;
   const awaiting = { version: 1, fingerprint: fingerprint(ticket), notes, records, warnings, attempts };
